@@ -1,0 +1,92 @@
+import type { ReadonlySignal } from '@preact/signals';
+import type { EditResult, SwitchOptions } from '../injected/api.ts';
+import type { Faults, Mode, SessionLog, ShaderStage, UniformValue, VitalsEvent } from '../renderer-core/log/events.ts';
+
+export interface SiteSettings {
+  mode: Mode;
+  /** Start each `Worker` with the layer in it. A strict CSP can stop such a worker. */
+  wrapWorkers: boolean;
+}
+
+export interface Site {
+  /** Scheme and host, such as `https://example.com`. It covers every port. */
+  id: string;
+  /** Null while the site is off. */
+  settings: SiteSettings | null;
+}
+
+/** One load of a top-level page, with all its frames and workers; or one imported log. */
+export interface SessionInfo {
+  id: string;
+  /** The origin of `url`, to group by. */
+  site: string;
+  url: string;
+  startedAt: number;
+  updatedAt: number;
+  imported: boolean;
+  events: number;
+  losses: number;
+  bytes: number;
+}
+
+export interface History {
+  /** Newest first. */
+  sessions: SessionInfo[];
+  usedBytes: number;
+  capBytes: number;
+}
+
+export interface LiveListener {
+  /** The tab now shows this session (null: none), so forget earlier events. Called once at the start too. */
+  reset(session: Pick<SessionInfo, 'id' | 'url' | 'startedAt'> | null): void;
+  /** What was stored, then what happens: validated, each event once, in order within its realm. */
+  events(events: VitalsEvent[]): void;
+}
+
+/**
+ * All that the panel needs of the browser. A method that fails rejects with an `Error` whose message is written
+ * for the user. Whatever was given up to a limit arrives as `dropped` events of the session.
+ */
+export interface PanelClient {
+  /** The inspected page's site. Undefined until known; null where extensions cannot run, such as `chrome://`. */
+  readonly site: ReadonlySignal<Site | null | undefined>;
+  /** True while some frame of the tab is connected. False on an enabled site means that it needs a reload. */
+  readonly connected: ReadonlySignal<boolean>;
+  /** Sites that the tab's frames come from and that are off. Pass one to `enable`. */
+  readonly framesNotEnabled: ReadonlySignal<string[]>;
+  /** Why history is not being saved, or null. The live view goes on. */
+  readonly storageProblem: ReadonlySignal<string | null>;
+  /** Kept up to date, about once a second. */
+  readonly history: ReadonlySignal<History>;
+
+  /** Call it straight from a click, since it may ask for permission. Reloads the page. Also changes settings. */
+  enable(siteId: string, settings: SiteSettings): Promise<void>;
+  /** Turns the site off, gives its permission back and reloads the page. */
+  disable(siteId: string): Promise<void>;
+  reload(): void;
+
+  /** Follows the tab's current session through reloads and reconnections. Returns a function that stops it. */
+  watch(listener: LiveListener): () => void;
+
+  // Commands reject after a few seconds without an answer, as when the page is paused in the debugger.
+  /** Resolves once the loss has happened; the cycle and its verdict arrive as events. */
+  simulateGpuSwitch(options?: SwitchOptions): Promise<void>;
+  /** For every frame and worker of the tab. A reload disarms them. */
+  setFaults(faults: Faults): Promise<void>;
+  /** Reloads the page with these faults armed before its first script, as `loseAtStartUp` needs. */
+  reloadWithFaults(faults: Faults): Promise<void>;
+  /** Outlines the context's canvas in the page; null removes the outline. Never fails. */
+  highlight(contextId: string | null): void;
+  uniforms(contextId: string, programId: number): Promise<UniformValue[]>;
+  editProgram(
+    contextId: string,
+    programId: number,
+    sources: Partial<Record<ShaderStage, string>> | null,
+  ): Promise<EditResult>;
+
+  openSession(id: string): Promise<SessionLog>;
+  deleteSession(id: string): Promise<void>;
+  clearHistory(): Promise<void>;
+  /** Stores a log that the caller has validated. */
+  importLog(log: SessionLog): Promise<SessionInfo>;
+}
