@@ -1,0 +1,22 @@
+import { readdirSync } from 'node:fs';
+import { defineConfig } from '@playwright/test';
+import { launchOptions } from './tests/support/browser.ts';
+
+// Without this, Playwright does not list an open DevTools window among a context's pages.
+process.env.PW_CHROMIUM_ATTACH_TO_OTHER = '1';
+
+const suites = readdirSync(new URL('tests', import.meta.url), { withFileTypes: true }).filter((entry) =>
+  entry.isDirectory(),
+);
+
+export default defineConfig({
+  // A GPU crash hits every page of a browser, and software rendering takes every core.
+  workers: 1,
+  retries: 0,
+  forbidOnly: Boolean(process.env.CI),
+  timeout: 30_000,
+  reporter: 'list',
+  testMatch: '**/*.spec.ts',
+  use: { launchOptions, viewport: { width: 640, height: 480 } },
+  projects: suites.map(({ name }) => ({ name, testDir: `tests/${name}` })),
+});

@@ -1,0 +1,43 @@
+import { test as base } from '@playwright/test';
+import { crashGpu, layerScript, watchGpu } from './gpu.ts';
+import { startServer } from './server.ts';
+
+export { expect } from '@playwright/test';
+export { frames } from './gpu.ts';
+export { colourCount, difference, pixelAt } from './pictures.ts';
+
+export const test = base.extend({
+  server: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const server = await startServer();
+      await use(server);
+      await server.close();
+    },
+    { scope: 'worker' },
+  ],
+
+  /** The messages of the page's uncaught exceptions. */
+  pageErrors: async ({ page }, use) => {
+    const messages = [];
+    page.on('pageerror', (error) => messages.push(error.message));
+    await use(messages);
+  },
+
+  /**
+   * Opens `path`, a blank page by default, once in a test. `mode` is `protect` or `observe` (installed as the global
+   * `vitals` before the first script of every frame), `loaded` (only `GpuVitals`) or `none`. The rest goes to `install`.
+   */
+  open: async ({ page, server }, use) => {
+    await use(async ({ mode = 'protect', path = '/', ...options } = {}) => {
+      await watchGpu(page);
+      if (mode !== 'none') await page.addInitScript(layerScript(mode === 'loaded' ? undefined : { mode, ...options }));
+      await page.goto(server.url(path));
+      return page;
+    });
+  },
+
+  crashGpu: async ({ page }, use) => {
+    await use((duringOutage) => crashGpu(page, duringOutage));
+  },
+});

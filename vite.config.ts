@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { builtinModules } from 'node:module';
+import { defineConfig, mergeConfig, type UserConfig } from 'vite';
+
+export type Group = 'layer' | 'package' | 'extension' | 'cli' | 'demo';
+
+export interface Target {
+  /** `npm run build -- NAME` builds the target of that name, or every target of that group. */
+  group: Group;
+  config: UserConfig;
+}
+
+/** One self-contained classic script. Without `global`, the entry must export nothing. */
+function script(entry: string, outDir: string, fileName: string, global?: string): UserConfig {
+  return {
+    build: {
+      outDir,
+      minify: 'terser',
+      terserOptions: { ecma: 2020, compress: { passes: 2 } },
+      lib: { entry, formats: ['iife'], name: global ?? 'unused', fileName: () => fileName },
+    },
+  };
+}
+
+/** ES modules that share their common code, left readable for the user's own bundler and debugger. */
+function modules(entry: Record<string, string>, outDir: string, external: (string | RegExp)[] = []): UserConfig {
+  entry = Object.fromEntries(Object.entries(entry).filter(([, file]) => existsSync(file)));
+  return {
+    build: {
+      outDir,
+      emptyOutDir: true,
+      minify: false,
+      lib: { entry, formats: ['es'] },
+      rolldownOptions: { external, output: { chunkFileNames: '[name]-[hash].js' } },
+    },
+  };
+}
+
+/** Built in this order. */
+export const targets: Record<string, Target> = {
+  iife: { group: 'layer', config: script('injected/index.ts', 'dist', 'gpu-vitals.iife.js', 'GpuVitals') },
+  esm: {
+    group: 'package',
+    config: modules({ index: 'injected/index.ts', auto: 'injected/auto.ts', worker: 'injected/worker.ts' }, 'dist/esm'),
+  },
+  command: {
+    group: 'cli',
+    config: modules({ main: 'cli/main.ts', playwright: 'cli/playwright.ts' }, 'dist/cli', [
+      /^node:/,
+      ...builtinModules,
+      'playwright-core',
+      '@playwright/test',
+    ]),
+  },
+};
+
+const shared: UserConfig = {
+  publicDir: false,
+  logLevel: 'warn',
+  build: { target: 'es2022', emptyOutDir: false, modulePreload: false, reportCompressedSize: false },
+};
+
+export function configOf(name: string): UserConfig {
+  const target = targets[name];
+  if (!target) throw new Error(`No build target "${name}". Use one of: ${Object.keys(targets).join(', ')}.`);
+  return mergeConfig(shared, target.config);
+}
+
+/** `vite build --mode TARGET --watch` rebuilds one target on every change. */
+export default defineConfig(({ mode }) => configOf(mode));
