@@ -9,23 +9,30 @@ export interface LogContents {
 }
 
 /** A detached JSON copy of the events, with every URL scrubbed whoever wrote it. */
-export function toSessionLog(
-  url: string,
-  startedAt: number,
+export function scrubEvents(
   events: readonly VitalsEvent[],
   { shaderSources = true, thumbnails = true }: LogContents = {},
-): SessionLog {
+): VitalsEvent[] {
   function clean(this: object, key: string, value: unknown) {
     if (typeof value !== 'string') return value;
     if (key === 'before' || key === 'after') return thumbnails ? value : undefined;
     if (key === 'source' && 'stage' in this) return shaderSources ? value : '';
     return key === 'url' ? scrubUrl(value) : scrubText(value);
   }
+  return JSON.parse(JSON.stringify(events, clean));
+}
+
+export function toSessionLog(
+  url: string,
+  startedAt: number,
+  events: readonly VitalsEvent[],
+  contents?: LogContents,
+): SessionLog {
   return {
     format: LOG_FORMAT,
     formatVersion: FORMAT_VERSION,
     url: scrubUrl(url),
     startedAt,
-    events: JSON.parse(JSON.stringify(events, clean)),
+    events: scrubEvents(events, contents),
   };
 }

@@ -1,0 +1,138 @@
+import type { Stack } from './events.ts';
+import { gpuChanges } from './gpu-changes.ts';
+import { bullets, codeBlock, quote } from './markdown.ts';
+import { gpuBefore, mostTelling, outcomeOf, stateOf } from './outcome.ts';
+import { scrubUrl } from './scrub.ts';
+import {
+  armedFaults,
+  contextsOf,
+  cyclesOf,
+  findingsOf,
+  incidentsOf,
+  type LinkedProgram,
+  labelOf,
+  pageOf,
+  programsOf,
+  type ReportedIncident,
+  unmonitoredOf,
+} from './select.ts';
+import type { Context, Cycle, Finding, Session } from './session.ts';
+import { causeLine, firstAdvice } from './wording/advice.ts';
+import { HAND_OVERS, headline } from './wording/cycles.ts';
+import { describeFaults } from './wording/faults.ts';
+import { FINDINGS } from './wording/findings.ts';
+import { formatBytes, formatCount, formatDuration, formatFrame, formatShare, plural } from './wording/format.ts';
+import { MEMORY_SOURCES, UNPROTECTED } from './wording/memory.ts';
+
+/** These keep the report short enough to read and to paste; the log has the rest. */
+const MAX_ITEMS = 10;
+const MAX_DETAILS = 5;
+
+const paragraphs = (...parts: (string | undefined)[]) => parts.filter(Boolean).join('\n\n');
+const stackBlock = (stack?: Stack) => (stack?.length ? codeBlock(stack.slice(0, MAX_DETAILS).map(formatFrame)) : '');
+
+function section<T>(title: string, items: T[], describe: (item: T) => string): string {
+  if (items.length === 0) return '';
+  const rest = items.length - MAX_ITEMS;
+  return paragraphs(
+    `## ${title}`,
+    ...items.slice(0, MAX_ITEMS).map(describe),
+    rest > 0 ? `And ${formatCount(rest)} more, in the exported log.` : '',
+  );
+}
+
+function describeCycle(cycle: Cycle): string {
+  const { context, diagnosis, handOver, restored, lost } = cycle;
+  const outcome = outcomeOf(cycle);
+  const { verdict } = outcome;
+  const damaged = verdict?.resources.filter(({ state }) => state === 'stale' || state === 'missing') ?? [];
+  const some = <T>(items: T[] | undefined, describe: (item: T) => string) =>
+    items?.slice(0, MAX_DETAILS).map(describe) ?? [];
+  return paragraphs(
+    `### ${quote(labelOf(context))}, cycle ${cycle.number}: ${headline(outcome)}`,
+    bullets([
+      `Lost at ${new Date(cycle.time).toISOString()}. Cause: ${causeLine(cycle)}`,
+      ...some(diagnosis?.evidence, (line) => `Evidence: ${quote(line)}`),
+      ...some(lost?.preceding.slice(-MAX_DETAILS), ({ detail }) => `Just before: ${quote(detail)}`),
+      handOver && `Handed over to the page: ${HAND_OVERS[handOver.reason].title}. ${quote(handOver.detail)}`,
+      restored && `Outage: ${formatDuration(restored.outageMs)}`,
+      verdict && `Verdict: ${quote(verdict.reason)}`,
+      verdict?.difference !== undefined && `Pixels changed: ${formatShare(verdict.difference)}`,
+      ...some(damaged, ({ label, state }) => `Resource ${state}: ${quote(label)}`),
+      ...some(
+        gpuChanges(gpuBefore(context, cycle.number), restored?.gpu),
+        ({ name, before = 'absent', after = 'absent' }) => `GPU changed: ${quote(`${name}: ${before} to ${after}`)}`,
+      ),
+      `What to change: ${firstAdvice(cycle)}`,
+    ]),
+    stackBlock(lost?.stack),
+  );
+}
+
+function describeFinding({ latest: { code, count, detail, stack, createdAt } }: Finding): string {
+  const { title, advice } = FINDINGS[code];
+  return paragraphs(
+    `### ${title} (${plural(count, 'time')})`,
+    quote(detail),
+    advice,
+    stackBlock(stack),
+    createdAt?.length ? `Created at:\n\n${stackBlock(createdAt)}` : '',
+  );
+}
+
+function describeContext(context: Context): string {
+  const { created, memory, unprotected } = context;
+  return paragraphs(
+    `### ${quote(labelOf(context))} (${stateOf(context)})`,
+    bullets([
+      created && `${created.api}, ${created.width}×${created.height}, ${created.mode} mode`,
+      created && `GPU: ${quote(created.gpu.renderer)}`,
+      memory && `Estimated memory: ${formatBytes(memory.memUsed)}`,
+      ...[...unprotected.values()].map(({ reason, detail }) => `${UNPROTECTED[reason].title}: ${quote(detail)}`),
+    ]),
+  );
+}
+
+function describeIncident({ context, event }: ReportedIncident): string {
+  const figures = `${formatBytes(event.memUsed)} in use, threshold ${formatBytes(event.criticalThreshold)}`;
+  return `- ${quote(labelOf(context))}: ${figures}. ${MEMORY_SOURCES[event.source]}.`;
+}
+
+function describeFailedProgram({ link }: LinkedProgram): string {
+  const log = [...link.shaders.map((shader) => shader.log), link.log].join('\n').split('\n').filter(Boolean);
+  return paragraphs(`### ${quote(link.name)}`, codeBlock(log.slice(0, MAX_DETAILS)));
+}
+
+/** The session as Markdown for an issue tracker. It holds no shader source and no picture. */
+export function bugReport(session: Session, url: string): string {
+  const page = pageOf(session);
+  const contexts = contextsOf(session);
+  const cycles = cyclesOf(session);
+  const telling = mostTelling(cycles);
+  const faults = describeFaults(armedFaults(session));
+  const failedPrograms = programsOf(session).filter(({ link }) => link.state === 'failed');
+  const report = paragraphs(
+    '# WebGL context loss report',
+    telling ? `**${headline(outcomeOf(telling))}.** Cause: ${causeLine(telling)}.` : 'No context was lost.',
+    bullets([
+      `Page: ${quote(scrubUrl(url))}`,
+      page && `Browser: ${quote(page.userAgent)}`,
+      page && `GPU Vitals: ${page.mode} mode, installed by the ${page.installedBy}`,
+      `${plural(contexts.length, 'context')}, ${plural(cycles.length, 'loss', 'losses')}`,
+      faults.length > 0 && `Simulated faults armed: ${quote(faults.join('; '))}`,
+    ]),
+    section(
+      'Cycles',
+      cycles.reverse().sort((a, b) => Number(b === telling) - Number(a === telling)),
+      describeCycle,
+    ),
+    section('Findings', findingsOf(session), describeFinding),
+    section('Out of memory', incidentsOf(contexts).reverse(), describeIncident),
+    section('Shaders that failed', failedPrograms, describeFailedProgram),
+    section('Contexts that could not be created', session.creationFailures, ({ message }) => `- ${quote(message)}`),
+    section('Contexts', contexts, describeContext),
+    section('Not monitored', unmonitoredOf(session), ({ label }) => `- ${quote(label)}`),
+    section('Events dropped', [...session.dropped], ([reason, count]) => `- ${formatCount(count)}: ${quote(reason)}`),
+  );
+  return `${report}\n`;
+}

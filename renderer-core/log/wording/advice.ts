@@ -1,0 +1,28 @@
+import { outcomeOf } from '../outcome.ts';
+import { sortFindings } from '../select.ts';
+import type { Cycle } from '../session.ts';
+import { CAUSES, HAND_OVERS, STATUSES } from './cycles.ts';
+import { FINDINGS } from './findings.ts';
+
+/** Such as "GPU reset (inferred)". */
+export function causeLine({ diagnosis }: Cycle): string {
+  if (!diagnosis || diagnosis.cause === 'unknown') return CAUSES.unknown.title;
+  return `${CAUSES[diagnosis.cause].title} (${diagnosis.certain ? 'certain' : 'inferred'})`;
+}
+
+/** The one thing to change first. */
+export function firstAdvice(cycle: Cycle): string {
+  const { status, by } = outcomeOf(cycle);
+  const cause = cycle.diagnosis?.cause;
+  // The page can prevent these, which beats recovering from them.
+  if (cause === 'evicted' || cause === 'outOfMemory') return CAUSES[cause].advice;
+  if (status === 'recovered' && by === 'layer') {
+    return "This says nothing of the page's own recovery. Test that in `observe` mode, or ship `gpu-vitals` with the page.";
+  }
+  if (status !== 'recovered') {
+    const worst = sortFindings(cycle.findings).map(({ latest }) => FINDINGS[latest.code])[0];
+    if (worst && worst.severity !== 'info') return worst.advice;
+    if (cycle.handOver) return HAND_OVERS[cycle.handOver.reason].advice;
+  }
+  return STATUSES[status].advice;
+}

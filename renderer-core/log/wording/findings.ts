@@ -1,0 +1,154 @@
+import type { FindingCode } from '../events.ts';
+
+export const SEVERITIES = ['error', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export interface Wording {
+  title: string;
+  /** What to change. Backticks mark code. */
+  advice: string;
+}
+
+export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
+  lossNotCancelled: {
+    severity: 'error',
+    title: 'Nobody cancelled the loss, so no restore will come',
+    advice:
+      'Listen for `webglcontextlost` on the canvas and call `event.preventDefault()`, then rebuild in `webglcontextrestored`.',
+  },
+  exceptionDuringCycle: {
+    severity: 'error',
+    title: 'The page threw during the loss',
+    advice:
+      'Most getters return null while the context is lost. Check `gl.isContextLost()` before using a result, and keep the loss handlers from throwing.',
+  },
+  nothingRebuilt: {
+    severity: 'error',
+    title: 'Restored by the browser, not recovered by the page',
+    advice:
+      'A restored context is empty. In `webglcontextrestored`, create every program, buffer and texture again, then draw.',
+  },
+  partlyRebuilt: {
+    severity: 'error',
+    title: 'Only some objects were rebuilt',
+    advice:
+      'No object survives a loss. Run the same set-up code at start-up and in `webglcontextrestored`, and empty every cache of GL objects.',
+  },
+  restoreInsideHandler: {
+    severity: 'error',
+    title: 'restoreContext() was called inside the lost handler',
+    advice: 'The browser refuses it until the event is over. Call it from a later task, such as `setTimeout`.',
+  },
+  loseExtensionRequestedLate: {
+    severity: 'error',
+    title: 'WEBGL_lose_context was requested after the loss',
+    advice: '`getExtension` returns null on a lost context. Ask for the extension at start-up and keep it.',
+  },
+  webglBlocked: {
+    severity: 'error',
+    title: 'The browser has probably blocked WebGL here',
+    advice:
+      'Browsers block a site after repeated GPU resets. Find what causes them, show a fallback when `getContext` returns null, and do not retry in a loop.',
+  },
+  gpuOnlyContent: {
+    severity: 'info',
+    title: 'Content exists only on the GPU',
+    advice: 'It was rendered once and would be gone after a loss. Render it again in `webglcontextrestored`.',
+  },
+  sampledWhileEmpty: {
+    severity: 'error',
+    title: 'A texture is sampled while empty',
+    advice: 'It was created again but never filled. Upload or render its content again after the restore.',
+  },
+  accumulatedContentLost: {
+    severity: 'warning',
+    title: 'Accumulated content was lost',
+    advice: 'This target builds up over many frames. Keep what it takes to replay them, or save a copy now and then.',
+  },
+  uniformsDiffer: {
+    severity: 'warning',
+    title: 'Uniforms differ from before the loss',
+    advice:
+      'Linking resets every uniform to zero. Set those that are set only once, such as samplers, after each link.',
+  },
+  staleObject: {
+    severity: 'error',
+    title: 'An object from before the loss is still in use',
+    advice: 'Every call with it fails. Create it again after the restore and replace each reference to the old one.',
+  },
+  staleDelete: {
+    severity: 'info',
+    title: 'Objects from before the loss were deleted',
+    advice: 'This is harmless, though it raises a GL error. The loss freed them already, so the deletes can go.',
+  },
+  deadExtension: {
+    severity: 'error',
+    title: 'An extension object from before the loss is still in use',
+    advice: 'Its calls do nothing. Call `getExtension` again after each restore.',
+  },
+  weakerGpu: {
+    severity: 'warning',
+    title: 'The context came back on a weaker GPU',
+    advice: 'Read limits and extensions again after each restore, and size resources to fit them.',
+  },
+  statusReadWhileLost: {
+    severity: 'warning',
+    title: 'A shader status was read during the loss',
+    advice:
+      'This is a side effect of the loss, not a compile error. Treat a false status as an error only if `gl.isContextLost()` is false.',
+  },
+  createdWhileLost: {
+    severity: 'warning',
+    title: 'An object was created during the loss',
+    advice: 'It is useless after the restore, and older browsers return null. Hold creation back until the restore.',
+  },
+  lostDuringStartUp: {
+    severity: 'warning',
+    title: 'The context was lost during start-up',
+    advice:
+      'Add the loss listeners before `getContext`, and allow for null from `getContextAttributes` and `getShaderPrecisionFormat`.',
+  },
+  tooManyContexts: {
+    severity: 'error',
+    title: 'Too many contexts are alive',
+    advice:
+      'Past its limit the browser evicts a context. Share one between views, or call `loseContext()` on those that are finished with.',
+  },
+  deliberateLossStillInUse: {
+    severity: 'error',
+    title: 'The page disposed of a context that it still uses',
+    advice:
+      'A canvas keeps its one context for good. Cancel the delayed clean-up on a remount, or give each mount a new canvas.',
+  },
+  detachedContext: {
+    severity: 'warning',
+    title: 'A detached canvas keeps its context alive',
+    advice: 'It holds memory and counts against the limit. Call `loseContext()` on removal and drop every reference.',
+  },
+  collectedWithoutDelete: {
+    severity: 'warning',
+    title: 'Objects were dropped without being deleted',
+    advice: 'Their GPU memory stayed taken until garbage collection. Call the matching `delete` method when done.',
+  },
+  growingSite: {
+    severity: 'warning',
+    title: 'Memory from one place keeps growing',
+    advice: 'Delete or reuse what this code creates. If it is a cache, give it a size limit.',
+  },
+  allocationFailed: {
+    severity: 'error',
+    title: 'An allocation failed',
+    advice:
+      'The errors after it are only its echo. Check for `OUT_OF_MEMORY` after a large upload, then free something or use a smaller size.',
+  },
+  workingSetTooLarge: {
+    severity: 'error',
+    title: 'What each frame uses does not fit in memory',
+    advice: 'Releasing idle textures cannot help. Use smaller or compressed textures, or fewer of them at once.',
+  },
+  blockingCalls: {
+    severity: 'warning',
+    title: 'Blocking calls stall frames',
+    advice: 'Calls such as `getError` wait for the GPU. Keep them out of the render loop, or in debug builds only.',
+  },
+};

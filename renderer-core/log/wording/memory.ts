@@ -1,0 +1,23 @@
+import type { EventPayloads } from '../events.ts';
+import type { Wording } from './findings.ts';
+
+export const MEMORY_SOURCES: Record<EventPayloads['outOfMemory']['source'], string> = {
+  reported: 'Reported by getError',
+  simulated: 'Simulated budget',
+  suspected: 'Suspected from a loss after growth',
+};
+
+export const UNPROTECTED: Record<EventPayloads['unprotected']['reason'], Wording> = {
+  copyBudget: {
+    title: 'The budget for copies is used up',
+    advice: 'These resources would not survive a loss. Raise `copyBudget`, or use less GPU memory.',
+  },
+  unmodelled: {
+    title: 'A feature in use cannot be rebuilt',
+    advice: 'A loss will be handed over to the page. Handle the standard loss events, or do without that feature.',
+  },
+  installedLate: {
+    title: 'This context can only be observed',
+    advice: 'It is older than the layer. Call `install()` before the first `getContext`.',
+  },
+};
