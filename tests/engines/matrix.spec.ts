@@ -1,0 +1,75 @@
+import { isDeepStrictEqual } from 'node:util';
+import { crashGpu } from '../support/gpu.ts';
+import { colourCount, expect, test } from '../support/test.ts';
+import { engineScenes } from './scenes.ts';
+import { Trial } from './trial.ts';
+
+const TOLERANCE = 0.001;
+const CYCLES = 3;
+/** Content that only the GPU has is promised safe about a second after its last write. */
+const SETTLE_MS = 1200;
+
+const percent = (share) => `${Number((share * 100).toFixed(2))}%`;
+const report = (type, description) => test.info().annotations.push({ type, description });
+
+async function checkUnprotected(trial, { unprotected, throws }) {
+  if (trial.numbers) {
+    const right = isDeepStrictEqual(await trial.compute(), trial.numbers);
+    report('unprotected', right ? 'right numbers' : 'wrong numbers');
+    expect(right).toBe(unprotected === 'recovers');
+    return;
+  }
+  if (unprotected === 'recovers') await expect.poll(() => trial.changed()).toBeLessThanOrEqual(TOLERANCE);
+  const changed = await trial.changed();
+  report('unprotected', percent(changed) + (trial.exceptions.length > 0 ? ', throws' : ''));
+  if (unprotected !== 'recovers') expect(changed).toBeGreaterThan(0.1);
+  if (throws) expect(trial.exceptions).toContain(throws);
+}
+
+async function checkProtected(trial, cycle) {
+  await expect.poll(() => trial.events('contextRestored').then((events) => events.at(-1)?.cycle)).toBe(cycle);
+  if (trial.numbers) {
+    expect(await trial.compute()).toEqual(trial.numbers);
+    report(`cycle ${cycle}`, 'right numbers');
+  } else {
+    const changed = await trial.changed();
+    // The second loss then meets the kept picture, and the third a freshly drawn one.
+    const worst = cycle === 1 ? changed : Math.max(changed, await trial.changedOnRedraw());
+    report(`cycle ${cycle}`, percent(worst));
+    expect(worst, `pixels changed after crash ${cycle}`).toBeLessThanOrEqual(TOLERANCE);
+  }
+  expect(await trial.events('handOver')).toEqual([]);
+  expect(await trial.lossesHeard(), 'loss events that reached the engine').toBe(0);
+  expect(new Set((await trial.events('contextRestored')).map((event) => event.recoveredBy))).toEqual(
+    new Set(['layer']),
+  );
+  expect(trial.exceptions).toEqual([]);
+  expect(await trial.newGlErrors()).toEqual([]);
+}
+
+test.afterEach(({ browser }) => Promise.all(browser.contexts().map((context) => context.close())));
+
+for (const scene of engineScenes) {
+  test(`${scene.title} survives three GPU crashes when protected`, async ({ browser, server }) => {
+    test.setTimeout(60_000);
+    report('scene', scene.title);
+    const guarded = await Trial.open(browser, server, scene.id, 'protect');
+    const bare = await Trial.open(browser, server, scene.id, 'none');
+    await bare.start();
+    await guarded.start();
+    expect(guarded.numbers ? new Set(guarded.numbers).size : colourCount(guarded.picture)).toBeGreaterThan(20);
+    expect(guarded.picture.equals(bare.picture), 'the layer changes nothing before a loss').toBe(true);
+    await guarded.page.waitForTimeout(SETTLE_MS);
+
+    // One crash hits both pages.
+    await crashGpu(bare.page);
+    await checkUnprotected(bare, scene);
+    await bare.page.close();
+    await checkProtected(guarded, 1);
+
+    for (let cycle = 2; cycle <= CYCLES; cycle++) {
+      await crashGpu(guarded.page);
+      await checkProtected(guarded, cycle);
+    }
+  });
+}

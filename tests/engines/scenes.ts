@@ -1,0 +1,71 @@
+import path from 'node:path';
+import { build } from 'vite';
+import { frames, layerScript, watchGpu } from '../support/gpu.ts';
+import { BLANK, ROOT } from '../support/server.ts';
+
+/**
+ * `id` is "file/scene" under scenes/. `unprotected` is what the pixels say after one real crash:
+ * `recovers`, `holes` (it draws again, wrongly), `dead` (it does not draw again) or `wrongNumbers`.
+ */
+export const engineScenes = [
+  { id: 'three/lit', title: 'three.js, lit', unprotected: 'recovers' },
+  { id: 'three/shadows', title: 'three.js, shadows', unprotected: 'recovers' },
+  { id: 'three/postProcessing', title: 'three.js, post-processing', unprotected: 'recovers' },
+  { id: 'three/environmentMap', title: 'three.js, environment map', unprotected: 'holes' },
+  { id: 'three/canvasTexture', title: 'three.js, canvas texture', unprotected: 'holes' },
+  { id: 'three/onDemand', title: 'three.js, drawn on demand', unprotected: 'dead' },
+  { id: 'pixi/text', title: 'PixiJS, text', unprotected: 'recovers' },
+  { id: 'pixi/renderTexture', title: 'PixiJS, render texture', unprotected: 'holes' },
+  { id: 'babylon/shadows', title: 'Babylon.js', unprotected: 'recovers' },
+  { id: 'maplibre/plain', title: 'MapLibre', unprotected: 'recovers' },
+  { id: 'maplibre/customLayer', title: 'MapLibre, custom layer', unprotected: 'holes' },
+  { id: 'regl/instanced', title: 'regl, textured and instanced', unprotected: 'holes' },
+  {
+    id: 'melon-19.5/effect',
+    title: 'melonJS 19.5.0, ShaderEffect',
+    unprotected: 'dead',
+    throws: "Cannot read properties of null (reading 'uTime')",
+  },
+  { id: 'melon-19.9/effect', title: 'melonJS 19.9, ShaderEffect', unprotected: 'recovers' },
+  { id: 'lightning/tiles', title: 'Lightning 3', unprotected: 'dead' },
+  { id: 'xterm/terminal', title: 'xterm.js, WebGL addon', unprotected: 'recovers' },
+  { id: 'tensorflow/weights', title: 'TensorFlow.js, WebGL backend', unprotected: 'wrongNumbers' },
+];
+
+const bundles = new Map();
+
+async function bundle(file) {
+  const { output } = await build({
+    configFile: false,
+    logLevel: 'error',
+    build: {
+      write: false,
+      minify: false,
+      modulePreload: false,
+      rolldownOptions: {
+        input: path.join(ROOT, `tests/engines/scenes/${file}.js`),
+        output: { codeSplitting: false },
+      },
+    },
+  });
+  return output[0].code;
+}
+
+/** Bundles the scene's engine, once, and gives its page's URL. `query` takes `width`, `height`, `loop`, `isolated`. */
+export async function sceneUrl(server, id, query = {}) {
+  const [file, scene] = id.split('/');
+  if (!bundles.has(file)) bundles.set(file, await bundle(file));
+  server.add(`/scenes/${file}.js`, bundles.get(file));
+  const page = server.add(`/scenes/${file}.html`, `${BLANK}<script type="module" src="${file}.js"></script>`);
+  return `${page}?${new URLSearchParams({ scene, ...query })}`;
+}
+
+/** Opens a scene in `#scene`, ready for `crashGpu`. `mode` is `protect`, `observe` or `none`. */
+export async function openScene(page, server, id, { mode = 'none', beforeScene, ...query } = {}) {
+  await watchGpu(page);
+  if (mode !== 'none') await page.addInitScript(layerScript({ mode }));
+  if (beforeScene) await page.addInitScript(beforeScene);
+  await page.goto(await sceneUrl(server, id, query));
+  await page.evaluate(() => sceneReady);
+  await frames(page, 3);
+}

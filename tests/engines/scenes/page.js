@@ -1,0 +1,17 @@
+/**
+ * Starts the scene named in the URL. A scene draws the same picture on every frame, and may return:
+ * `draw()`, which paints one more frame, and `compute()`, which reads numbers back.
+ * With `loop=false` a scene that has a render loop leaves it off, for the benchmark to drive.
+ */
+export function run(scenes) {
+  const query = new URLSearchParams(location.search);
+  const width = Number(query.get('width') ?? 400);
+  const height = Number(query.get('height') ?? 300);
+  const parent = Object.assign(document.body.appendChild(document.createElement('div')), { id: 'scene' });
+  parent.style.cssText = `width:${width}px;height:${height}px;overflow:hidden;position:relative`;
+
+  window.sceneReady = (async () => {
+    window.scene = await scenes[query.get('scene')]({ parent, width, height, loop: query.get('loop') !== 'false' });
+    parent.dataset.ready = '';
+  })();
+}
