@@ -43,6 +43,20 @@ export const targets: Record<string, Target> = {
     group: 'package',
     config: modules({ index: 'injected/index.ts', auto: 'injected/auto.ts', worker: 'injected/worker.ts' }, 'dist/esm'),
   },
+  pages: {
+    group: 'extension',
+    config: {
+      build: {
+        outDir: 'dist/chrome',
+        emptyOutDir: true,
+        rolldownOptions: {
+          input: ['devtools', 'panel', 'grant'].map((page) => `extension/${page}/${page}.html`).filter(existsSync),
+        },
+      },
+    },
+  },
+  background: { group: 'extension', config: script('extension/background/index.ts', 'dist/chrome', 'background.js') },
+  relay: { group: 'extension', config: script('extension/relay/index.ts', 'dist/chrome', 'relay.js') },
   command: {
     group: 'cli',
     config: modules({ main: 'cli/main.ts', playwright: 'cli/playwright.ts' }, 'dist/cli', [

@@ -39,7 +39,7 @@ export interface History {
 export interface LiveListener {
   /** The tab now shows this session (null: none), so forget earlier events. Called once at the start too. */
   reset(session: Pick<SessionInfo, 'id' | 'url' | 'startedAt'> | null): void;
-  /** What was stored, then what happens: validated, each event once, in order within its realm. */
+  /** What was stored, then what happens: validated, each event once. A gap in history may be filled in later. */
   events(events: VitalsEvent[]): void;
 }
 

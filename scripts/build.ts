@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { build } from 'vite';
 import { configOf, type Group, targets } from '../vite.config.ts';
+import { finishExtension } from './extension.ts';
 
 /** What a group needs once its bundles are written. */
 const finishers: Partial<Record<Group, () => unknown>> = {
+  extension: finishExtension,
   package: () => execFileSync('npx', ['tsc', '-p', 'scripts/tsconfig.types.json'], { stdio: 'inherit' }),
 };
 

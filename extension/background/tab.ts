@@ -1,0 +1,143 @@
+import browser, { type Runtime } from 'webextension-polyfill';
+import { scrubUrl } from '../../renderer-core/log/scrub.ts';
+import { describeFailure, HistoryStore, type Packed } from '../history/store.ts';
+import { rateLimiter } from '../limits.ts';
+import type { FromRelay, Session, ToFrames, ToPanel, ToRelay } from '../messages.ts';
+import { serial } from '../serial.ts';
+import { originOf } from '../sites.ts';
+import { packBatch, packReplayed } from './intake.ts';
+
+const ANSWER_MS = 1000;
+const PRIVATE_WINDOW = 'History is not saved in a private window.';
+const SESSION_FULL = 'This session has reached its size limit, so history keeps no more of it. A reload starts anew.';
+
+const history = new HistoryStore();
+
+interface Relay {
+  id: string;
+  session: Session;
+}
+
+function post(port: Runtime.Port, message: ToPanel | ToRelay): void {
+  try {
+    port.postMessage(message);
+  } catch {
+    // Its other end has gone. If that comes back, it asks again.
+  }
+}
+
+function newSession({ url = '', origin = '' }: Runtime.MessageSender & { origin?: string }): Session {
+  const site = originOf(url) || originOf(origin) || 'unknown';
+  return { id: crypto.randomUUID(), site, url: scrubUrl(url), startedAt: Date.now() };
+}
+
+/**
+ * One tab's traffic, handled strictly in order. The background can be stopped at any moment: relays resend what was
+ * not confirmed, and the one thing to remember, the tab's current session, is in `storage.session`.
+ */
+export class Tab {
+  readonly #id: number;
+  readonly #inTurn = serial();
+  readonly #relays = new Map<Runtime.Port, Relay>();
+  readonly #panels = new Set<Runtime.Port>();
+  #session: Session | null = null;
+  #admits = rateLimiter();
+  #storageProblem: string | null = null;
+  #unsaved = 0;
+
+  constructor(id: number) {
+    this.#id = id;
+    this.#inTurn(async () => {
+      this.#session = ((await browser.storage.session.get(`${id}`))[id] as Session | undefined) ?? null;
+    });
+  }
+
+  addRelay(port: Runtime.Port): void {
+    port.onMessage.addListener((message) => this.#inTurn(() => this.#receive(port, message as FromRelay)));
+    port.onDisconnect.addListener(() => {
+      // Reading the error keeps a page's move to the back/forward cache out of the extension's error list.
+      void browser.runtime.lastError;
+      this.#inTurn(async () => this.#relays.delete(port));
+    });
+  }
+
+  addPanel(port: Runtime.Port): void {
+    if (!this.#panels.has(port)) port.onDisconnect.addListener(() => this.#panels.delete(port));
+    this.#panels.add(port);
+    this.#inTurn(async () => {
+      if (this.#session && !(await this.#isShown(this.#session))) await this.#setSession(null, false);
+      post(port, { type: 'storage', problem: this.#storageProblem });
+      post(port, { type: 'session', session: this.#session, fresh: false });
+    });
+  }
+
+  async #receive(port: Runtime.Port, message: FromRelay): Promise<void> {
+    if (message.type === 'hello') {
+      const session = await this.#sessionFor(port.sender ?? {}, message.session, message.shown);
+      this.#relays.set(port, { id: message.relayId, session });
+      return post(port, { type: 'welcome', session });
+    }
+    const relay = this.#relays.get(port);
+    if (!relay) return;
+    const sessionId = relay.session.id;
+    if (message.type === 'replayed') {
+      return this.#tellPanels({ type: 'events', sessionId, json: packReplayed(message.events).json });
+    }
+    const { number } = message.batch;
+    const packed = packBatch(relay.id, message.batch, this.#admits);
+    this.#report(port.sender?.tab?.incognito ? PRIVATE_WINDOW : await this.#store(relay, number, packed));
+    // Only now: a panel that attaches finds each batch in history, or hears of it afterwards.
+    this.#tellPanels({ type: 'events', sessionId, json: packed.json });
+    post(port, { type: 'received', number });
+  }
+
+  /** A top frame starts a session. Any other joins the tab's, or starts one under a top frame whose site is off. */
+  async #sessionFor(sender: Runtime.MessageSender, known: Session | undefined, shown: boolean): Promise<Session> {
+    if (known && !shown) return known;
+    const current = this.#session;
+    if (!known && sender.frameId !== 0 && current && (await this.#isShown(current))) return current;
+    const session = known ?? newSession(sender);
+    if (session.id !== current?.id) await this.#setSession(session, !known);
+    return session;
+  }
+
+  async #setSession(session: Session | null, fresh: boolean): Promise<void> {
+    this.#session = session;
+    this.#admits = rateLimiter();
+    this.#unsaved = 0;
+    this.#tellPanels({ type: 'session', session, fresh });
+    if (this.#storageProblem === SESSION_FULL) this.#report(null);
+    await browser.storage.session.set({ [this.#id]: session });
+  }
+
+  async #isShown({ id }: Session): Promise<boolean> {
+    if ([...this.#relays.values()].some(({ session }) => session.id === id)) return true;
+    const question: ToFrames = { type: 'holds', sessionId: id };
+    // A frame that is there but silent is busy, or paused in the debugger.
+    const silence = new Promise((resolve) => setTimeout(resolve, ANSWER_MS, true));
+    const answer = browser.tabs.sendMessage(this.#id, question).catch(() => false);
+    return (await Promise.race([answer, silence])) === true;
+  }
+
+  /** Resolves with what kept the batch out of history, if anything did. */
+  async #store(relay: Relay, number: number, packed: Packed): Promise<string | null> {
+    try {
+      const fits = await history.append(relay.session, relay.id, number, packed, this.#unsaved);
+      this.#unsaved = 0;
+      return fits && this.#storageProblem !== SESSION_FULL ? null : SESSION_FULL;
+    } catch (error) {
+      this.#unsaved += packed.events;
+      return describeFailure(error);
+    }
+  }
+
+  #report(problem: string | null): void {
+    if (problem === this.#storageProblem) return;
+    this.#storageProblem = problem;
+    this.#tellPanels({ type: 'storage', problem });
+  }
+
+  #tellPanels(message: ToPanel): void {
+    for (const panel of this.#panels) post(panel, message);
+  }
+}

@@ -1,0 +1,194 @@
+import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB } from 'idb';
+import { FORMAT_VERSION, LOG_FORMAT, type SessionLog, type VitalsEvent } from '../../renderer-core/log/events.ts';
+import { DROP_REASONS, HISTORY, type HistoryLimits } from '../limits.ts';
+import type { Session } from '../messages.ts';
+import type { History, SessionInfo } from '../panel-client.ts';
+import { sessionsToEvict } from './eviction.ts';
+
+export const DATABASE = 'history';
+const DATABASE_VERSION = 1;
+/** Small batches join the last chunk up to this size, so that a long session is few rows. */
+const CHUNK_SIZE = 32_768;
+const EVICT_EVERY_BYTES = 262_144;
+
+interface SessionRow extends SessionInfo {
+  /** Of the events in its chunks. */
+  formatVersion: number;
+  chunks: number;
+  lastChunkSize: number;
+  /** The last batch taken from each source, so that one sent twice is stored once. */
+  lastBatch: Map<string, number>;
+  unsaved: number;
+}
+
+interface Schema extends DBSchema {
+  sessions: { key: string; value: SessionRow };
+  /** Events as JSON, separated by commas: far quicker to store and read than objects. */
+  chunks: { key: [sessionId: string, index: number]; value: string };
+}
+
+type Writing = IDBPTransaction<Schema, ['sessions', 'chunks'], 'readwrite'>;
+
+export interface Packed {
+  /** A JSON array without its brackets. */
+  json: string;
+  events: number;
+  losses: number;
+}
+
+export function pack(events: VitalsEvent[], replacer?: (key: string, value: unknown) => unknown): Packed {
+  return {
+    json: JSON.stringify(events, replacer).slice(1, -1),
+    events: events.length,
+    losses: events.filter(({ type }) => type === 'contextLost').length,
+  };
+}
+
+export const unpack = (json: string): VitalsEvent[] => JSON.parse(`[${json}]`);
+
+const chunksOf = (id: string) => IDBKeyRange.bound([id, 0], [id, Infinity]);
+
+function infoOf({ id, site, url, startedAt, updatedAt, imported, events, losses, bytes }: SessionRow): SessionInfo {
+  return { id, site, url, startedAt, updatedAt, imported, events, losses, bytes };
+}
+
+function emptyRow(session: Session, imported: boolean): SessionRow {
+  const counts = { events: 0, losses: 0, bytes: 0, chunks: 0, lastChunkSize: 0, unsaved: 0 };
+  return { ...session, ...counts, imported, updatedAt: 0, formatVersion: FORMAT_VERSION, lastBatch: new Map() };
+}
+
+/** Session history in IndexedDB, shared by the background and every panel. */
+export class HistoryStore {
+  readonly #limits: HistoryLimits;
+  readonly #changes = new BroadcastChannel(DATABASE);
+  #opening: Promise<IDBPDatabase<Schema>> | undefined;
+
+  constructor(limits = HISTORY) {
+    this.#limits = limits;
+  }
+
+  /** Hears of what other stores write, not this one. */
+  onChange(listener: () => void): void {
+    this.#changes.addEventListener('message', listener);
+  }
+
+  /**
+   * Resolves false if the session is at its limit, and the events were only counted.
+   * `missed` events came earlier, while storage was failing.
+   */
+  append(session: Session, source: string, batch: number, packed: Packed, missed = 0): Promise<boolean> {
+    return this.#write(async (tx) => {
+      const row = (await tx.objectStore('sessions').get(session.id)) ?? emptyRow(session, false);
+      if (batch <= (row.lastBatch.get(source) ?? 0)) return true;
+      row.lastBatch.set(source, batch);
+      const { bytes, events } = this.#limits.session;
+      const fits = row.bytes + packed.json.length <= bytes && row.events + packed.events <= events;
+      row.unsaved += missed + (fits ? 0 : packed.events);
+      await this.#save(tx, row, fits ? [packed] : []);
+      return fits;
+    });
+  }
+
+  import(session: Session, events: VitalsEvent[]): Promise<SessionInfo> {
+    const parts: Packed[] = [];
+    for (let start = 0; start < events.length; start += 500) parts.push(pack(events.slice(start, start + 500)));
+    return this.#write(async (tx) => {
+      const row = emptyRow(session, true);
+      await this.#save(tx, row, parts);
+      return infoOf(row);
+    });
+  }
+
+  async list(): Promise<History> {
+    const sessions = (await (await this.#open()).getAll('sessions')).map(infoOf);
+    return {
+      sessions: sessions.sort((a, b) => b.startedAt - a.startedAt),
+      usedBytes: sessions.reduce((sum, { bytes }) => sum + bytes, 0),
+      capBytes: this.#limits.total.bytes,
+    };
+  }
+
+  /** The log holds what was stored; `unsaved` counts what was not, and `gap` says so as an event. */
+  async read(id: string): Promise<{ log: SessionLog; gap?: VitalsEvent } | undefined> {
+    const tx = (await this.#open()).transaction(['sessions', 'chunks']);
+    const [row, chunks] = await Promise.all([
+      tx.objectStore('sessions').get(id),
+      tx.objectStore('chunks').getAll(chunksOf(id)),
+    ]);
+    if (!row) return;
+    const { url, startedAt, updatedAt: time, unsaved: count } = row;
+    return {
+      log: { format: LOG_FORMAT, formatVersion: FORMAT_VERSION, url, startedAt, events: chunks.flatMap(unpack) },
+      gap: count ? { type: 'dropped', realm: 'history', seq: 1, time, count, reason: DROP_REASONS.unsaved } : undefined,
+    };
+  }
+
+  delete(id: string): Promise<void> {
+    return this.#write((tx) => this.#remove(tx, id));
+  }
+
+  clear(): Promise<void> {
+    return this.#write(async (tx) => {
+      await Promise.all([tx.objectStore('sessions').clear(), tx.objectStore('chunks').clear()]);
+    });
+  }
+
+  async #save(tx: Writing, row: SessionRow, parts: Packed[]): Promise<void> {
+    const chunks = tx.objectStore('chunks');
+    const bytesBefore = row.bytes;
+    for (const { json, events, losses } of parts) {
+      const joins = row.chunks > 0 && row.lastChunkSize + json.length < CHUNK_SIZE;
+      const text = joins ? `${await chunks.get([row.id, row.chunks - 1])},${json}` : json;
+      if (!joins) row.chunks++;
+      await chunks.put(text, [row.id, row.chunks - 1]);
+      row.lastChunkSize = text.length;
+      row.bytes += json.length;
+      row.events += events;
+      row.losses += losses;
+    }
+    row.updatedAt = Date.now();
+    await tx.objectStore('sessions').put(row);
+    if (Math.ceil(row.bytes / EVICT_EVERY_BYTES) === Math.ceil(bytesBefore / EVICT_EVERY_BYTES)) return;
+    for (const id of sessionsToEvict(await tx.objectStore('sessions').getAll(), row, this.#limits)) {
+      await this.#remove(tx, id);
+    }
+  }
+
+  async #remove(tx: Writing, id: string): Promise<void> {
+    await Promise.all([tx.objectStore('sessions').delete(id), tx.objectStore('chunks').delete(chunksOf(id))]);
+  }
+
+  async #write<T>(work: (tx: Writing) => Promise<T>): Promise<T> {
+    const tx = (await this.#open()).transaction(['sessions', 'chunks'], 'readwrite');
+    const [result] = await Promise.all([work(tx as Writing), tx.done]);
+    this.#changes.postMessage(null);
+    return result;
+  }
+
+  #open(): Promise<IDBPDatabase<Schema>> {
+    const forget = () => {
+      this.#opening = undefined;
+    };
+    this.#opening ??= openDB<Schema>(DATABASE, DATABASE_VERSION, {
+      upgrade(database) {
+        database.createObjectStore('sessions', { keyPath: 'id' });
+        database.createObjectStore('chunks');
+      },
+      blocking(_current, _wanted, event) {
+        (event.target as IDBDatabase).close();
+        forget();
+      },
+      terminated: forget,
+    }).catch((error) => {
+      forget();
+      throw error;
+    });
+    return this.#opening;
+  }
+}
+
+export function describeFailure(error: unknown): string {
+  return error instanceof Error && error.name === 'QuotaExceededError'
+    ? 'History is not being saved: the browser has no room left for it. Delete sessions or free some disk space.'
+    : `History is not available: the browser's storage failed (${error}).`;
+}
