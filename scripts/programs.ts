@@ -1,0 +1,46 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { findChromium, findOnPath } from '../cli/chromium.ts';
+import { fail, run } from './run.ts';
+
+const isRootOnDebian =
+  process.getuid?.() === 0 &&
+  existsSync('/etc/os-release') &&
+  /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'));
+
+function aptInstall(packages: string[]): boolean {
+  const install = `apt-get update -qq && apt-get install -y -qq --no-install-recommends ${packages.join(' ')}`;
+  return isRootOnDebian && run(install, { DEBIAN_FRONTEND: 'noninteractive' });
+}
+
+export function ensureChromium(): void {
+  try {
+    if (findChromium()) return;
+  } catch (error) {
+    fail((error as Error).message);
+  }
+  if (!aptInstall(['chromium', 'fonts-liberation'])) run('npx playwright-core install chromium --no-shell');
+  if (!findChromium()) {
+    fail('Chromium could not be installed. Install Chromium, then put it on PATH or set CHROMIUM to its path.');
+  }
+}
+
+/** What the Firefox tests need, by Debian package. On Linux, Firefox has no WebGL without an X display and Mesa. */
+const FIREFOX_NEEDS: Record<string, () => unknown> = {
+  'firefox-esr': () => process.env.FIREFOX ?? findOnPath(['firefox-esr', 'firefox']),
+  ...(process.platform === 'linux' && {
+    xvfb: () => findOnPath(['Xvfb']),
+    xauth: () => findOnPath(['xauth']),
+    xdotool: () => findOnPath(['xdotool']),
+  }),
+};
+const MESA = ['libgl1', 'libegl1', 'libgl1-mesa-dri', 'libpci3'];
+
+export function ensureFirefox(): void {
+  const missing = Object.keys(FIREFOX_NEEDS).filter((name) => !FIREFOX_NEEDS[name]());
+  if (missing.length === 0 || aptInstall([...missing, ...MESA])) return;
+  fail(
+    `The Firefox tests need ${missing.join(', ')}. On Debian, run:\n\n` +
+      `  sudo apt-get install ${[...missing, ...MESA].join(' ')}\n\n` +
+      'Elsewhere, install the same and set FIREFOX to the path of Firefox if it is not on PATH.',
+  );
+}
