@@ -1,0 +1,45 @@
+import { useStore } from '../store.ts';
+import { Button, Empty } from '../ui/parts.tsx';
+
+/** Stands in for the views while there is no session, and says how to get one. */
+export function Welcome() {
+  const { client, setMode } = useStore();
+  const site = client.site.value;
+  if (site === undefined) return null;
+  if (site === null) {
+    return (
+      <Empty title="GPU Vitals cannot run on this page">
+        <p>Go to a web page that uses WebGL. You can still import a log, or open a session from History.</p>
+      </Empty>
+    );
+  }
+  if (site.settings) {
+    return (
+      <Empty title="Waiting for the page">
+        <p>GPU Vitals must be in the page before its first script. If the page has already loaded, reload it.</p>
+        <Button kind="primary" onClick={() => client.reload()}>
+          Reload page
+        </Button>
+      </Empty>
+    );
+  }
+  return (
+    <Empty title="Find out why a canvas goes black">
+      <p>
+        GPU Vitals is off for <b>{site.id}</b>. Choose a mode, and the page reloads with it.
+      </p>
+      <div class="choices">
+        <div class="choice">
+          <Button kind="primary" onClick={() => setMode('observe')}>
+            Observe this site
+          </Button>
+          <p>Changes nothing. Shows why a context was lost, and whether the page's own recovery works.</p>
+        </div>
+        <div class="choice">
+          <Button onClick={() => setMode('protect')}>Protect this site</Button>
+          <p>Also rebuilds lost contexts, unnoticed by the page, and lets you edit shaders live.</p>
+        </div>
+      </div>
+    </Empty>
+  );
+}

@@ -1,0 +1,78 @@
+import { useState } from 'preact/hooks';
+import { labelOf, type ReportedIncident } from '../../../renderer-core/log/select.ts';
+import { formatBytes, formatCount } from '../../../renderer-core/log/wording/format.ts';
+import { MEMORY_SOURCES } from '../../../renderer-core/log/wording/memory.ts';
+import { Activities, Evidence } from '../ui/activities.tsx';
+import { type Column, DataGrid } from '../ui/data-grid.tsx';
+import { Detail, Empty, Facts, Section } from '../ui/parts.tsx';
+import { formatClock, formatDate } from '../ui/time.ts';
+
+const COLUMNS: Column<ReportedIncident>[] = [
+  { name: 'Time', width: '70px', cell: ({ event }) => formatClock(event.time) },
+  { name: 'Source', cell: ({ event }) => MEMORY_SOURCES[event.source] },
+  { name: 'In use', width: '72px', numeric: true, cell: ({ event }) => formatBytes(event.memUsed) },
+  {
+    name: 'Threshold',
+    width: '76px',
+    numeric: true,
+    optional: true,
+    cell: ({ event }) => formatBytes(event.criticalThreshold),
+  },
+];
+
+function IncidentDetail({ incident: { context, event, folded } }: { incident: ReportedIncident }) {
+  const errors = Object.entries(folded?.errors ?? {}).map(([name, count]) => `${formatCount(count)}× ${name}`);
+  return (
+    <Detail label="Out-of-memory event">
+      <div class="section">
+        <Facts
+          facts={{
+            Context: labelOf(context),
+            When: formatDate(event.time),
+            'In use': `${formatBytes(event.memUsed)}, with the threshold at ${formatBytes(event.criticalThreshold)}`,
+            'Errors after it': errors.join(', '),
+          }}
+        />
+        <Evidence lines={event.evidence} />
+      </div>
+      {event.allocations.length > 0 && (
+        <Section title="Allocations just before">
+          <Activities activities={event.allocations} time={event.time} />
+        </Section>
+      )}
+    </Detail>
+  );
+}
+
+/** The out-of-memory history of the session on show, with that of the one it is compared to. */
+export function Incidents({ own, other }: { own: ReportedIncident[]; other: ReportedIncident[] }) {
+  const [picked, setPicked] = useState<ReportedIncident>();
+  const rows = [...own, ...other].sort((a, b) => b.event.time - a.event.time);
+  if (rows.length === 0) {
+    return (
+      <Empty title="Memory has not run out">
+        <p>Arm a simulated budget above to see how the page copes when it does.</p>
+      </Empty>
+    );
+  }
+  const load: Column<ReportedIncident> = {
+    name: 'Load',
+    width: '52px',
+    cell: (incident) => (other.includes(incident) ? 'Other' : 'This'),
+  };
+  const selected = picked && rows.includes(picked) ? picked : rows[0];
+  return (
+    <div class="split">
+      <div class="master">
+        <DataGrid
+          label="Out-of-memory history"
+          columns={other.length > 0 ? [load, ...COLUMNS] : COLUMNS}
+          rows={rows}
+          selected={selected}
+          onSelect={setPicked}
+        />
+      </div>
+      <IncidentDetail incident={selected} />
+    </div>
+  );
+}

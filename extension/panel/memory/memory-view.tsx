@@ -1,0 +1,127 @@
+import { useMemo, useState } from 'preact/hooks';
+import { incidentsOf, labelOf, pageOf } from '../../../renderer-core/log/select.ts';
+import { ArmButtons, BudgetFields } from '../frame/fault-fields.tsx';
+import { onFields, readBudget } from '../frame/fault-form.ts';
+import { type Run, spanOf } from '../run.ts';
+import { useStore } from '../store.ts';
+import { Unprotected } from '../timeline/context-detail.tsx';
+import { Detail, Empty } from '../ui/parts.tsx';
+import { Tabs } from '../ui/tabs.tsx';
+import { formatDate, useNow } from '../ui/time.ts';
+import { Incidents } from './incidents.tsx';
+import { ChartLegend, MemoryChart } from './memory-chart.tsx';
+import { axisTop, memorySeries } from './series.ts';
+import { CreationSites, LargestResources } from './tables.tsx';
+import { Totals } from './totals.tsx';
+import { useOtherRun } from './use-other-run.ts';
+
+const TABLES = ['Largest resources', 'Creation sites', 'Out of memory', 'Not protected'] as const;
+
+function BudgetControl() {
+  const { armed, setFaults } = useStore();
+  const arm = (fields: FormData) =>
+    setFaults({ ...armed.value, memoryBudget: readBudget(fields) }, { reload: fields.has('reload') });
+  return (
+    <form class="actions end" aria-label="Simulated budget" onSubmit={onFields(arm)}>
+      Simulated budget
+      <BudgetFields budget={armed.value.memoryBudget} />
+      <ArmButtons />
+    </form>
+  );
+}
+
+function titleOf(name: string, { session }: Run): string {
+  const mode = pageOf(session)?.mode;
+  return mode ? `${name}, in ${mode} mode` : name;
+}
+
+export function MemoryView({ run }: { run: Run }) {
+  const { inControl } = useStore();
+  const [table, setTable] = useState<(typeof TABLES)[number]>('Largest resources');
+  const [contextId, setContextId] = useState('');
+  const { choices, chosenId, choose, other } = useOtherRun(run);
+  const now = useNow(inControl.value);
+
+  const all = run.contexts.value;
+  const contexts = useMemo(() => all.filter(({ id }) => !contextId || id === contextId), [all, contextId]);
+  const series = useMemo(() => memorySeries(run.session, contexts, spanOf(run, now)), [run, contexts, now]);
+  const otherSeries = useMemo(() => other && memorySeries(other.session, other.contexts.value, spanOf(other)), [other]);
+
+  if (all.length === 0 && !other?.contexts.value.length) {
+    return (
+      <Empty title="No GPU memory in use">
+        <p>The chart starts once the page creates a WebGL context.</p>
+      </Empty>
+    );
+  }
+
+  const charts = [{ run, series, name: 'This load' }];
+  if (other && otherSeries) charts.push({ run: other, series: otherSeries, name: formatDate(other.startedAt) });
+  charts.sort((a, b) => a.run.startedAt - b.run.startedAt);
+  const runs = charts.map((chart) => chart.series);
+  const top = axisTop(runs);
+  const incidents = { own: incidentsOf(contexts), other: incidentsOf(other?.contexts.value ?? []) };
+  const unprotected = contexts.filter((context) => context.unprotected.size > 0);
+
+  return (
+    <div class="memory">
+      {(all.length > 1 || choices.length > 0 || inControl.value) && (
+        <div class="toolbar">
+          {all.length > 1 && (
+            <select
+              aria-label="Context"
+              value={contextId}
+              onChange={(event) => setContextId(event.currentTarget.value)}
+            >
+              <option value="">All contexts</option>
+              {all.map((context, index) => (
+                <option key={context.id} value={context.id}>
+                  {index + 1}. {labelOf(context)}
+                </option>
+              ))}
+            </select>
+          )}
+          {choices.length > 0 && (
+            <label class="field">
+              Compare with
+              <select value={chosenId} onChange={(event) => choose(event.currentTarget.value)}>
+                <option value="">No other load</option>
+                {choices.map(({ id, startedAt }) => (
+                  <option key={id} value={id}>
+                    {formatDate(startedAt)}
+                  </option>
+                ))}
+              </select>
+            </label>
+          )}
+          {inControl.value && <BudgetControl />}
+        </div>
+      )}
+      <Totals contexts={contexts} />
+      <div class="charts">
+        {charts.map((chart) => (
+          <MemoryChart key={chart.run.id} title={titleOf(chart.name, chart.run)} series={chart.series} top={top} />
+        ))}
+      </div>
+      <ChartLegend runs={runs} top={top} />
+      <Tabs
+        label="Memory tables"
+        names={TABLES.filter((name) => name !== 'Not protected' || name === table || unprotected.length > 0)}
+        counts={{ 'Out of memory': incidents.own.length + incidents.other.length, 'Not protected': unprotected.length }}
+        selected={table}
+        onSelect={setTable}
+      >
+        {table === 'Largest resources' && <LargestResources contexts={contexts} />}
+        {table === 'Creation sites' && <CreationSites contexts={contexts} />}
+        {table === 'Out of memory' && <Incidents {...incidents} />}
+        {table === 'Not protected' && (
+          <Detail label="Not protected">
+            {unprotected.map((context) => (
+              <Unprotected key={context.id} context={context} />
+            ))}
+          </Detail>
+        )}
+      </Tabs>
+    </div>
+  );
+}

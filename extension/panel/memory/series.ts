@@ -1,0 +1,68 @@
+import type { EventOf } from '../../../renderer-core/log/events.ts';
+import { incidentsOf } from '../../../renderer-core/log/select.ts';
+import type { Context, Session } from '../../../renderer-core/log/session.ts';
+
+export const MEASURES = ['memUsed', 'resident', 'copies'] as const;
+type Reading = Pick<EventOf<'memory'>, 'time' | (typeof MEASURES)[number]>;
+
+/** One run's memory, summed over contexts. Times are seconds from `start`; each value holds until the next. */
+export interface MemorySeries {
+  seconds: number[];
+  memUsed: number[];
+  resident: number[];
+  copies: number[];
+  threshold?: number;
+  /** The simulated budget that was armed last. */
+  budget?: number;
+  losses: number[];
+  outOfMemory: number[];
+}
+
+export const peakOf = (values: number[]): number => values.reduce((most, value) => Math.max(most, value), 0);
+
+function readingsOf({ samples, collected }: Context): Reading[] {
+  return collected ? [...samples, { time: collected.time, memUsed: 0, resident: 0, copies: 0 }] : samples;
+}
+
+export function memorySeries(
+  session: Session,
+  contexts: Context[],
+  { start, end }: { start: number; end: number },
+): MemorySeries {
+  const toSeconds = (time: number) => (time - start) / 1000;
+  const series: MemorySeries = {
+    seconds: [0],
+    memUsed: [0],
+    resident: [0],
+    copies: [0],
+    threshold: contexts.findLast(({ memory }) => memory)?.memory?.criticalThreshold,
+    budget: session.events.findLast(
+      (event): event is EventOf<'faults'> => event.type === 'faults' && !!event.armed.memoryBudget,
+    )?.armed.memoryBudget?.bytes,
+    losses: contexts.flatMap(({ cycles }) => [...cycles.values()].map(({ time }) => toSeconds(time))),
+    outOfMemory: incidentsOf(contexts).map(({ event }) => toSeconds(event.time)),
+  };
+  const append = (time: number, change?: (measure: (typeof MEASURES)[number]) => number) => {
+    const last = series.seconds.push(toSeconds(time)) - 2;
+    for (const measure of MEASURES) series[measure].push(series[measure][last] + (change?.(measure) ?? 0));
+  };
+
+  const previous = new Map<Context, Reading>();
+  const readings = contexts.flatMap((context) => readingsOf(context).map((reading) => ({ context, reading })));
+  for (const { context, reading } of readings.sort((a, b) => a.reading.time - b.reading.time)) {
+    append(reading.time, (measure) => reading[measure] - (previous.get(context)?.[measure] ?? 0));
+    previous.set(context, reading);
+  }
+  append(end);
+  return series;
+}
+
+/** A limit further above the data than this is left off the chart, which it would flatten. */
+const FURTHEST_LIMIT = 8;
+
+/** The top of one byte axis for all these runs. */
+export function axisTop(runs: MemorySeries[]): number {
+  const peak = Math.max(1024, ...runs.flatMap((run) => MEASURES.map((measure) => peakOf(run[measure]))));
+  const limits = runs.flatMap(({ threshold = 0, budget = 0 }) => [threshold, budget]);
+  return 1.15 * Math.max(peak, ...limits.filter((limit) => limit <= peak * FURTHEST_LIMIT));
+}

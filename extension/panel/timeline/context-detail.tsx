@@ -1,0 +1,71 @@
+import { gpuBefore, stateOf } from '../../../renderer-core/log/outcome.ts';
+import { labelOf, modeOf } from '../../../renderer-core/log/select.ts';
+import type { Context } from '../../../renderer-core/log/session.ts';
+import { formatBytes, formatCount } from '../../../renderer-core/log/wording/format.ts';
+import { UNPROTECTED } from '../../../renderer-core/log/wording/memory.ts';
+import { DataGrid } from '../ui/data-grid.tsx';
+import { Advice, Facts, Section, Status } from '../ui/parts.tsx';
+import { RESOURCE_COLUMNS } from '../ui/resource-columns.tsx';
+import { StackTrace, useOpenSource } from '../ui/stack.tsx';
+import { formatInstant } from '../ui/time.ts';
+import { GpuSection } from './gpu-table.tsx';
+
+const MODES = {
+  observe: 'Observe: recovery is up to the page',
+  protect: 'Protect: GPU Vitals rebuilds it after a loss',
+};
+
+export function Unprotected({ context }: { context: Context }) {
+  const openSource = useOpenSource();
+  return (
+    <>
+      {[...context.unprotected.values()].map(({ reason, detail, resources }) => (
+        <Section key={reason} title="Not protected">
+          <strong>
+            <Status tone="warning">{UNPROTECTED[reason].title}</Status>
+          </strong>
+          <p>{detail}</p>
+          <p>
+            <Advice text={UNPROTECTED[reason].advice} />
+          </p>
+          {resources.length > 0 && (
+            <DataGrid
+              label="Unprotected resources"
+              columns={RESOURCE_COLUMNS}
+              rows={resources}
+              onActivate={({ stack }) => openSource(stack)}
+            />
+          )}
+        </Section>
+      ))}
+    </>
+  );
+}
+
+export function ContextDetail({ context }: { context: Context }) {
+  const { created, memory, realm, cycles } = context;
+  const mode = modeOf(context);
+  return (
+    <>
+      <header class="section">
+        <h2>{labelOf(context)}</h2>
+        <Facts
+          facts={{
+            State: stateOf(context),
+            Mode: mode && MODES[mode],
+            Type:
+              created &&
+              `${created.api === 'webgl2' ? 'WebGL 2' : 'WebGL 1'}, created at ${created.width}×${created.height}`,
+            In: realm.info && `${realm.info.kind} ${realm.info.url}`,
+            Since: formatInstant(context.firstTime),
+            Losses: formatCount(cycles.size),
+            Memory: memory && `about ${formatBytes(memory.memUsed)}`,
+          }}
+        />
+        <StackTrace label="Created at" stack={created?.stack} />
+      </header>
+      <Unprotected context={context} />
+      <GpuSection before={gpuBefore(context)} />
+    </>
+  );
+}

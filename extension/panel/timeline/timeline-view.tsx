@@ -1,0 +1,108 @@
+import { useEffect, useMemo } from 'preact/hooks';
+import { mostTelling, outcomeOf } from '../../../renderer-core/log/outcome.ts';
+import { labelOf } from '../../../renderer-core/log/select.ts';
+import type { Context, Cycle } from '../../../renderer-core/log/session.ts';
+import { CAUSES, STATUSES } from '../../../renderer-core/log/wording/cycles.ts';
+import { formatDuration, plural } from '../../../renderer-core/log/wording/format.ts';
+import type { Run } from '../run.ts';
+import { useStore } from '../store.ts';
+import { type Column, DataGrid } from '../ui/data-grid.tsx';
+import { Button, Detail, Empty, Status } from '../ui/parts.tsx';
+import { formatClock } from '../ui/time.ts';
+import { ContextDetail } from './context-detail.tsx';
+import { CycleDetail } from './cycle-detail.tsx';
+import { Lanes } from './lanes.tsx';
+
+function Verdict({ cycle }: { cycle: Cycle }) {
+  const { title, tone } = STATUSES[outcomeOf(cycle).status];
+  return <Status tone={tone}>{title}</Status>;
+}
+
+const COLUMNS: Column<Cycle>[] = [
+  { name: 'Lost at', width: '70px', cell: ({ time }) => formatClock(time) },
+  { name: 'Context', optional: true, cell: ({ context }) => labelOf(context) },
+  { name: 'Cause', cell: ({ diagnosis }) => CAUSES[diagnosis?.cause ?? 'unknown'].title },
+  {
+    name: 'Outage',
+    width: '62px',
+    numeric: true,
+    optional: true,
+    cell: ({ restored }) => restored && formatDuration(restored.outageMs),
+  },
+  { name: 'Verdict', width: '128px', cell: (cycle) => <Verdict cycle={cycle} /> },
+  {
+    name: 'Recovery by',
+    width: '86px',
+    cell: (cycle) => ({ layer: 'GPU Vitals', page: 'The page', nobody: 'Nobody' })[outcomeOf(cycle).by ?? 'nobody'],
+  },
+];
+
+function partsOf(selected: Cycle | Context): { context: Context; cycle?: Cycle } {
+  return 'context' in selected ? { context: selected.context, cycle: selected } : { context: selected };
+}
+
+function NoCycles({ run }: { run: Run }) {
+  const { client, inControl, simulate, openSession } = useStore();
+  const earlier = client.history.value.sessions.find(
+    ({ url, startedAt, imported }) => url === run.url && startedAt < run.startedAt && !imported,
+  );
+  return (
+    <Empty title={inControl.value ? 'No context has been lost' : 'No context was lost in this session'}>
+      {inControl.value && (
+        <>
+          <p>Cause a real loss to see what your users would see.</p>
+          <Button kind="primary" onClick={() => simulate()}>
+            Lose the context now
+          </Button>
+        </>
+      )}
+      {earlier?.losses ? (
+        <Button kind="link" onClick={() => openSession(earlier.id)}>
+          Open the previous load, which had {plural(earlier.losses, 'loss', 'losses')}
+        </Button>
+      ) : null}
+    </Empty>
+  );
+}
+
+export function TimelineView({ run }: { run: Run }) {
+  const { client, inControl, selection, reveal } = useStore();
+  const contexts = run.contexts.value;
+  const cycles = run.cycles.value;
+  const telling = useMemo(() => mostTelling(cycles), [cycles]);
+  useEffect(() => () => client.highlight(null), [client]);
+
+  if (contexts.length === 0) {
+    return (
+      <Empty title="No WebGL context so far">
+        <p>A context appears here as soon as the page, one of its frames or a monitored worker creates one.</p>
+      </Empty>
+    );
+  }
+
+  const selected = selection.value ?? telling ?? contexts[0];
+  const { context, cycle } = partsOf(selected);
+  const highlight = (target?: Context) => inControl.value && client.highlight(target?.id ?? null);
+  return (
+    <div class="split timeline">
+      <div class="master">
+        <Lanes run={run} current={context} cycle={cycle} onHover={highlight} />
+        {cycles.length === 0 ? (
+          <NoCycles run={run} />
+        ) : (
+          <DataGrid
+            label="Cycles"
+            columns={COLUMNS}
+            rows={cycles}
+            selected={cycle}
+            onSelect={reveal}
+            onHover={(row) => highlight(row?.context)}
+          />
+        )}
+      </div>
+      <Detail key={`${context.id} ${cycle?.number}`} label={cycle ? 'Cycle' : 'Context'}>
+        {cycle ? <CycleDetail cycle={cycle} /> : <ContextDetail context={context} />}
+      </Detail>
+    </div>
+  );
+}

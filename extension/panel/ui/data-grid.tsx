@@ -1,0 +1,160 @@
+import type { ComponentChildren } from 'preact';
+import { useId, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useVisibleRows } from './use-visible-rows.ts';
+
+const ROW_HEIGHT = 22;
+
+export interface Column<Row> {
+  name: string;
+  /** Shown in the header in place of the name. */
+  header?: ComponentChildren;
+  /** A CSS length. Columns without one share what is left. */
+  width?: string;
+  numeric?: boolean;
+  /** Hidden when the grid is narrow. */
+  optional?: boolean;
+  cell(row: Row): ComponentChildren;
+  sortBy?(row: Row): string | number;
+}
+
+interface Sort {
+  name: string;
+  descending: boolean;
+}
+
+interface GridProps<Row> {
+  label: string;
+  columns: Column<Row>[];
+  rows: readonly Row[];
+  initialSort?: Sort;
+  /** What identifies a row when its object is replaced. Default: the object. */
+  keyOf?(row: Row): unknown;
+  /** Leave out both to let the grid keep its own selection. */
+  selected?: Row;
+  onSelect?(row: NoInfer<Row>): void;
+  /** On Enter or a double click. */
+  onActivate?(row: Row): void;
+  onHover?(row: Row | null): void;
+  rowClass?(row: Row): string | undefined;
+}
+
+function sortRows<Row>(rows: readonly Row[], sortBy: Column<Row>['sortBy'], descending?: boolean): readonly Row[] {
+  if (!sortBy) return rows;
+  const direction = descending ? -1 : 1;
+  return rows
+    .map((row) => ({ row, key: sortBy(row) }))
+    .sort((a, b) => direction * (Number(a.key > b.key) - Number(a.key < b.key)))
+    .map(({ row }) => row);
+}
+
+const cellClass = ({ numeric, optional }: Pick<Column<never>, 'numeric' | 'optional'>) =>
+  [numeric && 'numeric', optional && 'optional'].filter(Boolean).join(' ');
+
+function Header<Row>({ column, sort, onSort }: { column: Column<Row>; sort?: Sort; onSort(sort: Sort): void }) {
+  const { name, header, width, numeric = false, sortBy } = column;
+  const current = sort?.name === name ? sort : undefined;
+  return (
+    <th
+      scope="col"
+      class={cellClass(column)}
+      style={{ width }}
+      aria-sort={current && (current.descending ? 'descending' : 'ascending')}
+    >
+      {sortBy ? (
+        <button type="button" onClick={() => onSort({ name, descending: current ? !current.descending : numeric })}>
+          {name}
+        </button>
+      ) : (
+        (header ?? name)
+      )}
+    </th>
+  );
+}
+
+/** A sortable table that renders only the rows in view, and is one tab stop with the arrow keys inside it. */
+export function DataGrid<Row>(props: GridProps<Row>) {
+  const { label, columns, keyOf = (row) => row, onActivate, onHover, rowClass } = props;
+  const id = useId();
+  const [sort, setSort] = useState(props.initialSort);
+  const [ownSelection, setOwnSelection] = useState<Row>();
+  const { selected = ownSelection, onSelect = setOwnSelection } = props;
+
+  const sortBy = columns.find(({ name }) => name === sort?.name)?.sortBy;
+  const rows = useMemo(() => sortRows(props.rows, sortBy, sort?.descending), [props.rows, sortBy, sort]);
+  const selectedKey = selected === undefined ? undefined : keyOf(selected);
+  const index = useMemo(() => rows.findIndex((row) => keyOf(row) === selectedKey), [rows, selectedKey]);
+  const { scroller, first, end, pageRows } = useVisibleRows(rows.length, ROW_HEIGHT);
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element || index < 0) return;
+    // The sticky header covers one row's worth of the view.
+    const lowest = (index + 2) * ROW_HEIGHT - element.clientHeight;
+    element.scrollTop = Math.min(Math.max(element.scrollTop, lowest), index * ROW_HEIGHT);
+  }, [selectedKey]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.target !== event.currentTarget) return;
+    if (event.key === 'Enter' && index >= 0) return onActivate?.(rows[index]);
+    const page = Math.max(pageRows - 2, 1);
+    const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[
+      event.key
+    ];
+    if (step === undefined || rows.length === 0) return;
+    event.preventDefault();
+    const row = rows[Math.min(Math.max(index + step, 0), rows.length - 1)];
+    onSelect(row);
+    onHover?.(row);
+  }
+
+  return (
+    <div class="grid" ref={scroller} style={{ '--row': `${ROW_HEIGHT}px`, '--rows': rows.length }}>
+      <table
+        // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA in HTML allows a table to be a grid
+        role="grid"
+        tabIndex={0}
+        aria-label={label}
+        aria-rowcount={rows.length + 1}
+        aria-activedescendant={index >= first && index < end ? `${id}-${index}` : undefined}
+        onKeyDown={onKeyDown}
+        onPointerLeave={() => onHover?.(null)}
+        onBlur={() => onHover?.(null)}
+      >
+        <thead>
+          <tr aria-rowindex={1}>
+            {columns.map((column) => (
+              <Header key={column.name} column={column} sort={sort} onSort={setSort} />
+            ))}
+          </tr>
+        </thead>
+        <tbody style={{ '--above': first, '--below': rows.length - end }}>
+          {rows.slice(first, end).map((row, offset) => (
+            <tr
+              key={first + offset}
+              id={`${id}-${first + offset}`}
+              class={rowClass?.(row)}
+              aria-rowindex={first + offset + 2}
+              aria-selected={first + offset === index}
+              onClick={() => onSelect(row)}
+              onDblClick={() => onActivate?.(row)}
+              onPointerEnter={() => onHover?.(row)}
+            >
+              {columns.map((column) => {
+                const content = column.cell(row);
+                return (
+                  <td
+                    key={column.name}
+                    class={cellClass(column)}
+                    title={typeof content === 'string' ? content : undefined}
+                  >
+                    {content}
+                  </td>
+                );
+              })}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

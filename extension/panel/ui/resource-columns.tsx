@@ -1,0 +1,24 @@
+import type { ResourceSummary } from '../../../renderer-core/log/events.ts';
+import { formatBytes } from '../../../renderer-core/log/wording/format.ts';
+import type { Column } from './data-grid.tsx';
+import { SourceLink } from './stack.tsx';
+
+const kindOf = ({ kind }: ResourceSummary) => kind.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+
+export const RESOURCE_COLUMNS: Column<ResourceSummary>[] = [
+  { name: 'Resource', cell: ({ label }) => label, sortBy: ({ label }) => label },
+  { name: 'Kind', width: '104px', optional: true, cell: kindOf, sortBy: kindOf },
+  {
+    name: 'Size',
+    width: '72px',
+    numeric: true,
+    cell: ({ bytes }) => (bytes ? formatBytes(bytes) : ''),
+    sortBy: ({ bytes }) => bytes,
+  },
+  {
+    name: 'Created at',
+    width: '22%',
+    cell: ({ stack }) => <SourceLink stack={stack} inGrid />,
+    sortBy: ({ stack }) => stack?.[0]?.url ?? '',
+  },
+];
