@@ -29,7 +29,7 @@ export function createStore(client: PanelClient, host: Host) {
   const view = signal<View>('Timeline');
   /** What the user picked in the timeline. With null, it follows the cycle that matters most. */
   const selection = signal<Cycle | Context | null>(null);
-  const message = signal<{ tone: 'error' | 'info'; text: string } | null>(null);
+  const message = signal<{ tone: 'bad' | 'good'; text: string } | null>(null);
   const faultsSetAt = signal(0);
 
   client.watch({
@@ -47,7 +47,7 @@ export function createStore(client: PanelClient, host: Host) {
     try {
       await command();
     } catch (error) {
-      message.value = { tone: 'error', text: error instanceof Error ? error.message : String(error) };
+      message.value = { tone: 'bad', text: error instanceof Error ? error.message : String(error) };
     }
   }
 

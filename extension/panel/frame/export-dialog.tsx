@@ -38,7 +38,10 @@ export function ExportDialog({ run, onClose }: { run: Run; onClose(): void }) {
   const [shaderSources, setShaderSources] = useState(true);
   const [thumbnails, setThumbnails] = useState(true);
   const log = useMemo(() => prepare(run, shaderSources, thumbnails), [run, shaderSources, thumbnails]);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLElement>('[type=submit]')?.focus();
+  }, []);
 
   return (
     <dialog ref={dialog} aria-label="Export log" onClose={onClose}>
@@ -60,7 +63,7 @@ export function ExportDialog({ run, onClose }: { run: Run; onClose(): void }) {
         </Disclosure>
         <div class="actions end">
           <Button onClick={() => dialog.current?.close()}>Cancel</Button>
-          <Button kind="primary" type="submit" autofocus>
+          <Button kind="primary" type="submit">
             Save
           </Button>
         </div>

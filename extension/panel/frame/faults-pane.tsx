@@ -93,8 +93,10 @@ function StandingFaults() {
 }
 
 export function FaultsPane() {
+  const { inControl } = useStore();
   return (
     <section class="faults-pane" aria-label="Faults">
+      {!inControl.value && <p>Faults need the live page, in Observe or Protect mode.</p>}
       <LoseNow />
       <StandingFaults />
     </section>

@@ -56,7 +56,7 @@ function LogControls() {
 
   function copyReport({ session, url }: Run) {
     copyText(bugReport(session, url));
-    message.value = { tone: 'info', text: 'Copied the bug report as Markdown.' };
+    message.value = { tone: 'good', text: 'Copied the bug report as Markdown.' };
   }
 
   return (

@@ -1,5 +1,7 @@
+import { siteIdOf } from '../../sites.ts';
 import { useStore } from '../store.ts';
 import { Button, Empty } from '../ui/parts.tsx';
+import { PreviousLoad } from '../ui/previous-load.tsx';
 
 /** Stands in for the views while there is no session, and says how to get one. */
 export function Welcome() {
@@ -20,6 +22,7 @@ export function Welcome() {
         <Button kind="primary" onClick={() => client.reload()}>
           Reload page
         </Button>
+        <PreviousLoad matches={({ url }) => siteIdOf(url) === site.id} />
       </Empty>
     );
   }

@@ -5,6 +5,7 @@ import { MEMORY_SOURCES } from '../../../renderer-core/log/wording/memory.ts';
 import { Activities, Evidence } from '../ui/activities.tsx';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Detail, Empty, Facts, Section } from '../ui/parts.tsx';
+import { Split } from '../ui/split.tsx';
 import { formatClock, formatDate } from '../ui/time.ts';
 
 const COLUMNS: Column<ReportedIncident>[] = [
@@ -62,7 +63,7 @@ export function Incidents({ own, other }: { own: ReportedIncident[]; other: Repo
   };
   const selected = picked && rows.includes(picked) ? picked : rows[0];
   return (
-    <div class="split">
+    <Split>
       <div class="master">
         <DataGrid
           label="Out-of-memory history"
@@ -73,6 +74,6 @@ export function Incidents({ own, other }: { own: ReportedIncident[]; other: Repo
         />
       </div>
       <IncidentDetail incident={selected} />
-    </div>
+    </Split>
   );
 }

@@ -1,5 +1,6 @@
 import type { EventOf } from '../../../renderer-core/log/events.ts';
-import { incidentsOf } from '../../../renderer-core/log/select.ts';
+import { outcomeOf } from '../../../renderer-core/log/outcome.ts';
+import { cyclesIn, incidentsOf } from '../../../renderer-core/log/select.ts';
 import type { Context, Session } from '../../../renderer-core/log/session.ts';
 
 export const MEASURES = ['memUsed', 'resident', 'copies'] as const;
@@ -39,7 +40,10 @@ export function memorySeries(
     budget: session.events.findLast(
       (event): event is EventOf<'faults'> => event.type === 'faults' && !!event.armed.memoryBudget,
     )?.armed.memoryBudget?.bytes,
-    losses: contexts.flatMap(({ cycles }) => [...cycles.values()].map(({ time }) => toSeconds(time))),
+    losses: contexts
+      .flatMap(cyclesIn)
+      .filter((cycle) => outcomeOf(cycle).status !== 'released')
+      .map(({ time }) => toSeconds(time)),
     outOfMemory: incidentsOf(contexts).map(({ event }) => toSeconds(event.time)),
   };
   const append = (time: number, change?: (measure: (typeof MEASURES)[number]) => number) => {

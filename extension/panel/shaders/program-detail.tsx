@@ -3,7 +3,8 @@ import type { ShaderStage } from '../../../renderer-core/log/events.ts';
 import { stateOf } from '../../../renderer-core/log/outcome.ts';
 import { type LinkedProgram, labelOf, modeOf } from '../../../renderer-core/log/select.ts';
 import { useStore } from '../store.ts';
-import { Button, Empty, Status } from '../ui/parts.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { Button, Empty } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/stack.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { type Diagnostic, parseInfoLog } from './glsl.ts';
@@ -60,15 +61,9 @@ export function ProgramDetail({ program }: { program: LinkedProgram }) {
         <SourceLink stack={link.stack} />
       </header>
       {link.state === 'interrupted' && (
-        <p class="notice neutral">
-          <Status tone="neutral">A context loss interrupted this link. That says nothing against the source.</Status>
-        </p>
+        <Notice tone="neutral">A context loss interrupted this link. That says nothing against the source.</Notice>
       )}
-      {refusal && (
-        <p class="notice bad" role="alert">
-          <Status tone="bad">The edit was not applied, so the page draws as before.</Status>
-        </p>
-      )}
+      {refusal && <Notice tone="bad">The edit was not applied, so the page draws as before.</Notice>}
       <Tabs
         label="Shader stages"
         names={['Vertex', 'Fragment']}

@@ -5,6 +5,7 @@ import { formatCount, formatDuration, plural } from '../../../renderer-core/log/
 import type { Run } from '../run.ts';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Checkbox, Empty, SearchBox, Status } from '../ui/parts.tsx';
+import { Split } from '../ui/split.tsx';
 import { ProgramDetail } from './program-detail.tsx';
 
 function stateOf({ link, deleted }: LinkedProgram): [name: string, tone: Tone] {
@@ -72,7 +73,7 @@ export function ShadersView({ run }: { run: Run }) {
   const selected =
     picked && rows.includes(picked) ? picked : (rows.find(({ link }) => link.state === 'failed') ?? rows.at(0));
   return (
-    <div class="split shaders">
+    <Split share={40}>
       <div class="master">
         <div class="toolbar">
           <SearchBox label="Search names and source" value={search} onChange={setSearch} />
@@ -90,6 +91,6 @@ export function ShadersView({ run }: { run: Run }) {
           <p>Change the search, or include deleted programs.</p>
         </Empty>
       )}
-    </div>
+    </Split>
   );
 }

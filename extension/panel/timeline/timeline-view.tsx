@@ -3,19 +3,30 @@ import { mostTelling, outcomeOf } from '../../../renderer-core/log/outcome.ts';
 import { labelOf } from '../../../renderer-core/log/select.ts';
 import type { Context, Cycle } from '../../../renderer-core/log/session.ts';
 import { CAUSES, STATUSES } from '../../../renderer-core/log/wording/cycles.ts';
-import { formatDuration, plural } from '../../../renderer-core/log/wording/format.ts';
+import { formatDuration } from '../../../renderer-core/log/wording/format.ts';
 import type { Run } from '../run.ts';
 import { useStore } from '../store.ts';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Button, Detail, Empty, Status } from '../ui/parts.tsx';
+import { PreviousLoad } from '../ui/previous-load.tsx';
+import { Split } from '../ui/split.tsx';
 import { formatClock } from '../ui/time.ts';
 import { ContextDetail } from './context-detail.tsx';
+import { Coverage } from './coverage.tsx';
 import { CycleDetail } from './cycle-detail.tsx';
 import { Lanes } from './lanes.tsx';
 
 function Verdict({ cycle }: { cycle: Cycle }) {
   const { title, tone } = STATUSES[outcomeOf(cycle).status];
   return <Status tone={tone}>{title}</Status>;
+}
+
+function recovererOf(cycle: Cycle): string {
+  const { status, by } = outcomeOf(cycle);
+  if (status === 'released') return '';
+  if (!by || status === 'failed') return 'Nobody';
+  if (by === 'layer') return 'GPU Vitals';
+  return status === 'recovered' || status === 'partly' ? 'The page' : 'Left to page';
 }
 
 const COLUMNS: Column<Cycle>[] = [
@@ -29,12 +40,8 @@ const COLUMNS: Column<Cycle>[] = [
     optional: true,
     cell: ({ restored }) => restored && formatDuration(restored.outageMs),
   },
-  { name: 'Verdict', width: '128px', cell: (cycle) => <Verdict cycle={cycle} /> },
-  {
-    name: 'Recovery by',
-    width: '86px',
-    cell: (cycle) => ({ layer: 'GPU Vitals', page: 'The page', nobody: 'Nobody' })[outcomeOf(cycle).by ?? 'nobody'],
-  },
+  { name: 'Verdict', width: '134px', cell: (cycle) => <Verdict cycle={cycle} /> },
+  { name: 'Recovered by', width: '96px', cell: recovererOf },
 ];
 
 function partsOf(selected: Cycle | Context): { context: Context; cycle?: Cycle } {
@@ -42,10 +49,7 @@ function partsOf(selected: Cycle | Context): { context: Context; cycle?: Cycle }
 }
 
 function NoCycles({ run }: { run: Run }) {
-  const { client, inControl, simulate, openSession } = useStore();
-  const earlier = client.history.value.sessions.find(
-    ({ url, startedAt, imported }) => url === run.url && startedAt < run.startedAt && !imported,
-  );
+  const { inControl, simulate } = useStore();
   return (
     <Empty title={inControl.value ? 'No context has been lost' : 'No context was lost in this session'}>
       {inControl.value && (
@@ -56,16 +60,12 @@ function NoCycles({ run }: { run: Run }) {
           </Button>
         </>
       )}
-      {earlier?.losses ? (
-        <Button kind="link" onClick={() => openSession(earlier.id)}>
-          Open the previous load, which had {plural(earlier.losses, 'loss', 'losses')}
-        </Button>
-      ) : null}
+      <PreviousLoad matches={({ url, startedAt }) => url === run.url && startedAt < run.startedAt} />
     </Empty>
   );
 }
 
-export function TimelineView({ run }: { run: Run }) {
+function Timeline({ run }: { run: Run }) {
   const { client, inControl, selection, reveal } = useStore();
   const contexts = run.contexts.value;
   const cycles = run.cycles.value;
@@ -84,7 +84,7 @@ export function TimelineView({ run }: { run: Run }) {
   const { context, cycle } = partsOf(selected);
   const highlight = (target?: Context) => inControl.value && client.highlight(target?.id ?? null);
   return (
-    <div class="split timeline">
+    <Split share={52}>
       <div class="master">
         <Lanes run={run} current={context} cycle={cycle} onHover={highlight} />
         {cycles.length === 0 ? (
@@ -103,6 +103,15 @@ export function TimelineView({ run }: { run: Run }) {
       <Detail key={`${context.id} ${cycle?.number}`} label={cycle ? 'Cycle' : 'Context'}>
         {cycle ? <CycleDetail cycle={cycle} /> : <ContextDetail context={context} />}
       </Detail>
-    </div>
+    </Split>
+  );
+}
+
+export function TimelineView({ run }: { run: Run }) {
+  return (
+    <>
+      <Coverage run={run} />
+      <Timeline run={run} />
+    </>
   );
 }

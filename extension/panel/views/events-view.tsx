@@ -4,6 +4,7 @@ import { formatCount, plural } from '../../../renderer-core/log/wording/format.t
 import type { Run } from '../run.ts';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Detail, Empty, SearchBox } from '../ui/parts.tsx';
+import { Split } from '../ui/split.tsx';
 import { formatInstant } from '../ui/time.ts';
 
 const BULKY = new Set(['type', 'realm', 'seq', 'time', 'before', 'after']);
@@ -45,7 +46,7 @@ export function EventsView({ run }: { run: Run }) {
     return events.filter((event) => !words || matches(event, words));
   }, [filter, run.revision.value]);
   return (
-    <div class="split events">
+    <Split share={60}>
       <div class="master">
         <div class="toolbar">
           <SearchBox label="Filter events" value={filter} onChange={setFilter} />
@@ -65,6 +66,6 @@ export function EventsView({ run }: { run: Run }) {
           </Empty>
         )}
       </Detail>
-    </div>
+    </Split>
   );
 }

@@ -7,6 +7,7 @@ import { useStore } from '../store.ts';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { FindingCard, FindingTitle } from '../ui/finding-card.tsx';
 import { Button, Detail, Empty } from '../ui/parts.tsx';
+import { Split } from '../ui/split.tsx';
 import { SourceLink, useOpenSource } from '../ui/stack.tsx';
 
 const placeOf = ({ latest }: Finding) => (latest.stack?.length ? latest.stack : latest.createdAt);
@@ -41,7 +42,7 @@ export function FindingsView({ run }: { run: Run }) {
   const selected = picked ?? findings[0];
   const { context, cycle } = selected;
   return (
-    <div class="split findings">
+    <Split share={60}>
       <div class="master">
         <DataGrid
           label="Findings"
@@ -65,6 +66,6 @@ export function FindingsView({ run }: { run: Run }) {
           </p>
         )}
       </Detail>
-    </div>
+    </Split>
   );
 }

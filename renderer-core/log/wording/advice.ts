@@ -21,7 +21,7 @@ export function firstAdvice(cycle: Cycle): string {
   }
   if (status !== 'recovered') {
     const worst = sortFindings(cycle.findings).map(({ latest }) => FINDINGS[latest.code])[0];
-    if (worst && worst.severity !== 'info') return worst.advice;
+    if (worst && worst.severity !== 'info') return `${worst.title}. ${worst.advice}`;
     if (cycle.handOver) return HAND_OVERS[cycle.handOver.reason].advice;
   }
   return STATUSES[status].advice;
