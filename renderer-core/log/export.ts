@@ -16,7 +16,8 @@ export function scrubEvents(
   function clean(this: object, key: string, value: unknown) {
     if (typeof value !== 'string') return value;
     if (key === 'before' || key === 'after') return thumbnails ? value : undefined;
-    if (key === 'source' && 'stage' in this) return shaderSources ? value : '';
+    // Only what is plainly a URL: to `scrubText`, much GLSL would look like one.
+    if (key === 'source' && 'stage' in this) return shaderSources ? value.replace(/https?:\/\/[^\s*]+/g, scrubUrl) : '';
     return key === 'url' ? scrubUrl(value) : scrubText(value);
   }
   return JSON.parse(JSON.stringify(events, clean));

@@ -242,6 +242,23 @@ export const logSchema = v.object({
   events: list(eventSchema, LIMITS.events),
 });
 
+/** What the published JSON Schema defines once and refers to by name. */
+export const namedSchemas = {
+  id,
+  label,
+  url,
+  text,
+  count,
+  bytes,
+  time,
+  thumbnail,
+  stack,
+  gpu,
+  activity,
+  resource,
+  event: eventSchema,
+};
+
 type Complete<T> = T extends object ? { [K in keyof T]-?: Complete<T[K]> } : T;
 /** Optional fields count too: parsing would silently drop one that the schema lacks. */
 type Same<A, B> = [A, B, Complete<A>, Complete<B>] extends [B, A, Complete<B>, Complete<A>] ? true : false;

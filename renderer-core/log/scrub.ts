@@ -1,7 +1,7 @@
 /** Drops a URL's credentials, query and fragment. A `data:` URL is all payload, so only its media type stays. */
 export function scrubUrl(url: string): string {
   const inline = /^(data:(?:[\w.+-]+\/[\w.+-]+)?|javascript:)/i.exec(url);
-  return inline ? inline[0] : url.replace(/[?#].*/s, '').replace(/^((?:[\w+.-]+:){0,3}\/\/)[^/]*@/, '$1');
+  return inline ? inline[0] : url.replace(/[?#].*/s, '').replace(/(^|:)\/\/[^/]+@/g, '$1//');
 }
 
 /** Absolute URLs, and relative ones that carry a query, such as `/tiles?key=1`. */

@@ -5,7 +5,7 @@ import { formatBytes, formatCount, formatFrame } from '../../../renderer-core/lo
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Empty } from '../ui/parts.tsx';
 import { RESOURCE_COLUMNS } from '../ui/resource-columns.tsx';
-import { SourceLink, useOpenSource } from '../ui/stack.tsx';
+import { ownFrame, SourceLink, useOpenSource } from '../ui/stack.tsx';
 
 type Site = NonNullable<EventPayloads['memory']['sites']>[number];
 type Owned<T> = T & { context: Context };
@@ -21,7 +21,7 @@ const CONTEXT: Column<Owned<unknown>> = {
   sortBy: contextName,
 };
 
-const callerOf = ({ stack }: Site) => stack[0]?.name || '(anonymous)';
+const callerOf = ({ stack }: Site) => ownFrame(stack)?.name || '(anonymous)';
 const SITE_COLUMNS: Column<Site>[] = [
   { name: 'Function', cell: callerOf, sortBy: callerOf },
   {

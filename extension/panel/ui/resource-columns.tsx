@@ -1,7 +1,7 @@
 import type { ResourceSummary } from '../../../renderer-core/log/events.ts';
 import { formatBytes } from '../../../renderer-core/log/wording/format.ts';
 import type { Column } from './data-grid.tsx';
-import { SourceLink } from './stack.tsx';
+import { ownFrame, SourceLink } from './stack.tsx';
 
 const kindOf = ({ kind }: ResourceSummary) => kind.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 
@@ -19,6 +19,6 @@ export const RESOURCE_COLUMNS: Column<ResourceSummary>[] = [
     name: 'Created at',
     width: '22%',
     cell: ({ stack }) => <SourceLink stack={stack} inGrid />,
-    sortBy: ({ stack }) => stack?.[0]?.url ?? '',
+    sortBy: ({ stack }) => ownFrame(stack)?.url ?? '',
   },
 ];

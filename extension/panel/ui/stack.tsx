@@ -3,17 +3,26 @@ import { formatFrame, shortLocation } from '../../../renderer-core/log/wording/f
 import { useStore } from '../store.ts';
 import { Button, ShortList } from './parts.tsx';
 
-/** A function that shows a stack's innermost call in the Sources panel. */
+const LIBRARY = /\/node_modules\/|\.min\.js$|\/\/(unpkg\.com|cdn\.jsdelivr\.net|esm\.sh)\//;
+
+/** The innermost call in the user's own code, which is where they can change something; else the innermost of all. */
+export const ownFrame = (stack?: Stack): Stack[number] | undefined =>
+  stack?.find(({ url }) => !LIBRARY.test(url)) ?? stack?.[0];
+
+/** A function that shows a stack's own frame in the Sources panel. */
 export function useOpenSource(): (stack?: Stack) => void {
   const { host, attempt } = useStore();
-  return (stack) => stack?.[0] && attempt(() => host.openSource?.(stack[0]));
+  return (stack) => {
+    const frame = ownFrame(stack);
+    if (frame) attempt(() => host.openSource?.(frame));
+  };
 }
 
-/** A link to a stack's innermost call. In a grid it is no tab stop, as Enter on the row follows it. */
+/** A link to a stack's own frame. In a grid it is no tab stop, as Enter on the row follows it. */
 export function SourceLink({ stack, inGrid }: { stack?: Stack; inGrid?: boolean }) {
   const { host } = useStore();
   const openSource = useOpenSource();
-  const frame = stack?.[0];
+  const frame = ownFrame(stack);
   if (!frame) return null;
   const title = formatFrame(frame);
   return host.openSource ? (
@@ -26,12 +35,13 @@ export function SourceLink({ stack, inGrid }: { stack?: Stack; inGrid?: boolean 
 }
 
 export function StackTrace({ label, stack }: { label: string; stack?: Stack }) {
-  if (!stack?.length) return null;
+  const own = ownFrame(stack);
+  if (!stack || !own) return null;
   return (
     <div class="stack">
       <span class="muted">{label}</span>
       <div>
-        <ShortList items={stack} first={3}>
+        <ShortList items={stack} first={Math.max(3, stack.indexOf(own) + 1)}>
           {(frame) => (
             <>
               <code>{frame.name || '(anonymous)'}</code> <SourceLink stack={[frame]} />
