@@ -6,16 +6,18 @@ export { expect } from '@playwright/test';
 export { frames } from './gpu.ts';
 export { colourCount, difference, pixelAt } from './pictures.ts';
 
+export const serverFixture = [
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  async ({}, use) => {
+    const server = await startServer();
+    await use(server);
+    await server.close();
+  },
+  { scope: 'worker' },
+];
+
 export const test = base.extend({
-  server: [
-    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
-    async ({}, use) => {
-      const server = await startServer();
-      await use(server);
-      await server.close();
-    },
-    { scope: 'worker' },
-  ],
+  server: serverFixture,
 
   /** The messages of the page's uncaught exceptions. */
   pageErrors: async ({ page }, use) => {

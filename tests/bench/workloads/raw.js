@@ -1,0 +1,124 @@
+import { run } from '../../engines/scenes/page.js';
+import { createContext, createMesh, createTexture, useProgram } from './gl.js';
+
+const TRIANGLE = new Float32Array([-1, -1, 3, -1, -1, 3]);
+
+function buildReference(gl) {
+  const program = useProgram(
+    gl,
+    'attribute vec2 at; uniform mat4 view; void main() { gl_Position = view * vec4(at, 0, 1); }',
+    `uniform sampler2D image; uniform vec4 tint; uniform float fade;
+    void main() { gl_FragColor = texture2D(image, vec2(0.5)) * tint * fade; }`,
+  );
+  const [view, tint, fade] = ['view', 'tint', 'fade'].map((name) => gl.getUniformLocation(program, name));
+  const meshes = Array.from({ length: 50 }, () => createMesh(gl, TRIANGLE));
+  const textures = Array.from({ length: 50 }, () => createTexture(gl, 4));
+  const matrix = new Float32Array([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);
+  return () => {
+    for (let index = 0; index < 500; index++) {
+      matrix[12] = index / 5000;
+      gl.bindVertexArray(meshes[index % 50]);
+      gl.bindTexture(gl.TEXTURE_2D, textures[index % 50]);
+      gl.uniformMatrix4fv(view, false, matrix);
+      gl.uniform4f(tint, index / 500, 0.5, 0.25, 1);
+      gl.uniform1f(fade, 1 - index / 1000);
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+    }
+  };
+}
+
+/** Two seconds of moving picture, encoded here so that the benchmark needs no media file. */
+async function playingVideo(width, height) {
+  const canvas = Object.assign(document.createElement('canvas'), { width, height });
+  const paint = canvas.getContext('2d', { willReadFrequently: true });
+  const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: 'video/webm;codecs=vp8' });
+  recorder.start();
+  for (let frame = 0; frame < 60; frame++) {
+    paint.fillStyle = `hsl(${frame * 6} 70% 50%)`;
+    paint.fillRect((frame * width) / 60, 0, width / 4, height);
+    await new Promise((resolve) => setTimeout(resolve, 33));
+  }
+  recorder.stop();
+  const { data } = await new Promise((resolve) => recorder.addEventListener('dataavailable', resolve));
+  const video = Object.assign(document.createElement('video'), {
+    src: URL.createObjectURL(data),
+    muted: true,
+    loop: true,
+  });
+  await video.play();
+  return video;
+}
+
+const uploads = (makeSource) => async () => {
+  const gl = createContext(4, 4);
+  const source = await makeSource(new Uint8ClampedArray(4 * 2 ** 20).map((_, index) => (index % 251) | 3));
+  const textures = [];
+  return {
+    draw() {
+      for (let index = 0; index < 64; index++) textures.push(createTexture(gl, 1024, source));
+    },
+  };
+};
+
+run({
+  reference() {
+    const gl = createContext(4, 4);
+    const scene = { draw: buildReference(gl) };
+    gl.canvas.addEventListener('webglcontextlost', (event) => event.preventDefault());
+    gl.canvas.addEventListener('webglcontextrestored', () => {
+      scene.draw = buildReference(gl);
+    });
+    return scene;
+  },
+
+  /** 256 KB of new vertices on each frame. */
+  streamedBuffer({ width, height }) {
+    const gl = createContext(width, height);
+    useProgram(
+      gl,
+      'attribute vec2 at; void main() { gl_Position = vec4(at, 0, 1); gl_PointSize = 1.0; }',
+      'void main() { gl_FragColor = vec4(1); }',
+    );
+    const positions = Float32Array.from({ length: 65_536 }, (_, index) => Math.sin(index * index));
+    createMesh(gl, positions);
+    const draw = () => {
+      for (let index = 0; index < positions.length; index++) positions[index] *= -1;
+      gl.bufferSubData(gl.ARRAY_BUFFER, 0, positions);
+      gl.clear(gl.COLOR_BUFFER_BIT);
+      gl.drawArrays(gl.POINTS, 0, positions.length / 2);
+    };
+    return { draw };
+  },
+
+  async videoTexture({ width, height }) {
+    const video = await playingVideo(width, height);
+    const gl = createContext(width, height);
+    useProgram(
+      gl,
+      'attribute vec2 at; varying vec2 uv; void main() { uv = at * 0.5 + 0.5; gl_Position = vec4(at, 0, 1); }',
+      'uniform sampler2D image; varying vec2 uv; void main() { gl_FragColor = texture2D(image, uv); }',
+    );
+    createMesh(gl, TRIANGLE);
+    createTexture(gl, 1);
+    const draw = () => {
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, video);
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+    };
+    return { draw, play: () => video.play(), pause: () => video.pause() };
+  },
+
+  /** Each `draw()` uploads 256 MB. */
+  arrays: uploads((bytes) => new Uint8Array(bytes.buffer)),
+  bitmaps: uploads((bytes) => createImageBitmap(new ImageData(bytes, 1024))),
+
+  /** Each `draw(count)` makes that many resources: textures, buffers, vertex arrays and samplers in equal parts. */
+  resources() {
+    const gl = createContext(4, 4);
+    const kept = [];
+    const draw = (count) => {
+      for (let made = 0; made < count; made += 4)
+        kept.push(createTexture(gl, 16), createMesh(gl, TRIANGLE), gl.createSampler());
+    };
+    return { draw };
+  },
+});
