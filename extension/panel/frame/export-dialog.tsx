@@ -43,8 +43,13 @@ export function ExportDialog({ run, onClose }: { run: Run; onClose(): void }) {
     dialog.current?.querySelector<HTMLElement>('[type=submit]')?.focus();
   }, []);
 
+  /** Escape closes the dialog only if DevTools does not get it first, to toggle its console. */
+  function keepEscape(event: KeyboardEvent) {
+    if (event.key === 'Escape') event.stopPropagation();
+  }
+
   return (
-    <dialog ref={dialog} aria-label="Export log" onClose={onClose}>
+    <dialog ref={dialog} aria-label="Export log" onClose={onClose} onKeyDown={keepEscape}>
       <form method="dialog" onSubmit={() => saveFile(fileNameOf(run), log.file)}>
         <h2>Export log</h2>
         <Facts facts={{ Page: log.url, Size: `${plural(log.events, 'event')}, ${formatBytes(log.file.size)}` }} />

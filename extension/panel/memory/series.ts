@@ -25,6 +25,29 @@ function readingsOf({ samples, collected }: Context): Reading[] {
   return collected ? [...samples, { time: collected.time, memUsed: 0, resident: 0, copies: 0 }] : samples;
 }
 
+const TIME_SLOTS = 500;
+
+/** Of the points in each slot of time, keeps the last and each measure's peak. More would only be slow to draw. */
+function reducePoints(series: MemorySeries): MemorySeries {
+  const { seconds } = series;
+  if (seconds.length <= TIME_SLOTS) return series;
+  const slotOf = (index: number) => Math.floor((seconds[index] / seconds[seconds.length - 1]) * TIME_SLOTS);
+  const kept = new Set([0]);
+  for (const measure of MEASURES) {
+    let peak = 0;
+    series[measure].forEach((value, index, values) => {
+      if (value > values[peak]) peak = index;
+      if (slotOf(index + 1) === slotOf(index)) return;
+      kept.add(peak).add(index);
+      peak = index + 1;
+    });
+  }
+  const indices = [...kept].sort((a, b) => a - b);
+  for (const column of ['seconds', ...MEASURES] as const)
+    series[column] = indices.map((index) => series[column][index]);
+  return series;
+}
+
 export function memorySeries(
   session: Session,
   contexts: Context[],
@@ -58,7 +81,7 @@ export function memorySeries(
     previous.set(context, reading);
   }
   append(end);
-  return series;
+  return reducePoints(series);
 }
 
 /** A limit further above the data than this is left off the chart, which it would flatten. */

@@ -44,3 +44,17 @@ test('a lane shows the outage, the rebuild, and a wrong picture until the next l
   expect(lane(globe)).toEqual(['lost 8000-9200', 'damaged 9200-20000', 'lost 20000-30000']);
   expect(lane(minimap)).toEqual(['lost 8001-9160', 'rebuilding 9160-9200', 'lost 19000-30000']);
 });
+
+test('a long run is drawn with few points, and keeps its peak and its last value', () => {
+  const [reading] = story(['memory']);
+  const used = (index) => (index === 12_345 ? 999 : index % 7);
+  const many = Array.from({ length: 50_000 }, (_, index) => ({
+    ...reading,
+    seq: index + 1,
+    time: index,
+    memUsed: used(index),
+  }));
+  const { seconds, memUsed } = seriesOf(many, { start: 0, end: 50_000 });
+  expect(seconds.length).toBeLessThan(2100);
+  expect([seconds[memUsed.indexOf(999)], memUsed.at(-1)]).toEqual([12.345, used(49_999)]);
+});

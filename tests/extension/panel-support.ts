@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { test as base, expect } from './support.ts';
+
+export { expect };
+
+export const SCENE = '/tests/extension/panel-fixtures/scene.html';
+
+/** The real DevTools panel, with the steps that a user takes in it. */
+function drive({ devtools, panel }) {
+  const button = (name) => panel.getByRole('button', { name, exact: true });
+  const grid = (name) => panel.getByRole('grid', { name, exact: true });
+  return {
+    devtools,
+    panel,
+    button,
+    grid,
+    rows: (name) => grid(name).locator('tbody tr'),
+    answer: panel.getByRole('region', { name: 'Cycle' }).getByRole('heading', { level: 2 }),
+    show: (name) => panel.getByRole('tab', { name }).click(),
+    importLog: (contents) =>
+      panel.locator('input[type=file]').setInputFiles({
+        name: 'log.json',
+        mimeType: 'application/json',
+        buffer: Buffer.from(typeof contents === 'string' ? contents : JSON.stringify(contents)),
+      }),
+    /** Presses Save in the open export dialog, and gives the file's text. */
+    async save() {
+      const download = devtools.waitForEvent('download');
+      await button('Save').click();
+      return readFileSync(await (await download).path(), 'utf8');
+    },
+  };
+}
+
+export const test = base.extend({
+  /** Loads a page, with its site in `mode` or else off, and opens the panel. An exception in the panel fails the test. */
+  inspect: async ({ extension, page, server }, use) => {
+    const errors = [];
+    await use(async ({ mode, path = SCENE } = {}) => {
+      const url = server.url(path);
+      await (mode ? extension.enable(url, { mode }) : extension.allow(url));
+      await page.goto(url);
+      const opened = await extension.openPanel(page);
+      opened.devtools.on('pageerror', (error) => error.stack?.includes(extension.id) && errors.push(error));
+      return drive(opened);
+    });
+    expect(errors).toEqual([]);
+  },
+});
