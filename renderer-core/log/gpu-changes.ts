@@ -10,7 +10,9 @@ function factsOf({ vendor, renderer, limits, extensions }: GpuInfo): Map<string,
   return new Map([
     ['Renderer', renderer],
     ['Vendor', vendor],
-    ...Object.entries(limits).sort().map(([name, value]) => [name, String(value)] as const),
+    ...Object.entries(limits)
+      .sort()
+      .map(([name, value]) => [name, String(value)] as const),
     ...extensions.map((name) => [name, 'supported'] as const),
   ]);
 }

@@ -1,0 +1,19 @@
+import type { Context } from '../renderer-core/context.ts';
+import { isObject, Stamp } from '../renderer-core/stamp.ts';
+
+/** Ties a native context to ours with a private field: invisible to the page, and quicker than a `WeakMap`. */
+class ContextStamp extends Stamp {
+  #context?: Context | null;
+
+  static put(raw: object, context: Context | null | undefined): void {
+    (#context in raw ? raw : new ContextStamp(raw)).#context = context;
+  }
+
+  static read(raw: unknown): Context | null | undefined {
+    return isObject(raw) && #context in raw ? raw.#context : undefined;
+  }
+}
+
+/** Undefined for a context that we have not seen; null for one of our own. */
+export const contextOf = ContextStamp.read;
+export const stampContext = ContextStamp.put;

@@ -1,0 +1,3 @@
+export type * from '../renderer-core/log/events.ts';
+export type * from './api.ts';
+export { install } from './install.ts';

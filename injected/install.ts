@@ -1,0 +1,26 @@
+import type { InstallOptions, Vitals } from './api.ts';
+import { type Installer, Layer } from './layer.ts';
+
+/** Shared by every copy of this code in a realm, so that the page's and the extension's make one layer. */
+const KEY = Symbol.for('gpu-vitals');
+
+const realm = globalThis as { [KEY]?: Layer };
+
+function installAs(installer: Installer, options: InstallOptions): Layer {
+  const existing = realm[KEY];
+  if (existing) {
+    if (installer === 'page' && existing.installedBy === 'extension') existing.takeOver(options);
+    return existing;
+  }
+  const layer = new Layer(options, installer);
+  Object.defineProperty(realm, KEY, { value: layer, configurable: true });
+  layer.cleanups.push(() => delete realm[KEY]);
+  return layer;
+}
+
+/** Starts watching every WebGL context made from now on. A second call returns the first one's layer. */
+export const install = (options: InstallOptions = {}): Vitals => installAs('page', options);
+
+/** For the entries that run in a worker or for the extension, which need more than the public interface. */
+export const installLayer = (options: InstallOptions = {}): Layer => installAs('page', options);
+export const installForExtension = (options: InstallOptions): Layer => installAs('extension', options);

@@ -1,0 +1,161 @@
+import type { Context } from '../renderer-core/context.ts';
+import { pageVerdicts } from '../renderer-core/diagnosis/verdicts.ts';
+import type { Canvas } from '../renderer-core/gl/driver.ts';
+import type { Settings } from '../renderer-core/host.ts';
+import type {
+  Emit,
+  Faults,
+  Mode,
+  SessionLog,
+  UniformValue,
+  VerdictReport,
+  VitalsEvent,
+} from '../renderer-core/log/events.ts';
+import { toSessionLog } from '../renderer-core/log/export.ts';
+import { scrubUrl } from '../renderer-core/log/scrub.ts';
+import { programReports } from '../renderer-core/resources/program-reports.ts';
+import { Program } from '../renderer-core/resources/programs.ts';
+import type { ContextInfo, EditResult, ExportOptions, InstallOptions, SwitchOptions, Vitals } from './api.ts';
+import { EventLog } from './event-log.ts';
+import { simulateGpuSwitch } from './faults/gpu-switch.ts';
+import { labelOfCanvas, PageHost } from './page-host.ts';
+import { settingsFrom } from './settings.ts';
+
+export type Installer = 'page' | 'extension';
+export type Remote = Pick<Vitals, 'contexts' | 'simulateGpuSwitch' | 'setFaults'>;
+
+/** The one layer of a page, frame or worker. The page sees it as `Vitals`; the rest is for the extension and workers. */
+export class Layer implements Vitals {
+  readonly realm = Math.random().toString(36).slice(2, 10);
+  /** Other realms whose contexts count as this one's, such as its workers. */
+  readonly remotes = new Set<Remote>();
+  /** Run by `uninstall`. */
+  readonly cleanups: (() => void)[] = [];
+  installedBy: Installer;
+  readonly host: PageHost;
+  private readonly log = new EventLog(this.realm);
+  private readonly startedAt = Date.now();
+  private installed = true;
+
+  readonly emit: Emit = (type, payload) => {
+    if (this.installed) this.log.emit(type, payload);
+  };
+
+  constructor(options: InstallOptions, installedBy: Installer) {
+    this.installedBy = installedBy;
+    this.host = new PageHost(this.realm, settingsFrom(options), this.emit);
+    this.host.observers.push(programReports, pageVerdicts);
+    this.announce();
+  }
+
+  private get settings(): Settings {
+    return this.host.settings;
+  }
+
+  get mode(): Mode {
+    return this.settings.mode;
+  }
+
+  /** The page's own settings replace the extension's. A context made before this cannot gain protection. */
+  takeOver(options: InstallOptions): void {
+    Object.assign(this.settings, settingsFrom(options));
+    this.installedBy = 'page';
+    this.announce();
+    for (const context of this.host.contexts()) {
+      if (context.mode === this.mode) continue;
+      context.mode = this.mode;
+      context.stopProtecting('installedLate', 'This context was made before the page asked for protection.');
+    }
+  }
+
+  private announce(): void {
+    const { mode, criticalThreshold, copyBudget } = this.settings;
+    this.emit('realm', {
+      kind: !globalThis.document ? 'worker' : globalThis.top === globalThis.self ? 'page' : 'frame',
+      url: scrubUrl(globalThis.location?.href ?? ''),
+      userAgent: globalThis.navigator?.userAgent ?? '',
+      mode,
+      installedBy: this.installedBy,
+      contextLimit: this.host.contextLimit,
+      criticalThreshold,
+      copyBudget,
+    });
+  }
+
+  on(type: string, listener: (event: never) => void): () => void {
+    return this.log.on(type, listener);
+  }
+
+  backlog(): VitalsEvent[] {
+    return [...this.log.events];
+  }
+
+  /** Takes in an event of another realm. */
+  relay(event: VitalsEvent): void {
+    this.log.add(event);
+  }
+
+  private find(contextId: string): Context | undefined {
+    return this.host.contexts().find(({ id }) => id === contextId);
+  }
+
+  private findProgram(contextId: string, programId: number): Program | undefined {
+    const resource = this.find(contextId)
+      ?.resources()
+      .find(({ entry }) => entry.id === programId);
+    return resource instanceof Program ? resource : undefined;
+  }
+
+  canvasOf(contextId: string): Canvas | undefined {
+    return this.find(contextId)?.canvas;
+  }
+
+  contexts(): ContextInfo[] {
+    const own = this.host.contexts().map((context): ContextInfo => {
+      const { id, api, phase, generation, canvas, shadow, home } = context;
+      return {
+        id,
+        api,
+        state: phase === 'live' && !home.isContextLost() ? 'alive' : 'lost',
+        generation,
+        mode: context.protecting ? 'protect' : 'observe',
+        label: labelOfCanvas(canvas),
+        memUsed: shadow.memUsed,
+        resident: shadow.memUsed,
+        drawingBuffer: shadow.picture?.bytes ?? 0,
+        copies: shadow.copies,
+      };
+    });
+    return [...own, ...[...this.remotes].flatMap((remote) => remote.contexts())];
+  }
+
+  async simulateGpuSwitch(options: SwitchOptions = {}): Promise<VerdictReport[]> {
+    const own = simulateGpuSwitch(this, this.host.contexts(), options);
+    return (await Promise.all([own, ...[...this.remotes].map((remote) => remote.simulateGpuSwitch(options))])).flat();
+  }
+
+  setFaults(_faults: Faults): void {
+    throw new Error('Faults are not built yet.');
+  }
+
+  uniforms(contextId: string, programId: number): UniformValue[] {
+    return [...(this.findProgram(contextId, programId)?.link?.uniforms.values() ?? [])].map((uniform) =>
+      uniform.describe(),
+    );
+  }
+
+  editProgram(_contextId: string, _programId: number, _sources: unknown): EditResult {
+    throw new Error('Editing is not built yet.');
+  }
+
+  exportLog(options?: ExportOptions): SessionLog {
+    return toSessionLog(globalThis.location?.href ?? '', this.startedAt, this.log.events, options);
+  }
+
+  uninstall(): void {
+    if (!this.installed) return;
+    for (const cleanup of this.cleanups.splice(0)) cleanup();
+    this.installed = false;
+    this.host.uninstall();
+  }
+}

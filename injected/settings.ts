@@ -1,0 +1,32 @@
+import type { Settings } from '../renderer-core/host.ts';
+import type { InstallOptions } from './api.ts';
+
+const MEGABYTE = 2 ** 20;
+
+function amount(name: string, value: number | undefined, fallback: number, most = Number.MAX_SAFE_INTEGER): number {
+  if (value === undefined) return fallback;
+  if (typeof value !== 'number' || !(value >= 0))
+    throw new RangeError(`GPU Vitals: ${name} must be a number, 0 or more.`);
+  return Math.min(value, most);
+}
+
+export function settingsFrom({
+  mode = 'protect',
+  criticalThreshold,
+  copyBudget,
+  restoreDeadlineMs,
+  stacks = true,
+}: InstallOptions): Settings {
+  if (mode !== 'protect' && mode !== 'observe')
+    throw new RangeError("GPU Vitals: mode must be 'observe' or 'protect'.");
+  // Gigabytes. Where the browser does not say, an ordinary laptop is assumed.
+  const { deviceMemory = 4 } = (globalThis.navigator ?? {}) as { deviceMemory?: number };
+  const eighthOfMemory = Math.min(deviceMemory, 8) * 128 * MEGABYTE;
+  return {
+    mode,
+    criticalThreshold: amount('criticalThreshold', criticalThreshold, eighthOfMemory),
+    copyBudget: amount('copyBudget', copyBudget, eighthOfMemory),
+    restoreDeadlineMs: amount('restoreDeadlineMs', restoreDeadlineMs, 5000, 2 ** 31 - 1),
+    stacks,
+  };
+}

@@ -1,0 +1,167 @@
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import { isAlive, type Native } from '../gl/driver.ts';
+import { notify } from '../host.ts';
+import { noticeLoss } from '../recovery/lifecycle.ts';
+import { callWhileWaiting, followCanvasSize } from '../recovery/outage.ts';
+import { backingOf, type Resource, resourceOf } from '../resources/resource.ts';
+import { slotOf } from '../resources/uniforms.ts';
+import { returnList, takeList } from './argument-lists.ts';
+import type { Call } from './call.ts';
+
+/** What a call's objects mean for it, from harmless to worst. */
+const ACCEPTED = 0;
+const UNKNOWN_OBJECT = 1;
+const REJECTED = 2;
+/** Deleted, with no native object left that would tell the driver so. */
+const GONE = 3;
+
+/** The call that is running, for the few handlers that need more than its converted values. */
+export const running: { call: Call | null; args: unknown[] } = { call: null, args: [] };
+
+/** The way in for every call that is not on a fast path. */
+export function dispatch(context: Context, method: Call, args: unknown[]): unknown {
+  const call = method.shorter && args.length <= method.shorter.signature.length ? method.shorter : method;
+  notify('call', context, call, args);
+  if (context.phase !== 'lost' && context.phase !== 'waiting' && context.gl.isContextLost()) noticeLoss(context);
+  if (call.command) context.clock.touch();
+  return call.run ? call.run(context, call, args) : route(context, call, args);
+}
+
+export function route(context: Context, call: Call, args: unknown[]): unknown {
+  if (context.phase === 'lost') return context.home[call.name](...args);
+  if (context.phase === 'waiting') return callWhileWaiting(context, call, args);
+  if (context.phase === 'standIn') followCanvasSize(context);
+  return execute(context, call, args);
+}
+
+function judge(context: Context, resource: Resource, call: Call): number {
+  if (resource.context !== context) return REJECTED;
+  if (resource.era !== context.era) {
+    notify('staleUse', context, resource, call);
+    return REJECTED;
+  }
+  if (resource.freed) return resource.epoch === context.epoch ? REJECTED : GONE;
+  // A deleted shader or program works for as long as something holds it.
+  return resource.deleted && resource.kind !== 'shader' && resource.kind !== 'program' ? REJECTED : ACCEPTED;
+}
+
+/** Fills in the arguments for the driver and the values for our handlers. */
+function convert(context: Context, call: Call, args: unknown[], natives: unknown[], values: unknown[]): number {
+  const { signature } = call;
+  let status = ACCEPTED;
+  values[0] = context;
+  for (let index = 0; index < args.length; index++) natives[index] = args[index];
+  for (let index = 0; index < signature.length; index++) {
+    let value = index < args.length ? args[index] : undefined;
+    switch (signature[index]) {
+      case 'u':
+        value = (value as number) >>> 0;
+        break;
+      case 'i':
+        value = (value as number) | 0;
+        break;
+      case 'f':
+        if (typeof value !== 'number') value = Number(value);
+        break;
+      case 'b':
+        value = !!value;
+        break;
+      case 's':
+        value = `${value}`;
+        break;
+      case 'I':
+        if (value) natives[index] = value = context.host.imageSource(value);
+        break;
+      case 'L': {
+        const slot = slotOf(value);
+        if (slot) natives[index] = slot.backing;
+        const program = slot?.link.owner;
+        if (program && (program.context !== context || program.era !== context.era)) judge(context, program, call);
+        if (!slot) status = Math.max(status, value ? UNKNOWN_OBJECT : REJECTED);
+        value = slot;
+        break;
+      }
+      case 'O': {
+        const resource = resourceOf(value);
+        const verdict = resource ? judge(context, resource, call) : value ? UNKNOWN_OBJECT : ACCEPTED;
+        if (resource) natives[index] = verdict === ACCEPTED ? backingOf(resource) : resource.backing;
+        status = Math.max(status, verdict);
+        value = resource ?? null;
+      }
+    }
+    values[index + 1] = value;
+  }
+  return status;
+}
+
+const GONE_RESULTS: Record<string, number> = {
+  getAttribLocation: -1,
+  getFragDataLocation: -1,
+  clientWaitSync: GL.WAIT_FAILED,
+};
+
+/** What GL does with a deleted object. */
+function refuse(context: Context, call: Call, values: unknown[]): unknown {
+  if (call.name.startsWith('is')) return false;
+  const { kind } = values[1] as Resource;
+  const byName = (kind === 'shader' || kind === 'program') && call.name !== 'useProgram';
+  context.errors.add(byName ? GL.INVALID_VALUE : GL.INVALID_OPERATION);
+  return call.command ? undefined : (GONE_RESULTS[call.name] ?? null);
+}
+
+/** Runs a handler; a fault in it is ours and never the page's. */
+function guarded(context: Context, handler: Native | undefined, values: unknown[], fallback?: unknown): unknown {
+  try {
+    return handler ? handler(...values) : fallback;
+  } catch (error) {
+    context.fault(error);
+    return fallback;
+  }
+}
+
+/** Makes the call on the present driver and records its effect. */
+export function execute(context: Context, call: Call, args: unknown[]): unknown {
+  const { phase, epoch } = context;
+  const natives = takeList(args.length);
+  const values = takeList(call.signature.length + 1);
+  try {
+    const status = convert(context, call, args, natives, values);
+    if (status === GONE) return refuse(context, call, values);
+    const accepted = status === ACCEPTED;
+    if (accepted && (call.prepare || call.answer)) {
+      running.call = call;
+      running.args = natives;
+      guarded(context, call.prepare, values);
+      if (context.phase !== phase || context.epoch !== epoch) return route(context, call, args);
+      const answer = guarded(context, call.answer, values);
+      if (answer !== undefined) return answer;
+    }
+    const result = context.gl[call.name](...natives);
+    if (status === UNKNOWN_OBJECT) {
+      context.stopProtecting('unmodelled', `${call.name} was given an object that the layer did not see being made.`);
+    }
+    if (!call.command && context.protecting) {
+      const doubted = accepted && call.doubtful?.(context, result, values[1], values[2]);
+      if (doubted ? !isAlive(context.gl) : context.gl.isContextLost()) {
+        noticeLoss(context);
+        return route(context, call, args);
+      }
+    }
+    if (!accepted) return result;
+    guarded(context, call.record, values);
+    return call.result ? resultOf(context, call, result, values) : result;
+  } finally {
+    returnList(natives);
+    returnList(values);
+  }
+}
+
+function resultOf(context: Context, call: Call, result: unknown, values: unknown[]): unknown {
+  try {
+    return call.result?.(context, result as never, values[1], values[2], values[3]);
+  } catch (error) {
+    context.fault(error);
+    return result;
+  }
+}

@@ -1,0 +1,83 @@
+import { saveWhatIsDue } from './content/checkpoints.ts';
+import { endPictureFrame } from './content/picture.ts';
+import type { Context } from './context.ts';
+import { notify } from './host.ts';
+import { probeIfDue } from './probe.ts';
+import { judgeIfSettled } from './recovery/damage.ts';
+import { journalFrameEnd } from './recovery/outage.ts';
+
+const TICK_MS = 50;
+/** This long without a call ends a burst of rendering. */
+const IDLE_MS = 250;
+
+/** Divides a context's calls into frames, and runs our own work between them. A frame is one task's calls. */
+export class Clock {
+  frame = 1;
+  /** When the present or latest frame began. */
+  frameStart = 0;
+  frameEnd = 0;
+  inFrame = false;
+  /** Up to this frame, every draw reports what it samples. */
+  inspectUntil = 0;
+  inspectedAt = Number.NEGATIVE_INFINITY;
+  probedFrame = 1;
+  probedAt = performance.now();
+  allocatedSinceProbe = false;
+  /** Reads that ride on the page's own are paid for with the time since this. */
+  stallCreditFrom = Number.NEGATIVE_INFINITY;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(private readonly context: Context) {}
+
+  /** The page made a call that does something. */
+  touch(): void {
+    if (this.inFrame) return;
+    this.inFrame = true;
+    this.frameStart = performance.now();
+    queueMicrotask(this.afterCalls);
+  }
+
+  endFrame(): void {
+    const { context } = this;
+    context.drawReady = false;
+    if (context.phase !== 'lost') {
+      endPictureFrame(context);
+      notify('frameEnded', context);
+    }
+    this.frame++;
+  }
+
+  /** Asks for a tick. Ticks stop when nobody asks, so no timer keeps a dropped context alive. */
+  wake(): void {
+    this.timer ??= setTimeout(this.tick, TICK_MS);
+  }
+
+  private readonly afterCalls = (): void => {
+    const { context } = this;
+    try {
+      if (context.phase === 'waiting') journalFrameEnd(context);
+      else this.endFrame();
+    } catch (error) {
+      context.fault(error);
+    }
+    this.inFrame = false;
+    this.frameEnd = performance.now();
+    this.wake();
+  };
+
+  private readonly tick = (): void => {
+    const { context } = this;
+    this.timer = undefined;
+    const now = performance.now();
+    const idle = now - this.frameEnd >= IDLE_MS;
+    if (!idle) this.wake();
+    try {
+      if (context.phase === 'live') probeIfDue(context, now, idle);
+      if (context.phase === 'live' || context.phase === 'standIn') saveWhatIsDue(context, now);
+      if (context.phase === 'live') judgeIfSettled(context, now);
+    } catch (error) {
+      context.fault(error);
+    }
+    notify('tick', context, idle);
+  };
+}

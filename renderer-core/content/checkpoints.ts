@@ -1,0 +1,98 @@
+import type { Context } from '../context.ts';
+import { borrow } from '../recovery/borrow.ts';
+import { withinBudget } from './budget.ts';
+import type { Content } from './content.ts';
+import { Batch } from './readback.ts';
+
+/** Content written once is read this soon. */
+const QUIET_MS = 40;
+/** Content written faster than this is being animated, and is read once that stops. */
+const ANIMATED_GAP_MS = 400;
+const CHECKPOINT_MS = 600;
+/** Large checkpoints are spaced out so that they move no more than this. */
+const CHECKPOINT_BYTES_PER_MS = 16_000;
+const BATCH_BYTES = 32 * 2 ** 20;
+const INSPECT_EVERY_MS = 1000;
+/** What we may read at once, and on average, when the page has stalled for a read of its own. */
+const STALL_BURST_BYTES = 8 * 2 ** 20;
+const STALL_BYTES_PER_MS = 4000;
+const STALL_COST_OF_A_READ = 2 ** 16;
+
+const isAnimated = ({ dirty, streak, gap }: Content): boolean => dirty && streak >= 3 && gap < ANIMATED_GAP_MS;
+const accumulates = (content: Content): boolean => content.fedBack || (content.drawnOver && !content.overdrawn);
+
+function save(context: Context, contents: Content[], blocking?: boolean, most = Number.POSITIVE_INFINITY): void {
+  if (!contents.length) return;
+  borrow(context, () => {
+    const batch = new Batch(context, blocking);
+    for (const content of contents) {
+      if (batch.bytes >= most) break;
+      if (content.owner?.kind === 'buffer' && context.shadow.feedback.capturing) continue;
+      const fits = withinBudget(context, content.bytes - content.copyBytes) || content.reserve(content.bytes);
+      if (!fits || !content.save(batch)) context.shadow.unsaved.delete(content);
+      // A later draw must mark it again.
+      context.drawReady = false;
+    }
+    batch.close();
+  });
+}
+
+/** Between frames: reads back what has stopped changing, and checkpoints what never stops but builds on itself. */
+export function saveWhatIsDue(context: Context, now: number): void {
+  const { shadow, clock, host } = context;
+  const { batches, unsaved } = shadow;
+  while (batches[0]?.ready) borrow(context, () => batches.shift()?.finish());
+  if (!context.protecting) unsaved.clear();
+  if (batches.length || (unsaved.size && !shadow.feedback.capturing)) clock.wake();
+  if (batches.length || !unsaved.size) return;
+
+  const settled: Content[] = [];
+  const changing: Content[] = [];
+  for (const content of unsaved) {
+    const quiet = isAnimated(content) ? Math.max(200, content.gap * 2) : QUIET_MS;
+    (now - content.writtenAt >= quiet ? settled : changing).push(content);
+  }
+  // A page with a restore listener is handed anything less than exact, so checkpoints would only cost it time.
+  if (changing.length && !host.hasRestoreListener(context.canvas)) {
+    if (
+      now - clock.inspectedAt >= INSPECT_EVERY_MS &&
+      changing.some((content) => content.owner && isAnimated(content))
+    ) {
+      clock.inspectedAt = now;
+      clock.inspectUntil = Math.max(clock.inspectUntil, clock.frame + 1);
+    }
+    // All together, since targets that feed each other must come back from the same frame.
+    const building = changing.filter((content) => accumulates(content) && !content.scratch);
+    const interval = Math.max(
+      CHECKPOINT_MS,
+      building.reduce((sum, { bytes }) => sum + bytes, 0) / CHECKPOINT_BYTES_PER_MS,
+    );
+    if (building.some(({ dirtySince }) => now - dirtySince >= interval)) save(context, building);
+  }
+  save(context, settled, undefined, BATCH_BYTES);
+  if (batches.length) clock.wake();
+}
+
+/** Before leaving the stand-in, whose end we do have notice of. */
+export function saveEverything(context: Context): void {
+  const { unsaved } = context.shadow;
+  // Saving generated mip levels can put those levels in the set.
+  for (let pass = 0; pass < 2; pass++) save(context, [...unsaved], true);
+}
+
+/** The page is about to wait for the GPU anyway, so small images can be made safe at almost no cost. */
+export function saveDuringStall(context: Context): void {
+  const { clock, shadow } = context;
+  if (!context.protecting || !shadow.unsaved.size) return;
+  const now = performance.now();
+  clock.stallCreditFrom = Math.max(clock.stallCreditFrom, now - STALL_BURST_BYTES / STALL_BYTES_PER_MS);
+  const affordable: Content[] = [];
+  for (const content of shadow.unsaved) {
+    const cost = Math.max(STALL_COST_OF_A_READ, content.bytes) / STALL_BYTES_PER_MS;
+    if (clock.stallCreditFrom + STALL_COST_OF_A_READ / STALL_BYTES_PER_MS > now) break;
+    if (content.scratch || !content.dirty || clock.stallCreditFrom + cost > now) continue;
+    clock.stallCreditFrom += cost;
+    affordable.push(content);
+  }
+  save(context, affordable, true);
+}

@@ -1,0 +1,139 @@
+import { type CallTable, command, type Handler } from '../calls/call.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import { isInteger } from '../gl/formats.ts';
+import {
+  colorTarget,
+  DEPTH_SLOT,
+  drawBufferCount,
+  readSurface,
+  STENCIL_SLOT,
+  surfaceAt,
+  viewsOf,
+} from '../resources/framebuffers.ts';
+import { isEnabled, slotFor } from '../resources/state.ts';
+import type { Content } from './content.ts';
+import { scissorCovers, writesEveryChannel } from './coverage.ts';
+import { beginPicture } from './picture.ts';
+import type { Surface } from './surface.ts';
+
+const ALL_BITS = GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT;
+
+function writesAllStencilBits(context: Context): boolean {
+  const masks = [
+    slotFor(context, 'stencilMask'),
+    slotFor(context, 'stencilMaskSeparate', GL.FRONT),
+    slotFor(context, 'stencilMaskSeparate', GL.FRONT_AND_BACK),
+  ];
+  let latest = masks[0];
+  for (const mask of masks) if (mask && mask.order > (latest?.order ?? 0)) latest = mask;
+  return !latest || (latest.args[latest === masks[0] ? 0 : 1] & 0xff) === 0xff;
+}
+
+/** Content that cannot be read is still exact if it was cleared to what a new image holds. */
+function clearScratch(content: Content, covers: boolean, toInitial: boolean): void {
+  if (covers && toInitial && !content.saveable) content.noteUpload(true);
+  else content.noteGpuWrite(covers, false);
+}
+
+/** `only` picks one draw buffer. `integer` is whether the value given is one. */
+function noteClear(context: Context, mask: number, depth: number, stencil: number, only = -1, integer = false): void {
+  const framebuffer = context.shadow.drawFramebuffer;
+  if (!mask || mask & ~ALL_BITS || isEnabled(context, GL.RASTERIZER_DISCARD)) return;
+  if (!framebuffer) beginPicture(context);
+  for (let view = viewsOf(framebuffer) - 1; view >= 0; view--) {
+    for (let index = 0; mask & GL.COLOR_BUFFER_BIT && index < drawBufferCount(context); index++) {
+      const target = only < 0 || only === index ? colorTarget(context, index, view) : undefined;
+      if (!target) continue;
+      const accepted = isInteger(target.format) === integer;
+      target.noteGpuWrite(accepted && scissorCovers(context, target) && writesEveryChannel(context, index), false);
+    }
+    const depthImage = mask & GL.DEPTH_BUFFER_BIT && surfaceAt(context, framebuffer, DEPTH_SLOT, view);
+    if (depthImage && slotFor(context, 'depthMask')?.args[0] !== 0) {
+      clearScratch(depthImage, scissorCovers(context, depthImage), depth >= 1);
+    }
+    const stencilImage = mask & GL.STENCIL_BUFFER_BIT && surfaceAt(context, framebuffer, STENCIL_SLOT, view);
+    if (stencilImage) {
+      clearScratch(
+        stencilImage.stencilHalf,
+        scissorCovers(context, stencilImage) && writesAllStencilBits(context),
+        !stencil,
+      );
+    }
+  }
+  context.drawReady = false;
+}
+
+const BUFFER_BITS: Record<number, number | undefined> = {
+  [GL.COLOR]: GL.COLOR_BUFFER_BIT,
+  [GL.DEPTH]: GL.DEPTH_BUFFER_BIT,
+  [GL.STENCIL]: GL.STENCIL_BUFFER_BIT,
+};
+
+const before = (signature: string, prepare: Handler) => command(signature, undefined, { prepare });
+
+const clearBuffer = (integer: boolean, other: number) =>
+  before('ui.u', (context, buffer: number, index: number, values: number[] | undefined, start: number) => {
+    const value = values?.[start] ?? Number.NaN;
+    if (buffer === GL.COLOR || buffer === other)
+      noteClear(context, BUFFER_BITS[buffer] ?? 0, value, value, index, integer);
+  });
+
+function noteBlit(
+  context: Context,
+  _a: number,
+  _b: number,
+  _c: number,
+  _d: number,
+  x0: number,
+  y0: number,
+  x1: number,
+  y1: number,
+  mask: number,
+): void {
+  const { drawFramebuffer, readFramebuffer } = context.shadow;
+  const covers = (target: Surface): boolean =>
+    Math.min(x0, x1) <= 0 &&
+    Math.min(y0, y1) <= 0 &&
+    Math.max(x0, x1) >= target.width &&
+    Math.max(y0, y1) >= target.height &&
+    scissorCovers(context, target);
+  const color = mask & GL.COLOR_BUFFER_BIT && readSurface(context);
+  if (!drawFramebuffer) beginPicture(context);
+  for (let index = 0; mask & GL.COLOR_BUFFER_BIT && index < drawBufferCount(context); index++) {
+    const target = colorTarget(context, index, 0);
+    target?.noteGpuWrite(covers(target), !!color && color.rely());
+  }
+  const depth = mask & GL.DEPTH_BUFFER_BIT && surfaceAt(context, drawFramebuffer, DEPTH_SLOT);
+  if (depth) depth.noteGpuWrite(covers(depth), !!surfaceAt(context, readFramebuffer, DEPTH_SLOT)?.rely());
+  const stencil = mask & GL.STENCIL_BUFFER_BIT && surfaceAt(context, drawFramebuffer, STENCIL_SLOT);
+  if (stencil) {
+    stencil.stencilHalf.noteGpuWrite(
+      covers(stencil),
+      !!surfaceAt(context, readFramebuffer, STENCIL_SLOT)?.stencilHalf.rely(),
+    );
+  }
+  context.drawReady = false;
+}
+
+/** Calls that write a framebuffer without drawing. */
+export const clearCalls: CallTable = {
+  clear: before('u', (context, mask: number) =>
+    noteClear(
+      context,
+      mask,
+      slotFor(context, 'clearDepth')?.args[0] ?? 1,
+      slotFor(context, 'clearStencil')?.args[0] ?? 0,
+    ),
+  ),
+  clearBufferfv: clearBuffer(false, GL.DEPTH),
+  clearBufferiv: clearBuffer(true, GL.STENCIL),
+  clearBufferuiv: clearBuffer(true, GL.COLOR),
+  clearBufferfi: before('uifi', (context, buffer: number, _index, depth: number, stencil: number) => {
+    if (buffer === GL.DEPTH_STENCIL) noteClear(context, GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT, depth, stencil);
+  }),
+  blitFramebuffer: before('iiiiiiiiu', noteBlit),
+  // What is invalidated may be anything afterwards, so what we hold is as right as any.
+  invalidateFramebuffer: command(''),
+  invalidateSubFramebuffer: command(''),
+};

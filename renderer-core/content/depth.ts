@@ -1,0 +1,68 @@
+import * as GL from '../gl/constants.ts';
+import { arrayFor, type NumberArray } from '../gl/pixel-types.ts';
+import { deleteQuietly } from '../resources/link.ts';
+import { backingOf } from '../resources/resource.ts';
+import { resetPipeline } from '../resources/state.ts';
+import type { TextureSurface } from '../resources/texture-levels.ts';
+import { drawQuad, drawsAreCounted, quadSource, scratchTarget } from './quad.ts';
+import type { Batch } from './readback.ts';
+
+/** The direction to each face's texel at `v`, from the cube map table of OpenGL ES 3.0, section 3.8.10. */
+const FACES = ['1,-v.y,-v.x', '-1,-v.y,v.x', 'v.x,1,v.y', 'v.x,-1,-v.y', 'v.x,-v.y,1', '-v.x,-v.y,-1'];
+
+/** How a depth from 0 to 1 becomes each upload type. */
+const ENCODINGS: Record<number, ((depth: number) => number) | undefined> = {
+  [GL.FLOAT]: (depth) => depth,
+  [GL.UNSIGNED_SHORT]: (depth) => Math.round(depth * 0xffff),
+  [GL.UNSIGNED_INT]: (depth) => Math.round(depth * 0xffffffff),
+  [GL.UNSIGNED_INT_24_8]: (depth) => Math.round(depth * 0xffffff) << 8,
+};
+
+/** Depth cannot be read, but WebGL 2 can sample it into colour, bit for bit. This saves a shadow map drawn once. */
+export function saveDepth(
+  surface: TextureSurface,
+  batch: Batch,
+  keep: (type: number, depths: NumberArray) => boolean,
+): boolean {
+  const { context, level, layer, width, height, format } = surface;
+  const { gl, shadow } = context;
+  const { texture } = level;
+  const [type] = format.types;
+  const encode = ENCODINGS[type];
+  // Leaving a deleted or broken program cannot be undone.
+  const canSwitch = !shadow.program || (shadow.program.link?.linked && !shadow.program.deleted);
+  const samplesStencil = texture.parameters.get(GL.DEPTH_STENCIL_TEXTURE_MODE_WEBGL) === GL.STENCIL_INDEX_WEBGL;
+  if (!encode || !canSwitch || samplesStencil || texture.deleted || level.index !== texture.baseLevel) return false;
+  if (drawsAreCounted(context)) return false;
+
+  const face = FACES[level.target - GL.TEXTURE_CUBE_MAP_POSITIVE_X];
+  const [shape, where] = face
+    ? ['Cube', `vec3(${face})`]
+    : layer < 0
+      ? ['2D', 'v*.5+.5']
+      : ['2DArray', `vec3(v*.5+.5,${layer})`];
+  const release = scratchTarget(context, width, height);
+  const vertexArray = gl.createVertexArray();
+  const sampler = gl.createSampler();
+  resetPipeline(context);
+  gl.bindVertexArray(vertexArray);
+  gl.bindTexture(texture.target, backingOf(texture));
+  gl.bindSampler(shadow.unit, sampler);
+  for (const pname of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER]) gl.samplerParameteri(sampler, pname, GL.NEAREST);
+  const fragment = `#version 300 es
+precision highp float;precision highp int;uniform highp sampler${shape} t;out vec4 c;
+void main(){vec2 v=gl_FragCoord.xy/vec2(${width},${height})*2.-1.;
+c=vec4(uvec4(floatBitsToUint(textureLod(t,${where},0.).r))>>uvec4(0,8,16,24)&255u)/255.;}`;
+  drawQuad(gl, quadSource('#version 300 es\nin vec4 p;void main(){gl_Position=p;}', fragment), shadow.unit);
+  batch.readPixels(surface, GL.RGBA, GL.UNSIGNED_BYTE, surface, (bytes) => {
+    const depths = new Float32Array(bytes.buffer);
+    const kept = new (arrayFor(type))(depths.length);
+    for (let index = 0; index < depths.length; index++) kept[index] = encode(depths[index]);
+    return keep(type, kept);
+  });
+  gl.useProgram(backingOf(shadow.program));
+  deleteQuietly(gl, 'deleteVertexArray', vertexArray);
+  deleteQuietly(gl, 'deleteSampler', sampler);
+  release();
+  return true;
+}

@@ -1,0 +1,112 @@
+import { type CallTable, command } from '../calls/call.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import { notify } from '../host.ts';
+import {
+  colorTarget,
+  DEPTH_SLOT,
+  drawBufferCount,
+  STENCIL_SLOT,
+  surfaceAt,
+  viewsOf,
+} from '../resources/framebuffers.ts';
+import { isEnabled } from '../resources/state.ts';
+import { TEXTURE_TARGETS } from '../resources/textures.ts';
+import type { Content } from './content.ts';
+import { measureCoverage } from './coverage.ts';
+import { beginPicture } from './picture.ts';
+
+/** Returns whether the input is tainted, and notes content that one frame hands to the next. */
+function use(context: Context, content: Content | undefined): boolean {
+  if (!content) return false;
+  const { clock, shadow } = context;
+  const carried = content.dirty && content.streak > 1 && content.writtenFrame !== clock.frame;
+  if (carried && (shadow.drawFramebuffer || shadow.feedback.capturing)) content.fedBack = true;
+  return content.rely();
+}
+
+function useInputs(context: Context): boolean {
+  const { program, textures, samplers, vertices, uniformBuffers } = context.shadow;
+  let tainted = use(context, vertices.indices?.content);
+  for (const attribute of vertices.attributes) {
+    if (attribute?.enabled && use(context, attribute.buffer?.content)) tainted = true;
+  }
+  for (const { binding } of program?.link?.blocks ?? []) {
+    if (use(context, uniformBuffers[binding]?.buffer?.content)) tainted = true;
+  }
+  for (const { values, type } of program?.link?.samplers ?? []) {
+    for (const unit of values) {
+      const texture = textures[unit * 4 + TEXTURE_TARGETS.indexOf(type.target)];
+      if (!texture) continue;
+      notify('sampled', context, texture);
+      for (const content of texture.contents()) {
+        const matters = (content.dirty || content.tainted) && texture.samples(content, samplers[unit]);
+        if (matters && use(context, content)) tainted = true;
+      }
+    }
+  }
+  return tainted;
+}
+
+/** Marks what a draw writes. After the first of a frame's draws to a target, `drawReady` lets the rest skip this. */
+function noteDraw(context: Context): void {
+  const { shadow, clock } = context;
+  if (context.drawReady || !shadow.program?.link?.linked) return;
+  const { drawFramebuffer: framebuffer, feedback } = shadow;
+  const tracing = shadow.taintedInputs > 0 || clock.inspectUntil >= clock.frame;
+  let tainted = tracing && useInputs(context);
+
+  if (feedback.capturing) {
+    feedback.advanced = true;
+    for (const range of feedback.buffers) range?.buffer?.content.noteGpuWrite(false, tainted);
+  }
+  if (!isEnabled(context, GL.RASTERIZER_DISCARD)) {
+    if (!framebuffer) beginPicture(context);
+    for (let view = viewsOf(framebuffer) - 1; view >= 0; view--) {
+      const depth = isEnabled(context, GL.DEPTH_TEST) ? surfaceAt(context, framebuffer, DEPTH_SLOT, view) : undefined;
+      const stencil = isEnabled(context, GL.STENCIL_TEST)
+        ? surfaceAt(context, framebuffer, STENCIL_SLOT, view)?.stencilHalf
+        : undefined;
+      if (depth?.rely()) tainted = true;
+      if (stencil?.rely()) tainted = true;
+      depth?.noteGpuWrite(false, tainted);
+      stencil?.noteGpuWrite(false, tainted);
+
+      let covers = false;
+      for (let index = 0; index < drawBufferCount(context); index++) {
+        const target = colorTarget(context, index, view);
+        if (!target) continue;
+        const uncleared =
+          !index && !depth && !stencil && viewsOf(framebuffer) === 1 && target.writtenFrame !== clock.frame;
+        if (uncleared && target.tainted && !tainted && !target.relied) {
+          measureCoverage(context, target, true);
+          covers = !!target.overdrawn;
+        } else if (uncleared && target.streak > 1 && target.overdrawn === undefined && context.protecting) {
+          measureCoverage(context, target, false);
+        }
+        target.noteGpuWrite(covers, tainted);
+      }
+    }
+  }
+  context.drawReady = context.fastEpoch > 0 && !tracing && !tainted;
+}
+
+export const DRAW_METHODS = [
+  'drawArrays',
+  'drawElements',
+  'drawRangeElements',
+  'drawArraysInstanced',
+  'drawElementsInstanced',
+  'drawArraysInstancedBaseInstance',
+  'drawElementsInstancedBaseVertexBaseInstance',
+  'multiDrawArrays',
+  'multiDrawElements',
+  'multiDrawArraysInstanced',
+  'multiDrawElementsInstanced',
+  'multiDrawArraysInstancedBaseInstance',
+  'multiDrawElementsInstancedBaseVertexBaseInstance',
+];
+
+export const drawCalls: CallTable = Object.fromEntries(
+  DRAW_METHODS.map((name) => [name, command('', undefined, { prepare: noteDraw })]),
+);

@@ -1,0 +1,144 @@
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { FORMATS, type Format } from '../gl/formats.ts';
+import { borrow, restoreFramebuffers } from '../recovery/borrow.ts';
+import { deleteQuietly } from '../resources/link.ts';
+import { RenderbufferSurface } from '../resources/renderbuffers.ts';
+import { backingOf } from '../resources/resource.ts';
+import { resetPipeline } from '../resources/state.ts';
+import type { Content } from './content.ts';
+import { paint, textureLike } from './quad.ts';
+import { Surface } from './surface.ts';
+
+/**
+ * The drawing buffer. The browser wipes it on presenting it and any frame may be the last, so each frame ends with a
+ * copy on the GPU. That copy is read back only once the page stops drawing.
+ */
+export class Picture extends Surface {
+  readonly canvasWidth = this.context.canvas.width;
+  readonly canvasHeight = this.context.canvas.height;
+  readonly depth = new RenderbufferSurface(
+    this.context,
+    null,
+    FORMATS.get(GL.DEPTH24_STENCIL8) as Format,
+    this.width,
+    this.height,
+  );
+  private kept: WebGLTexture | null = null;
+  private keptEpoch = 0;
+  private keptVersion = -1;
+
+  get parts(): Content[] {
+    return [this, this.depth, this.depth.stencilHalf];
+  }
+
+  copyOnGpu(): void {
+    const { context, width, height } = this;
+    const { gl, shadow, epoch } = context;
+    if (this.keptEpoch !== epoch) {
+      this.keptEpoch = epoch;
+      borrow(context, () => {
+        this.kept = textureLike(context, this);
+      });
+    } else if (this.keptVersion === this.version) return;
+    this.keptVersion = this.version;
+    const unreadable = shadow.defaultFramebuffer.readBuffer === GL.NONE;
+    const rebind = context.borrowed || shadow.readFramebuffer;
+    if (rebind) gl.bindFramebuffer(GL.FRAMEBUFFER, null);
+    if (unreadable) gl.readBuffer(GL.BACK);
+    gl.bindTexture(GL.TEXTURE_2D, this.kept);
+    gl.copyTexSubImage2D(GL.TEXTURE_2D, 0, 0, 0, 0, 0, width, height);
+    gl.bindTexture(GL.TEXTURE_2D, backingOf(shadow.textures[shadow.unit * 4]));
+    if (unreadable) gl.readBuffer(GL.NONE);
+    if (rebind) restoreFramebuffers(context);
+  }
+
+  protected override attach(gl: Driver, framebuffer: WebGLFramebuffer): boolean {
+    if (!fitsCanvas(this)) return false;
+    this.copyOnGpu();
+    gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
+    gl.framebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, this.kept, 0);
+    return true;
+  }
+
+  release(): void {
+    this.discard();
+    if (this.keptEpoch === this.context.epoch) deleteQuietly(this.context.gl, 'deleteTexture', this.kept);
+  }
+}
+
+const fitsCanvas = ({ context: { canvas }, canvasWidth, canvasHeight }: Picture): boolean =>
+  canvas.width === canvasWidth && canvas.height === canvasHeight;
+
+/** The canvas was resized or reset, which blanks it. */
+export function forgetPicture(context: Context): void {
+  context.shadow.picture?.release();
+  context.shadow.picture = null;
+  context.drawReady = false;
+}
+
+export function pictureOf(context: Context): Picture {
+  const { shadow, gl } = context;
+  if (shadow.picture && !fitsCanvas(shadow.picture)) forgetPicture(context);
+  if (!shadow.picture) {
+    const stored = shadow.canvasSettings.get('drawingBufferStorage')?.[0] as number | undefined;
+    const format = FORMATS.get(stored ?? (context.attributes.alpha ? GL.RGBA8 : GL.RGB8)) as Format;
+    shadow.picture = new Picture(
+      context,
+      null,
+      format,
+      gl['get drawingBufferWidth'](),
+      gl['get drawingBufferHeight'](),
+    );
+  }
+  return shadow.picture;
+}
+
+/** A canvas outside the document is never presented, and so keeps its pixels. */
+export const isWipedBetweenFrames = ({ attributes, canvas }: Context): boolean =>
+  !attributes.preserveDrawingBuffer && !!(canvas as HTMLCanvasElement).isConnected;
+
+/** For a frame that the browser did not get to present: the next one must still start blank. */
+export function wipeBeforeNextFrame(context: Context): void {
+  context.shadow.wipePending = isWipedBetweenFrames(context);
+}
+
+/** Before a write to the drawing buffer. */
+export function beginPicture(context: Context): void {
+  const { shadow, clock } = context;
+  const picture = pictureOf(context);
+  if (shadow.wipePending) {
+    shadow.wipePending = false;
+    borrow(context, (gl) => {
+      resetPipeline(context);
+      gl.clear(GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT);
+    });
+  }
+  if (picture.writtenFrame === clock.frame || !isWipedBetweenFrames(context)) return;
+  picture.noteGpuWrite(true, false);
+  picture.depth.noteUpload(true);
+  picture.depth.stencilHalf.noteUpload(true);
+}
+
+export function endPictureFrame(context: Context): void {
+  const { shadow, clock, cycle } = context;
+  const { picture } = shadow;
+  if (!context.protecting || picture?.writtenFrame !== clock.frame) return;
+  if (picture.dirty && !context.attributes.preserveDrawingBuffer && fitsCanvas(picture)) picture.copyOnGpu();
+  if (context.phase === 'standIn') wipeBeforeNextFrame(context);
+  else if (cycle?.judging && !picture.tainted) cycle.goodAt ??= performance.now();
+}
+
+export function restorePicture(context: Context): void {
+  const { shadow, clock, gl } = context;
+  for (const [method, args] of shadow.canvasSettings) {
+    gl[method](args[0], ...(args.length > 1 ? [context.canvas.width, context.canvas.height] : []));
+  }
+  const picture = pictureOf(context);
+  if (!picture.patches.length) return;
+  gl.bindFramebuffer(GL.FRAMEBUFFER, null);
+  paint(context, picture, false);
+  // A frame that the loss cut in two goes on from what is there.
+  if (picture.writtenFrame !== clock.frame) wipeBeforeNextFrame(context);
+}

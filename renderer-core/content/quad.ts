@@ -1,0 +1,101 @@
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { deleteQuietly, type LinkSource, linkFrom } from '../resources/link.ts';
+import { uploadPatch } from './patches.ts';
+import type { Surface } from './surface.ts';
+
+export const quadSource = (vertex: string, fragment: string): LinkSource => ({
+  shaders: [
+    { type: GL.VERTEX_SHADER, text: vertex },
+    { type: GL.FRAGMENT_SHADER, text: fragment },
+  ],
+  bindings: new Map([['p', 0]]),
+  varyings: [],
+  varyingMode: 0,
+});
+
+export const copySource = (): LinkSource =>
+  quadSource(
+    'attribute vec4 p;varying vec2 v;void main(){v=p.xy*.5+.5;gl_Position=p;}',
+    'precision highp float;uniform highp sampler2D t;varying vec2 v;void main(){gl_FragColor=texture2D(t,v);}',
+  );
+
+/** Fills the viewport. Attribute 0 of the bound vertex array is left at its defaults. */
+export function drawQuad(gl: Driver, source: LinkSource, unit = 0): void {
+  const program = gl.createProgram();
+  linkFrom(gl, program, source);
+  gl.useProgram(program);
+  if (unit) gl.uniform1i(gl.getUniformLocation(program, 't'), unit);
+  const corners = gl.createBuffer();
+  gl.bindBuffer(GL.ARRAY_BUFFER, corners);
+  gl.bufferData(GL.ARRAY_BUFFER, new Float32Array([-1, -1, 0, 1, 3, -1, 0, 1, -1, 3, 0, 1]), GL.STATIC_DRAW);
+  gl.vertexAttribPointer(0, 4, GL.FLOAT, false, 0, 0);
+  gl.enableVertexAttribArray(0);
+  gl.drawArrays(GL.TRIANGLES, 0, 3);
+  gl.disableVertexAttribArray(0);
+  deleteQuietly(gl, 'deleteBuffer', corners);
+  deleteQuietly(gl, 'deleteProgram', program);
+}
+
+/** A new, bound texture of the surface's shape. */
+export function textureLike({ gl, webgl2 }: Context, { format, width, height }: Surface): WebGLTexture {
+  const texture = gl.createTexture();
+  gl.bindTexture(GL.TEXTURE_2D, texture);
+  gl.texImage2D(
+    GL.TEXTURE_2D,
+    0,
+    webgl2 ? format.internal : format.layout,
+    width,
+    height,
+    0,
+    format.layout,
+    format.types[0],
+    null,
+  );
+  for (const pname of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER])
+    gl.texParameteri(GL.TEXTURE_2D, pname, GL.NEAREST);
+  for (const pname of [GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T]) gl.texParameteri(GL.TEXTURE_2D, pname, GL.CLAMP_TO_EDGE);
+  return texture;
+}
+
+/**
+ * Puts a surface's copy into the bound framebuffer, during a rebuild. A blit takes every format, but only a draw
+ * reaches an antialiased canvas or works in WebGL 1.
+ */
+export function paint(context: Context, surface: Surface, blit: boolean): void {
+  const { gl } = context;
+  const { width, height } = surface;
+  const texture = textureLike(context, surface);
+  for (const patch of surface.patches) uploadPatch(context, GL.TEXTURE_2D, 0, -1, patch);
+  if (blit) {
+    const source = gl.createFramebuffer();
+    gl.bindFramebuffer(GL.READ_FRAMEBUFFER, source);
+    gl.framebufferTexture2D(GL.READ_FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, texture, 0);
+    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, GL.COLOR_BUFFER_BIT, GL.NEAREST);
+    deleteQuietly(gl, 'deleteFramebuffer', source);
+  } else {
+    gl.viewport(0, 0, width, height);
+    drawQuad(gl, copySource());
+  }
+  deleteQuietly(gl, 'deleteTexture', texture);
+}
+
+/** A small 8-bit target of ours, bound and with the viewport set to it. The result deletes it. */
+export function scratchTarget({ gl, webgl2 }: Context, width: number, height: number): () => void {
+  const framebuffer = gl.createFramebuffer();
+  const renderbuffer = gl.createRenderbuffer();
+  gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
+  gl.bindRenderbuffer(GL.RENDERBUFFER, renderbuffer);
+  gl.renderbufferStorage(GL.RENDERBUFFER, webgl2 ? GL.RGBA8 : GL.RGBA4, width, height);
+  gl.framebufferRenderbuffer(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.RENDERBUFFER, renderbuffer);
+  gl.viewport(0, 0, width, height);
+  return () => {
+    deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
+    deleteQuietly(gl, 'deleteRenderbuffer', renderbuffer);
+  };
+}
+
+/** A draw of ours would count towards an active query or capture. */
+export const drawsAreCounted = ({ shadow }: Context): boolean =>
+  shadow.feedback.capturing || [...shadow.queries].some(([target, query]) => query && target !== GL.TIME_ELAPSED_EXT);

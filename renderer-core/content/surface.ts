@@ -1,0 +1,151 @@
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { type Format, imageBytes, isDepthOrStencil } from '../gl/formats.ts';
+import { pixelBytes } from '../gl/pixel-types.ts';
+import { deleteQuietly } from '../resources/link.ts';
+import type { Resource } from '../resources/resource.ts';
+import { Content } from './content.ts';
+import { type Box, contains, type Patch, type Rows } from './patches.ts';
+import { narrow, readPlan } from './read-formats.ts';
+import type { Batch } from './readback.ts';
+
+/** Past this many patches, or this much overlap, one readback replaces them all. */
+const MAX_PATCHES = 64;
+const MAX_OVERLAP = 1.1;
+/** How far back a new patch looks for ones that it hides. */
+const SEARCH_DEPTH = 128;
+
+/** One 2D image: a texture's level, face or layer, a renderbuffer, or the drawing buffer. */
+export abstract class Surface extends Content implements Box {
+  readonly x = 0;
+  readonly y = 0;
+  /** Uploading these in order gives the image. */
+  patches: Patch[] = [];
+  private stencil: Content | undefined;
+
+  constructor(
+    context: Context,
+    owner: Resource | null,
+    readonly format: Format,
+    readonly width: number,
+    readonly height: number,
+  ) {
+    super(context, owner);
+  }
+
+  override get scratch(): boolean {
+    return isDepthOrStencil(this.format);
+  }
+
+  override get saveable(): boolean {
+    return !this.scratch && !this.format.compressed;
+  }
+
+  override get bytes(): number {
+    return imageBytes(this.format, this.width, this.height);
+  }
+
+  /** The stencil part of a depth-stencil image. It can never be read. */
+  get stencilHalf(): Content {
+    this.stencil ??= new Content(this.context, this.owner);
+    return this.stencil;
+  }
+
+  /** Whether what lies under the patches is all zeros. */
+  protected get blank(): boolean {
+    return true;
+  }
+
+  /** Makes it what `readPixels` reads, given a bound framebuffer of ours. False if that cannot be done. */
+  protected abstract attach(gl: Driver, framebuffer: WebGLFramebuffer): boolean;
+
+  protected override dropCopy(): void {
+    this.patches = [];
+  }
+
+  /** Adds a patch on top. False if the budget has no room for it. */
+  add(patch: Patch): boolean {
+    const { patches } = this;
+    const covers = contains(patch, this);
+    let bytes = this.copyBytes + patch.bytes;
+    for (
+      let index = patches.length - 1, end = covers ? 0 : patches.length - SEARCH_DEPTH;
+      index >= 0 && index >= end;
+      index--
+    ) {
+      if (contains(patch, patches[index])) bytes -= patches.splice(index, 1)[0].bytes;
+    }
+    if (!this.reserve(bytes)) return false;
+    patches.push(patch);
+    if (patches.length > MAX_PATCHES || (patches.length > 1 && bytes > this.bytes * MAX_OVERLAP)) this.saveSoon();
+    return true;
+  }
+
+  /** Copies an upload from an array, into the top patch where that can take it. */
+  writeRows(box: Box, rows: Rows): void {
+    const covers = contains(box, this);
+    this.noteUpload(covers);
+    if (!this.context.protecting || this.overBudget) return;
+    const { layout, type, premultiply } = rows;
+    const { blockWidth, blockHeight, compressed } = this.format;
+    const unit = compressed ? this.format.bytes : pixelBytes(layout, type);
+    let patch = this.patches.at(-1);
+    const alike = patch?.data && patch.layout === layout && patch.type === type && patch.premultiply === premultiply;
+    if (!patch || !alike || !contains(patch, box)) {
+      // The first patch takes the whole image, so that an atlas's later ones all merge into it.
+      const { x, y, width, height } = !patch && this.blank ? this : box;
+      const bytes = compressed ? imageBytes(this.format, width, height) : width * height * unit;
+      patch = { x, y, width, height, layout, type, premultiply, bytes };
+      if (!this.add(patch)) return;
+      patch.data = new Uint8Array(bytes);
+    }
+    const data = patch.data as Uint8Array;
+    const rowBytes = Math.ceil(box.width / blockWidth) * unit;
+    const patchStride = Math.ceil(patch.width / blockWidth) * unit;
+    const count = Math.ceil(box.height / blockHeight);
+    const first = ((box.y - patch.y) / blockHeight) * patchStride + ((box.x - patch.x) / blockWidth) * unit;
+    const { source, start, stride, flip } = rows;
+    if (!flip && stride === rowBytes && patchStride === rowBytes) {
+      const length = compressed && covers ? patch.bytes : rowBytes * count;
+      data.set(length === source.length ? source : source.subarray(start, start + length), first);
+      return;
+    }
+    for (let row = 0; row < count; row++) {
+      const from = start + stride * (flip ? count - 1 - row : row);
+      data.set(source.subarray(from, from + rowBytes), first + row * patchStride);
+    }
+  }
+
+  /** Takes a readback as the copy. */
+  protected keep(type: number, pixels: ArrayBufferView): boolean {
+    const { width, height, format } = this;
+    const data = new Uint8Array(pixels.buffer);
+    return this.add({
+      x: 0,
+      y: 0,
+      width,
+      height,
+      layout: format.layout,
+      type,
+      premultiply: false,
+      bytes: data.length,
+      data,
+    });
+  }
+
+  override save(batch: Batch): boolean {
+    const { gl } = this.context;
+    const framebuffer = gl.createFramebuffer();
+    gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
+    const readable = this.attach(gl, framebuffer);
+    if (readable) {
+      const plan = readPlan(this.format);
+      batch.readPixels(this, plan.layout, plan.type, this, (pixels) =>
+        this.keep(plan.keptType, narrow(pixels, this.format, plan)),
+      );
+    }
+    deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
+    return readable;
+  }
+}

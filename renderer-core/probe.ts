@@ -1,0 +1,56 @@
+import type { Context } from './context.ts';
+import * as GL from './gl/constants.ts';
+import type { Driver } from './gl/driver.ts';
+import { notify } from './host.ts';
+
+/** A broken driver can report errors for ever. */
+const MAX_DRAIN = 32;
+const BUSY_INTERVAL_MS = 5000;
+
+/** Empties the driver's error queue. */
+export function takeErrors(gl: Driver): Set<number> {
+  const codes = new Set<number>();
+  for (let calls = 0; calls < MAX_DRAIN; calls++) {
+    const code = gl.getError();
+    if (!code) break;
+    codes.add(code);
+  }
+  return codes;
+}
+
+/** Moves the driver's errors to where the page's next `getError` finds them. */
+export function drainErrors(context: Context): void {
+  for (const code of takeErrors(context.gl)) {
+    if (code === GL.CONTEXT_LOST_WEBGL && context.protecting && context.phase !== 'lost') continue;
+    context.errors.add(code);
+    notify('error', context, code);
+  }
+}
+
+/** `getError` waits for the GPU, so it runs once after a burst, and seldom on a page that never rests. */
+export function probeIfDue(context: Context, now: number, idle: boolean): void {
+  const { clock } = context;
+  const overdue = clock.allocatedSinceProbe && now - clock.probedAt >= BUSY_INTERVAL_MS;
+  if (clock.probedFrame === clock.frame || !(idle || overdue)) return;
+  clock.probedFrame = clock.frame;
+  clock.probedAt = now;
+  clock.allocatedSinceProbe = false;
+  drainErrors(context);
+}
+
+/** The page's `getError`. GL keeps one flag per code, so an error that recurred since the probe comes once. */
+export function nextError(context: Context): number {
+  const { errors } = context;
+  if (context.phase !== 'waiting') {
+    if (errors.size) drainErrors(context);
+    else {
+      const code = context.gl.getError();
+      if (code === GL.CONTEXT_LOST_WEBGL && context.protecting && context.phase !== 'lost') return GL.NO_ERROR;
+      if (code) notify('error', context, code);
+      return code;
+    }
+  }
+  const [code = GL.NO_ERROR] = errors;
+  errors.delete(code);
+  return code;
+}

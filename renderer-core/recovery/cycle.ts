@@ -1,0 +1,81 @@
+import type { Context } from '../context.ts';
+import { notify } from '../host.ts';
+import type { Activity, Cause, GpuInfo, HandOverReason, RecoveredBy, Stack, VerdictReport } from '../log/events.ts';
+
+export interface LossLabel {
+  cause: Cause;
+  certain: boolean;
+  evidence: string[];
+  stack?: Stack;
+}
+
+/** One loss of one context, and what came of it. Times are from `performance.now()`. */
+export class Cycle {
+  readonly lostAt = performance.now();
+  readonly number: number;
+  readonly gpuBefore: GpuInfo;
+  /** The page was drawing frame after frame when it was lost. */
+  readonly animated: boolean;
+  preceding: Activity[] = [];
+  /** Losses in a row that came before the recovery from the one before had held. */
+  strikes = 0;
+
+  /** The browser's lost event has come. */
+  eventSeen = false;
+  /** The page cancelled the event that it got. Undefined until it has had one. */
+  cancelled: boolean | undefined;
+  /** We hid it from the page at first. */
+  wasHidden = false;
+  handedOver: HandOverReason | null = null;
+  /** We lost a live context in order to hand it over, so the restore is ours to ask for. */
+  forced = false;
+  /** The page lost it on purpose during our outage, and has asked for it back. */
+  restoreAsked = false;
+  /** We owe the page a lost event. */
+  pendingEvent: (() => void) | null = null;
+  /** The next lost event is our own doing, and not for the page. */
+  swallowNext = false;
+
+  restoredAt: number | undefined;
+  recoveredBy: RecoveredBy | null = null;
+  /** When the picture was first right again. */
+  goodAt: number | undefined;
+  /** A GL error in our rebuild, which leaves some part of it in doubt. */
+  rebuildError: string | null = null;
+  /** Set while we watch the page's first frames to see what our recovery was worth. */
+  judging: { since: number; frame: number } | null = null;
+  report: VerdictReport | null = null;
+
+  constructor(
+    context: Context,
+    public label: LossLabel,
+  ) {
+    const { picture } = context.shadow;
+    this.number = (context.cycle?.number ?? 0) + 1;
+    this.gpuBefore = context.gpu;
+    this.animated = !!picture && picture.streak > 2 && this.lostAt - picture.writtenAt < Math.max(500, picture.gap * 3);
+  }
+
+  /** Begins judging, or begins again because the page has now used something that was lost. */
+  reconsider({ clock }: Context): void {
+    if (this.recoveredBy !== 'layer') return;
+    this.judging ??= { since: performance.now(), frame: clock.frame };
+    clock.wake();
+  }
+}
+
+export type Judgement = Pick<VerdictReport, 'verdict' | 'reason'> & Partial<VerdictReport>;
+
+export function conclude(context: Context, cycle: Cycle, judgement: Judgement): void {
+  const report: VerdictReport = {
+    contextId: context.id,
+    cycle: cycle.number,
+    recoveredBy: cycle.recoveredBy,
+    counts: { exact: 0, redrawn: 0, stale: 0, missing: 0 },
+    resources: [],
+    ...judgement,
+  };
+  cycle.report = report;
+  notify('judged', context, cycle, report);
+  context.host.emit('verdict', report);
+}

@@ -1,0 +1,171 @@
+import type { Call } from '../calls/call.ts';
+import { route } from '../calls/dispatch.ts';
+import { forgetPicture, wipeBeforeNextFrame } from '../content/picture.ts';
+import type { Context } from '../context.ts';
+import { isAlive, type RawContext } from '../gl/driver.ts';
+import { readGpuInfo } from '../gl/gpu-info.ts';
+import { bytesOf, tagOf } from '../gl/pixel-types.ts';
+import { notify } from '../host.ts';
+import { isObject } from '../stamp.ts';
+import type { Cycle } from './cycle.ts';
+import { handOver } from './hand-over.ts';
+import { noticeLoss } from './lifecycle.ts';
+import { type Failure, rebuild } from './rebuild.ts';
+
+/** A fuller journal moves to the stand-in. */
+const MAX_STEPS = 100_000;
+const MAX_BYTES = 64 * 2 ** 20;
+const MAX_STAND_INS = 2;
+
+/**
+ * A loss that the page does not see. Its commands wait in the journal. When it needs an answer that only GL can
+ * give, everything is rebuilt on a stand-in context, which serves until the page's own is back.
+ */
+export class Outage {
+  journal: (() => void)[] = [];
+  bytes = 0;
+  standIn: RawContext | null = null;
+  standInsMade = 0;
+  rebuilds = 0;
+  private deadline: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    private readonly context: Context,
+    readonly cycle: Cycle,
+  ) {
+    this.restartDeadline();
+  }
+
+  restartDeadline(): void {
+    const { context } = this;
+    const { restoreDeadlineMs } = context.host.settings;
+    clearTimeout(this.deadline);
+    this.deadline = setTimeout(
+      () => handOver(context, 'noRestore', `The browser did not restore the context within ${restoreDeadlineMs} ms.`),
+      restoreDeadlineMs,
+    );
+  }
+
+  dropStandIn(): void {
+    const { context, standIn } = this;
+    if (!standIn) return;
+    const extension = context.bindNatives(standIn).getExtension('WEBGL_lose_context');
+    if (extension) context.bindNatives(extension).loseContext();
+    this.standIn = null;
+    context.gl = context.home;
+  }
+
+  end(): void {
+    clearTimeout(this.deadline);
+    this.dropStandIn();
+    this.context.outage = null;
+    this.context.host.outageChanged();
+  }
+
+  /** Runs the journal. What another loss interrupts goes into that outage's journal. */
+  replay(): void {
+    const { context } = this;
+    this.bytes = 0;
+    for (const step of this.journal.splice(0)) {
+      if (context.phase !== 'waiting' && context.gl.isContextLost()) noticeLoss(context);
+      if (context.phase === 'lost') return;
+      try {
+        if (context.phase === 'waiting') context.outage?.journal.push(step);
+        else step();
+      } catch (error) {
+        context.fault(error);
+      }
+    }
+    context.clock.wake();
+  }
+}
+
+export function journalFrameEnd(context: Context): void {
+  context.outage?.journal.push(() => {
+    const drew = context.shadow.picture?.writtenFrame === context.clock.frame;
+    context.clock.endFrame();
+    if (drew) wipeBeforeNextFrame(context);
+  });
+}
+
+/** The page set the canvas's width or height, which blanks it even if the size stays. */
+export function noteResize(context: Context): void {
+  // In an outage, what gets blanked is the page's lost canvas and not the buffer that will be drawn to.
+  const hidden = !!context.outage;
+  const blank = (): void => {
+    forgetPicture(context);
+    context.shadow.wipePending = hidden;
+  };
+  notify('resized', context);
+  if (context.phase === 'waiting') context.outage?.journal.push(blank);
+  else blank();
+}
+
+export function followCanvasSize({ outage, canvas }: Context): void {
+  const own = outage?.standIn?.canvas;
+  if (own && own.width !== canvas.width) own.width = canvas.width;
+  if (own && own.height !== canvas.height) own.height = canvas.height;
+}
+
+/** A rebuild that throws is a failed rebuild, never an exception in the page. */
+export function tryRebuild(context: Context, ...rest: [Cycle, Parameters<typeof rebuild>[2], boolean]): Failure | null {
+  try {
+    return rebuild(context, ...rest);
+  } catch (error) {
+    return ['rebuildFailed', `The rebuild threw: ${error}`];
+  }
+}
+
+/** Returns whether the stand-in now serves. If not, the context has been handed over. */
+export function moveToStandIn(context: Context, method: string): boolean {
+  const { outage } = context;
+  while (outage && context.phase === 'waiting') {
+    const standIn = outage.standInsMade++ < MAX_STAND_INS && context.host.createStandIn(context);
+    if (!standIn) {
+      handOver(context, 'unanswerableQuery', `${method} needed a working context, and no second one could be had.`);
+      break;
+    }
+    outage.standIn = standIn;
+    context.useDriver(standIn);
+    const failure = tryRebuild(context, outage.cycle, readGpuInfo(standIn, context.gl), true);
+    if (!isAlive(context.gl)) outage.dropStandIn();
+    else if (failure) handOver(context, ...failure);
+    else {
+      context.enter('standIn');
+      outage.replay();
+    }
+  }
+  return context.phase === 'standIn';
+}
+
+/** The page may change or free its memory straight after the call. Undefined for what only GL can take in. */
+function copyOf(value: object): object | undefined {
+  if (ArrayBuffer.isView(value))
+    return 'length' in value
+      ? (Reflect.apply(Uint8Array.prototype.slice, value, []) as object)
+      : bytesOf(value).slice();
+  if ('byteLength' in value) return new Uint8Array(value as ArrayBuffer).slice();
+  if (Symbol.iterator in value) return [...(value as Iterable<unknown>)];
+  return tagOf(value)?.startsWith('WebGL') ? value : undefined;
+}
+
+export function callWhileWaiting(context: Context, call: Call, args: unknown[]): unknown {
+  const outage = context.outage as Outage;
+  const run = (list: unknown[]): unknown =>
+    call.command && call.run ? call.run(context, call, list) : route(context, call, list);
+  if (call.command) {
+    // Does nothing on a lost context, except throw what the call would have thrown.
+    if (!call.run) context.home[call.name](...args);
+    for (const value of args) outage.bytes += (isObject(value) && (value as ArrayBuffer).byteLength) || 0;
+    if (outage.bytes <= MAX_BYTES && outage.journal.length < MAX_STEPS) {
+      const copies = args.map((value) => (isObject(value) ? copyOf(value) : value));
+      if (copies.every((copy, index) => copy || !isObject(args[index])))
+        return void outage.journal.push(() => run(copies));
+    }
+  } else {
+    const answer = call.whileWaiting?.(context, ...args);
+    if (answer !== undefined) return answer;
+  }
+  moveToStandIn(context, call.name);
+  return run(args);
+}

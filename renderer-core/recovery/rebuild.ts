@@ -1,0 +1,129 @@
+import { restorePicture } from '../content/picture.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import type { GpuInfo, HandOverReason, ResourceKind } from '../log/events.ts';
+import { takeErrors } from '../probe.ts';
+import { restoreRanges } from '../resources/buffers.ts';
+import { restoreExtensions } from '../resources/extensions.ts';
+import { deleteQuietly } from '../resources/link.ts';
+import type { Program } from '../resources/programs.ts';
+import { Renderbuffer } from '../resources/renderbuffers.ts';
+import { backingOf, capitalised, type Resource, renew } from '../resources/resource.ts';
+import { largestSide, TEXTURE_TARGETS, Texture } from '../resources/textures.ts';
+import { borrow } from './borrow.ts';
+import type { Cycle } from './cycle.ts';
+
+export type Failure = [reason: HandOverReason, detail: string];
+
+/** The resources that a GPU's limits have no room for. */
+export function tooLargeFor({ limits }: GpuInfo, resources: Resource[]): Resource[] {
+  return resources.filter((resource) => {
+    if (resource instanceof Texture) {
+      const largest = largestSide({ limits }, resource.target);
+      return resource.levels.some(({ width, height, index }) => Math.max(width, height) > largest >> index);
+    }
+    const surface = resource instanceof Renderbuffer && resource.surface;
+    return (
+      !!surface &&
+      (Math.max(surface.width, surface.height) > limits.MAX_RENDERBUFFER_SIZE || surface.samples > limits.MAX_SAMPLES)
+    );
+  });
+}
+
+/** Deletes what lives on only because something holds it. With other containers bound, it stays attached. */
+function repeatDeletions({ gl, webgl2 }: Context, deleted: Resource[]): void {
+  if (!deleted.length) return;
+  const vertexArray = gl.createVertexArray?.();
+  const feedback = webgl2 && gl.createTransformFeedback();
+  gl.bindFramebuffer(GL.FRAMEBUFFER, null);
+  if (vertexArray) gl.bindVertexArray(vertexArray);
+  if (feedback) gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, feedback);
+  for (const { kind, backing } of deleted) deleteQuietly(gl, `delete${capitalised(kind)}`, backing);
+  if (vertexArray) deleteQuietly(gl, 'deleteVertexArray', vertexArray);
+  if (feedback) deleteQuietly(gl, 'deleteTransformFeedback', feedback);
+}
+
+function restoreUnits({ gl, shadow, webgl2 }: Context): void {
+  for (const target of TEXTURE_TARGETS.slice(0, webgl2 ? 4 : 2)) gl.bindTexture(target, null);
+  shadow.textures.forEach((texture, index) => {
+    if (!texture) return;
+    gl.activeTexture(GL.TEXTURE0 + (index >> 2));
+    gl.bindTexture(texture.target, texture.backing);
+  });
+  shadow.samplers.forEach((sampler, unit) => {
+    if (sampler) gl.bindSampler(unit, sampler.backing);
+  });
+}
+
+/** Returns the programs that no longer link. */
+function recreate(context: Context, gl: Driver, resources: Resource[], onDemand: boolean): Resource[] {
+  const { shadow } = context;
+  const bound = new Set<Resource | null>(shadow.textures);
+  const build = (...kinds: ResourceKind[]): void => {
+    for (const kind of kinds) {
+      for (const resource of resources) {
+        if (resource.kind !== kind || (kind === 'texture' && onDemand && !resource.holders && !bound.has(resource)))
+          continue;
+        renew(resource);
+        resource.rebuild(gl);
+      }
+    }
+  };
+  // Links come first and are only asked about later, so that they run while we upload.
+  build('shader', 'program', 'buffer', 'texture', 'sampler', 'renderbuffer');
+  restorePicture(context);
+  build('framebuffer', 'vertexArray', 'query', 'sync');
+  const broken = resources.filter((resource) => resource.kind === 'program' && !(resource as Program).resume(gl));
+  build('transformFeedback');
+
+  gl.bindFramebuffer(GL.FRAMEBUFFER, null);
+  shadow.defaultFramebuffer.restore(gl);
+  shadow.defaultVertices.restore(gl);
+  restoreRanges(gl, GL.TRANSFORM_FEEDBACK_BUFFER, shadow.defaultFeedback.buffers);
+  shadow.defaultFeedback.resume(gl);
+  if (shadow.program) shadow.program.use(gl);
+  else gl.useProgram(null);
+  repeatDeletions(
+    context,
+    resources.filter(({ deleted }) => deleted),
+  );
+
+  restoreRanges(gl, GL.UNIFORM_BUFFER, shadow.uniformBuffers);
+  restoreUnits(context);
+  if (shadow.feedback.capturing) {
+    gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, backingOf(shadow.transformFeedback));
+    gl.resumeTransformFeedback();
+  }
+  for (const query of shadow.queries.values()) if (query) gl.beginQuery(query.target, query.backing);
+  return broken;
+}
+
+/** Makes the present driver's empty context equal to the shadow, which it only reads: it can be run again. */
+export function rebuild(context: Context, cycle: Cycle, gpu: GpuInfo, onDemand: boolean): Failure | null {
+  const { gl, shadow } = context;
+  const resources = context.resources();
+  const lacking = [
+    ...restoreExtensions(context),
+    ...tooLargeFor(gpu, resources).map((resource) => `room for a ${resource.describe()}`),
+  ];
+  if (lacking.length) return ['weakerGpu', `The new GPU lacks ${lacking.slice(0, 5).join(', ')}.`];
+
+  let broken: Resource[] = [];
+  // A new context has no state of the page's to reset or bindings to keep, but `borrow` ends by applying both.
+  borrow(context, () => {
+    broken = recreate(context, gl, resources, onDemand);
+  });
+  shadow.batches.length = 0;
+  const errors = takeErrors(gl);
+  errors.delete(GL.CONTEXT_LOST_WEBGL);
+  if (errors.has(GL.OUT_OF_MEMORY)) return ['rebuildFailed', 'The rebuild ran out of GPU memory.'];
+  if (!errors.size && !broken.length) return null;
+  const lowered = Object.keys(gpu.limits).filter(
+    (name) => name.startsWith('MAX') && gpu.limits[name] < cycle.gpuBefore.limits[name],
+  );
+  if (lowered.length) return ['weakerGpu', `The new GPU has a lower ${lowered.join(', ')}.`];
+  if (broken.length) return ['rebuildFailed', `${broken.length} of the programs no longer link.`];
+  cycle.rebuildError = `The rebuild raised GL error 0x${[...errors][0].toString(16)}.`;
+  return null;
+}

@@ -1,0 +1,296 @@
+import { type CallTable, command, query, within } from '../calls/call.ts';
+import { Content } from '../content/content.ts';
+import type { Batch } from '../content/readback.ts';
+import { beforeRead } from '../content/reads.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { bytesOf, elementBytes, type NumberArray, type NumberArrayConstructor } from '../gl/pixel-types.ts';
+import { isObject } from '../stamp.ts';
+import { lifetimeCalls } from './lifetime.ts';
+import { backingOf, Resource, setBytes, swapHold } from './resource.ts';
+
+/** An indexed binding. A size of 0 means the whole buffer. */
+export interface BufferRange {
+  buffer: Buffer | null;
+  offset: number;
+  size: number;
+}
+
+const COPY_TARGETS = [GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER];
+export const WEBGL2_BUFFER_TARGETS = [
+  ...COPY_TARGETS,
+  GL.PIXEL_PACK_BUFFER,
+  GL.PIXEL_UNPACK_BUFFER,
+  GL.UNIFORM_BUFFER,
+  GL.TRANSFORM_FEEDBACK_BUFFER,
+];
+/** No browser allocates a buffer of this size or more. */
+const MAX_BUFFER_BYTES = 2 ** 30;
+
+export class BufferContent extends Content {
+  size = 0;
+  /** Null while it is all zeros. May be longer than `size`, so that a streamed buffer keeps its store. */
+  store: Uint8Array | null = null;
+  /** The store as the kind of array that was last written, which saves a view on each write. */
+  private view: NumberArray | null = null;
+
+  override get scratch(): boolean {
+    return false;
+  }
+
+  override get saveable(): boolean {
+    return true;
+  }
+
+  override get bytes(): number {
+    return this.size;
+  }
+
+  get exact(): boolean {
+    return !this.dirty && !this.overBudget;
+  }
+
+  protected override dropCopy(): void {
+    this.store = this.view = null;
+  }
+
+  resize(size: number, zeroed: boolean): void {
+    const capacity = this.store?.length ?? 0;
+    if (!within(size, capacity / 2, capacity)) this.discard();
+    else if (zeroed) this.store?.fill(0, 0, size);
+    this.size = size;
+    this.noteUpload(true);
+    if (zeroed) this.origin = null;
+  }
+
+  write(offset: number, source: ArrayBufferView, start: number, length: number): void {
+    this.noteUpload(length === this.size);
+    if (!this.context.protecting || this.overBudget || !length) return;
+    if (!this.store && !this.reserve(this.size)) return;
+    this.store ??= new Uint8Array(this.size);
+    const unit = elementBytes(source);
+    if (length < source.byteLength || offset % unit || !('length' in source)) {
+      this.store.set(new Uint8Array(source.buffer, source.byteOffset + start, length), offset);
+      return;
+    }
+    if (unit === 1) this.store.set(source as Uint8Array, offset);
+    else {
+      const kind = Object.getPrototypeOf(source).constructor as NumberArrayConstructor;
+      if (!isBuiltIn(kind)) this.store.set(bytesOf(source), offset);
+      else {
+        if (this.view?.constructor !== kind)
+          this.view = new kind(this.store.buffer, 0, Math.floor(this.store.length / unit));
+        this.view.set(source as NumberArray, offset / unit);
+      }
+    }
+  }
+
+  override save(batch: Batch): boolean {
+    const { size } = this;
+    const buffer = this.owner as Buffer;
+    // A deleted buffer cannot be bound, and an index buffer cannot be copied to a staging buffer.
+    if (buffer.deleted || buffer.holdsIndices || !size) return false;
+    batch.readBuffer(buffer, (bytes) => {
+      if (this.size !== size || !this.reserve(size)) return false;
+      this.dropCopy();
+      this.store = bytes as Uint8Array;
+      return true;
+    });
+    return true;
+  }
+}
+
+const isBuiltIn = (kind: unknown): boolean =>
+  kind === Float32Array || kind === Uint16Array || kind === Uint32Array || kind === Int16Array || kind === Int32Array;
+
+export class Buffer extends Resource {
+  /** Fixed by its first binding. */
+  holdsIndices = false;
+  usage = 0;
+  readonly content = new BufferContent(this.context, this);
+
+  override contents(): Content[] {
+    return [this.content];
+  }
+
+  override describe(): string {
+    return this.holdsIndices ? 'index buffer' : 'buffer';
+  }
+
+  override rebuild(gl: Driver): void {
+    if (!this.everBound) return;
+    const { store, size } = this.content;
+    const target = this.holdsIndices ? GL.ELEMENT_ARRAY_BUFFER : GL.ARRAY_BUFFER;
+    gl.bindBuffer(target, this.backing);
+    if (store) gl.bufferData(target, store.subarray(0, size), this.usage);
+    else if (this.usage) gl.bufferData(target, size, this.usage);
+    gl.bindBuffer(target, null);
+  }
+
+  override unbind(): void {
+    const { buffers, vertices, uniformBuffers, feedback } = this.context.shadow;
+    for (const [target, buffer] of buffers) if (buffer === this) buffers.set(target, null);
+    if (vertices.indices === this) vertices.indices = swapHold(this, null);
+    for (const binding of [...vertices.attributes, ...uniformBuffers, ...feedback.buffers]) {
+      if (binding?.buffer === this) binding.buffer = swapHold(this, null);
+    }
+  }
+}
+
+export function boundBuffer({ shadow }: Context, target: number): Buffer | null {
+  return target === GL.ELEMENT_ARRAY_BUFFER ? shadow.vertices.indices : (shadow.buffers.get(target) ?? null);
+}
+
+function bindBuffer(context: Context, target: number, buffer: Buffer | null): boolean {
+  const forIndices = target === GL.ELEMENT_ARRAY_BUFFER;
+  if (!forIndices && target !== GL.ARRAY_BUFFER && !(context.webgl2 && WEBGL2_BUFFER_TARGETS.includes(target))) {
+    return false;
+  }
+  if (buffer && !buffer.everBound) {
+    buffer.everBound = true;
+    buffer.holdsIndices = forIndices;
+  }
+  if (buffer && buffer.holdsIndices !== forIndices && !COPY_TARGETS.includes(target)) return false;
+  const { shadow } = context;
+  if (forIndices) shadow.vertices.indices = swapHold(shadow.vertices.indices, buffer);
+  else shadow.buffers.set(target, buffer);
+  return true;
+}
+
+function bindIndexed(
+  context: Context,
+  target: number,
+  index: number,
+  buffer: Buffer | null,
+  offset = 0,
+  size = 0,
+): void {
+  const { shadow, limits } = context;
+  const uniform = target === GL.UNIFORM_BUFFER;
+  const accepted = uniform
+    ? index < limits.MAX_UNIFORM_BUFFER_BINDINGS && !(offset % limits.UNIFORM_BUFFER_OFFSET_ALIGNMENT)
+    : target === GL.TRANSFORM_FEEDBACK_BUFFER &&
+      index < limits.MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS &&
+      !((offset | size) & 3) &&
+      !shadow.feedback.program;
+  if (!accepted || !bindBuffer(context, target, buffer)) return;
+  const ranges = uniform ? shadow.uniformBuffers : shadow.feedback.buffers;
+  ranges[index] ??= { buffer: null, offset, size };
+  const range = ranges[index];
+  range.buffer = swapHold(range.buffer, buffer);
+  range.offset = offset;
+  range.size = size;
+}
+
+export function restoreRanges(gl: Driver, target: number, ranges: BufferRange[]): void {
+  ranges.forEach(({ buffer, offset, size }, index) => {
+    if (buffer && size) gl.bindBufferRange(target, index, backingOf(buffer), offset, size);
+    else if (buffer) gl.bindBufferBase(target, index, backingOf(buffer));
+  });
+}
+
+/** The buffer at a target, unless a transform feedback binding makes it unusable there. */
+export function usableBuffer(context: Context, target: number): Buffer | null {
+  const buffer = boundBuffer(context, target);
+  const { buffers, program } = context.shadow.feedback;
+  for (let index = 0; index < buffers.length; index++) {
+    if (buffers[index]?.buffer !== buffer || !buffer) continue;
+    if (program || target !== GL.TRANSFORM_FEEDBACK_BUFFER || isBoundElsewhere(buffer)) return null;
+  }
+  return buffer;
+}
+
+function isBoundElsewhere(buffer: Buffer): boolean {
+  const { buffers, vertices, uniformBuffers } = buffer.context.shadow;
+  return (
+    [...buffers].some(([target, bound]) => bound === buffer && target !== GL.TRANSFORM_FEEDBACK_BUFFER) ||
+    [...vertices.attributes, ...uniformBuffers].some((binding) => binding?.buffer === buffer)
+  );
+}
+
+const viewOf = (source: object): ArrayBufferView =>
+  ArrayBuffer.isView(source) ? source : new Uint8Array(source as ArrayBuffer);
+
+/** The bytes that an offset and a length, both in elements, select; -1 if they overrun. */
+function selectedBytes(view: ArrayBufferView, start: number, length: number): number {
+  const available = view.byteLength - start * elementBytes(view);
+  const wanted = length ? length * elementBytes(view) : available;
+  return within(wanted, 0, available) ? wanted : -1;
+}
+
+const isUsage = (context: Context, usage: number): boolean =>
+  within(usage, GL.STREAM_DRAW, GL.DYNAMIC_COPY) && (context.webgl2 ? usage % 4 < 3 : usage % 4 === 0);
+
+function bufferData(
+  context: Context,
+  target: number,
+  source: unknown,
+  usage: number,
+  start: number,
+  length: number,
+): void {
+  const buffer = usableBuffer(context, target);
+  if (!buffer || source === null || source === undefined || !isUsage(context, usage)) return;
+  const view = isObject(source) && 'byteLength' in source ? viewOf(source) : null;
+  const from = context.webgl2 ? start : 0;
+  const size = view ? selectedBytes(view, from, context.webgl2 ? length : 0) : Math.trunc(Number(source)) || 0;
+  if (!within(size, 0, MAX_BUFFER_BYTES)) return;
+  buffer.usage = usage;
+  buffer.content.resize(size, !view);
+  if (view) buffer.content.write(0, view, from * elementBytes(view), size);
+  setBytes(buffer, size);
+}
+
+function bufferSubData(
+  context: Context,
+  target: number,
+  offset: number,
+  source: object,
+  start: number,
+  length: number,
+): void {
+  const content = usableBuffer(context, target)?.content;
+  const view = viewOf(source);
+  const from = context.webgl2 ? start : 0;
+  const size = selectedBytes(view, from, context.webgl2 ? length : 0);
+  if (content && size >= 0 && within(offset, 0, content.size - size)) {
+    content.write(offset, view, from * elementBytes(view), size);
+  }
+}
+
+function copyBufferSubData(
+  context: Context,
+  from: number,
+  to: number,
+  start: number,
+  offset: number,
+  size: number,
+): void {
+  const source = usableBuffer(context, from);
+  const target = usableBuffer(context, to);
+  if (!source || !target || size <= 0 || source.holdsIndices !== target.holdsIndices) return;
+  if (!within(start, 0, source.content.size - size) || !within(offset, 0, target.content.size - size)) return;
+  if (source === target && Math.abs(start - offset) < size) return;
+  const { content } = source;
+  if (!content.exact || content.tainted) target.content.noteGpuWrite(size === target.content.size, content.rely());
+  else target.content.write(offset, content.store ?? new Uint8Array(size), content.store ? start : 0, size);
+}
+
+export const bufferCalls: CallTable = {
+  ...lifetimeCalls('buffer', { make: (context, handle) => new Buffer(context, 'buffer', handle) }),
+  bindBuffer: command('uO', bindBuffer),
+  bindBufferBase: command('uuO', bindIndexed),
+  bindBufferRange: command('uuOii', (context, target, index, buffer, offset: number, size: number) => {
+    if (!buffer) bindIndexed(context, target, index, null);
+    else if (offset >= 0 && size > 0) bindIndexed(context, target, index, buffer, offset, size);
+  }),
+  bufferData: command('u.uuu', bufferData),
+  bufferSubData: command('ui.uu', bufferSubData),
+  copyBufferSubData: command('uuiii', copyBufferSubData),
+  getBufferParameter: query(''),
+  getBufferSubData: query('u', {
+    prepare: (context, target: number) => beforeRead(context, boundBuffer(context, target)?.content),
+    doubtful: () => true,
+  }),
+};

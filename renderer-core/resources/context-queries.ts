@@ -1,0 +1,77 @@
+import { type CallSpec, type CallTable, command, query } from '../calls/call.ts';
+import { forgetPicture } from '../content/picture.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import { enumOf } from '../gl/gpu-info.ts';
+import { nextError } from '../probe.ts';
+import { toHandle } from './resource.ts';
+
+/** Every browser gives a canvas up to this size a drawing buffer of the same size. */
+const UNCLAMPED_SIZE = 4096;
+
+function limitFor(context: Context, pname: number): number | undefined {
+  for (const name in context.limits) if (enumOf(context.raw, name) === pname) return context.limits[name];
+}
+
+function answerParameter(context: Context, pname: number): unknown {
+  const { shadow } = context;
+  if (pname === GL.GPU_DISJOINT_EXT && shadow.disjoint) {
+    shadow.disjoint = false;
+    return true;
+  }
+  // We enabled this extension to name the GPU; the page has not.
+  if ((pname === GL.UNMASKED_VENDOR_WEBGL || pname === GL.UNMASKED_RENDERER_WEBGL) && !context.has('debug_renderer')) {
+    if (/WebGL/.test(context.gl.getParameter(GL.RENDERER))) {
+      context.errors.add(GL.INVALID_ENUM);
+      return null;
+    }
+  }
+}
+
+const bufferSize = (side: 'width' | 'height'): CallSpec =>
+  query('', {
+    whileWaiting: ({ canvas }) =>
+      Math.max(canvas.width, canvas.height) <= UNCLAMPED_SIZE ? Math.max(1, canvas[side]) : undefined,
+  });
+
+/** A property of the canvas, kept as the driver reports it, since an invalid value is ignored. */
+const colorSpace = (property: string, clearsPicture: boolean): CallTable => ({
+  [`get ${property}`]: query(''),
+  [`set ${property}`]: command('.', (context) => {
+    const { canvasSettings } = context.shadow;
+    const value = context.gl[`get ${property}`]();
+    if (clearsPicture && value !== (canvasSettings.get(`set ${property}`)?.[0] ?? 'srgb')) forgetPicture(context);
+    canvasSettings.set(`set ${property}`, [value]);
+  }),
+});
+
+function drawingBufferStorage(context: Context, format: number, width: number, height: number): void {
+  const { gl } = context;
+  if (gl['get drawingBufferFormat']() !== format || gl['get drawingBufferWidth']() !== width) return;
+  context.shadow.canvasSettings.set('drawingBufferStorage', [format, width, height]);
+  forgetPicture(context);
+}
+
+/** Calls about the context as a whole. */
+export const contextCalls: CallTable = {
+  isContextLost: query('', { run: (context) => context.phase === 'lost' && context.home.isContextLost() }),
+  getError: query('', { run: nextError }),
+  getParameter: query('u', {
+    answer: answerParameter,
+    result: toHandle,
+    whileWaiting: limitFor,
+    doubtful: (context, result, pname) => result === 0 && !!limitFor(context, pname),
+  }),
+  getIndexedParameter: query('uu', { result: toHandle }),
+  getInternalformatParameter: query(''),
+  getShaderPrecisionFormat: query(''),
+  getContextAttributes: query('', { whileWaiting: (context) => ({ ...context.attributes }) }),
+  flush: command(''),
+  finish: command(''),
+  drawingBufferStorage: command('uii', drawingBufferStorage),
+  'get drawingBufferWidth': bufferSize('width'),
+  'get drawingBufferHeight': bufferSize('height'),
+  'get drawingBufferFormat': query(''),
+  ...colorSpace('drawingBufferColorSpace', true),
+  ...colorSpace('unpackColorSpace', false),
+};

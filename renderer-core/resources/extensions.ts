@@ -1,0 +1,109 @@
+import { type Call, type CallTable, query } from '../calls/call.ts';
+import { route } from '../calls/dispatch.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import { notify } from '../host.ts';
+import { loseDeliberately } from '../recovery/lifecycle.ts';
+
+/** An extension that the page enabled. It keeps `handle`; calls on it go to the driver's methods. */
+export interface Extension {
+  readonly context: Context;
+  readonly name: string;
+  readonly handle: object;
+  readonly era: number;
+}
+
+/** Extensions whose state, objects and formats the shadow follows, without their vendor prefix. */
+const MODELLED = `instanced_arrays blend_minmax clip_control color_buffer_float color_buffer_half_float
+  conservative_depth depth_clamp disjoint_timer_query disjoint_timer_query_webgl2 float_blend frag_depth
+  polygon_offset_clamp render_snorm srgb shader_texture_lod texture_compression_bptc texture_compression_rgtc
+  texture_filter_anisotropic texture_mirror_clamp_to_edge texture_norm16 parallel_shader_compile
+  shader_noperspective_interpolation draw_buffers_indexed element_index_uint fbo_render_mipmap sample_variables
+  shader_multisample_interpolation standard_derivatives texture_float texture_float_linear texture_half_float
+  texture_half_float_linear vertex_array_object multiview2 blend_func_extended clip_cull_distance
+  compressed_texture_astc compressed_texture_etc compressed_texture_etc1 compressed_texture_pvrtc
+  compressed_texture_s3tc compressed_texture_s3tc_srgb debug_renderer_info debug_shaders depth_texture draw_buffers
+  draw_instanced_base_vertex_base_instance lose_context multi_draw multi_draw_instanced_base_vertex_base_instance
+  polygon_mode provoking_vertex render_shared_exponent stencil_texturing`.split(/\s+/);
+
+export const isModelled = (name: string): boolean =>
+  MODELLED.includes(name.toLowerCase().replace(/^(webkit_|moz_)?[a-z]+_/, ''));
+
+/** The name under which WebGL 2, or our call table, has an extension's method. */
+export const coreName = (method: string): string =>
+  method === 'getQueryObjectEXT' ? 'getQueryParameter' : method.replace(/(ANGLE|EXT|OES|OVR|WEBGL)$/, '');
+
+const extensions = new WeakMap<object, Extension>();
+
+export const extensionOf = (handle: object): Extension | undefined => extensions.get(handle);
+
+function addMethods(context: Context, object: object): void {
+  const { gl } = context;
+  for (const [method, native] of Object.entries(context.bindNatives(object))) {
+    gl[method] = native;
+    // Looked up on each call, so that a fault put on the method holds under both names.
+    gl[coreName(method)] ??= (...args) => gl[method](...args);
+  }
+  notify('driverChanged', context, gl);
+}
+
+/** Enables the page's extensions on a new driver, and names those that it lacks. */
+export function restoreExtensions(context: Context): string[] {
+  const missing: string[] = [];
+  for (const { name } of context.shadow.extensions.values()) {
+    const object = context.gl.getExtension(name);
+    if (object) addMethods(context, object);
+    else missing.push(name);
+  }
+  return missing;
+}
+
+const enabled = (context: Context, name: string): object | undefined =>
+  context.shadow.extensions.get(`${name}`.toLowerCase())?.handle;
+
+function enable(context: Context, object: object | null, name: string): object | null {
+  const known = enabled(context, name);
+  if (known || !object) return known ?? null;
+  addMethods(context, object);
+  // The stand-in's loss extension would lose the wrong context.
+  const handle = (/lose_context/i.test(name) && context.loseExtension) || object;
+  const extension = { context, name, handle, era: context.era };
+  context.shadow.extensions.set(name.toLowerCase(), extension);
+  context.shadow.conditions.clear();
+  extensions.set(handle, extension);
+  if (!isModelled(name)) context.stopProtecting('unmodelled', `The layer does not model the extension ${name}.`);
+  return handle;
+}
+
+/** Calls the page's own loss extension, past our patches and whatever driver is in use. */
+export function callLoseExtension(context: Context, method: 'loseContext' | 'restoreContext'): void {
+  const { loseExtension, host } = context;
+  if (loseExtension) host.nativesOf(loseExtension)[method].call(loseExtension);
+}
+
+function restoreContext(context: Context): void {
+  // To the page the context is not lost, and restoring a live context is an error.
+  if (context.outage) context.errors.add(GL.INVALID_OPERATION);
+  else {
+    if (context.cycle) context.cycle.restoreAsked = true;
+    callLoseExtension(context, 'restoreContext');
+  }
+}
+
+/** A method that nobody has classified: it passes through, and the shadow is no longer whole. */
+export const unknownCall = query('', {
+  run(context: Context, call: Call, args: unknown[]): unknown {
+    context.stopProtecting('unmodelled', `The layer does not model ${call.name}.`);
+    return route(context, call, args);
+  },
+});
+
+export const extensionCalls: CallTable = {
+  getExtension: query('s', { result: enable, whileWaiting: enabled }),
+  getSupportedExtensions: query('', { whileWaiting: (context) => [...context.gpu.extensions] }),
+  getSupportedProfiles: query(''),
+  loseContext: query('', { run: loseDeliberately }),
+  restoreContext: query('', { run: restoreContext }),
+  // XR draws to framebuffers that never pass through us.
+  makeXRCompatible: unknownCall,
+};

@@ -1,0 +1,263 @@
+import { type CallTable, command, isFalsy, query, within } from '../calls/call.ts';
+import { beginPicture, isWipedBetweenFrames, pictureOf } from '../content/picture.ts';
+import type { Surface } from '../content/surface.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { lifetimeCalls } from './lifetime.ts';
+import type { Renderbuffer } from './renderbuffers.ts';
+import { backingOf, Resource, swapHold, toHandle } from './resource.ts';
+import { bindingTargetOf, largestSide, type Texture } from './textures.ts';
+
+/** Attachments are kept by slot: the colour points first, then these. Only WebGL 1 has a third point of its own. */
+export const DEPTH_SLOT = 16;
+export const STENCIL_SLOT = 17;
+const COMBINED_SLOT = 18;
+const OTHER_POINTS = [GL.DEPTH_ATTACHMENT, GL.STENCIL_ATTACHMENT, GL.DEPTH_STENCIL_ATTACHMENT];
+
+interface Attachment {
+  image: Texture | Renderbuffer | null;
+  /** The 2D or cube face target; 0 for a layer. */
+  face: number;
+  level: number;
+  layer: number;
+  /** For multiview; 0 otherwise. */
+  views: number;
+}
+
+/** Which buffers are drawn and read. The default framebuffer has this too. Null means as created. */
+export class FramebufferState {
+  drawBuffers: number[] | null = null;
+  readBuffer: number | null = null;
+
+  /** Writes into the framebuffer that is bound. */
+  restore(gl: Driver): void {
+    if (this.drawBuffers) gl.drawBuffers(this.drawBuffers);
+    if (this.readBuffer !== null) gl.readBuffer(this.readBuffer);
+  }
+}
+
+export class Framebuffer extends Resource {
+  readonly state = new FramebufferState();
+  readonly attachments: Attachment[] = [];
+  views = 1;
+
+  override rebuild(gl: Driver): void {
+    if (!this.everBound) return;
+    gl.bindFramebuffer(GL.FRAMEBUFFER, this.backing);
+    this.attachments.forEach(({ image, face, level, layer, views }, slot) => {
+      const point = OTHER_POINTS[slot - DEPTH_SLOT] ?? GL.COLOR_ATTACHMENT0 + slot;
+      const backing = backingOf(image);
+      if (!image) return;
+      if (image.kind === 'renderbuffer') gl.framebufferRenderbuffer(GL.FRAMEBUFFER, point, GL.RENDERBUFFER, backing);
+      else if (views) gl.framebufferTextureMultiview(GL.FRAMEBUFFER, point, backing, level, layer, views);
+      else if (face) gl.framebufferTexture2D(GL.FRAMEBUFFER, point, face, backing, level);
+      else gl.framebufferTextureLayer(GL.FRAMEBUFFER, point, backing, level, layer);
+    });
+    this.state.restore(gl);
+  }
+
+  override unbind(): void {
+    const { shadow } = this.context;
+    if (shadow.drawFramebuffer === this) shadow.drawFramebuffer = null;
+    if (shadow.readFramebuffer === this) shadow.readFramebuffer = null;
+  }
+
+  override release(): void {
+    for (const attachment of this.attachments.splice(0)) swapHold(attachment?.image, null);
+  }
+}
+
+/** Deleting an image detaches it from the bound framebuffers only. */
+export function detachFromBound(image: Resource): void {
+  const { drawFramebuffer, readFramebuffer } = image.context.shadow;
+  for (const attachment of [...(drawFramebuffer?.attachments ?? []), ...(readFramebuffer?.attachments ?? [])]) {
+    if (attachment?.image === image) attachment.image = swapHold(image, null);
+  }
+}
+
+export function surfaceAt(
+  context: Context,
+  framebuffer: Framebuffer | null,
+  slot: number,
+  view = 0,
+): Surface | undefined {
+  if (!framebuffer) {
+    const picture = context.shadow.picture ?? pictureOf(context);
+    if (slot < DEPTH_SLOT) return picture;
+    return (slot === DEPTH_SLOT ? context.attributes.depth : context.attributes.stencil) ? picture.depth : undefined;
+  }
+  const { attachments } = framebuffer;
+  const attachment = slot >= DEPTH_SLOT && !attachments[slot]?.image ? attachments[COMBINED_SLOT] : attachments[slot];
+  if (!attachment?.image) return;
+  const { image, face, level, layer } = attachment;
+  if (image.kind === 'renderbuffer') return (image as Renderbuffer).surface ?? undefined;
+  return (image as Texture).levelAt(face, level)?.surfaceAt(layer + view);
+}
+
+const stateOf = (context: Context, framebuffer: Framebuffer | null): FramebufferState =>
+  framebuffer?.state ?? context.shadow.defaultFramebuffer;
+
+export const viewsOf = (framebuffer: Framebuffer | null): number => framebuffer?.views ?? 1;
+
+export const drawBufferCount = (context: Context): number =>
+  stateOf(context, context.shadow.drawFramebuffer).drawBuffers?.length ?? 1;
+
+export function colorTarget(context: Context, index: number, view: number): Surface | undefined {
+  const { drawFramebuffer } = context.shadow;
+  if (stateOf(context, drawFramebuffer).drawBuffers?.[index] !== GL.NONE)
+    return surfaceAt(context, drawFramebuffer, index, view);
+}
+
+/** What a read or a copy takes from. Undefined if that is nothing, or a canvas that has been wiped since it was drawn. */
+export function readSurface(context: Context): Surface | undefined {
+  const { readFramebuffer, wipePending, drawFramebuffer } = context.shadow;
+  const { readBuffer } = stateOf(context, readFramebuffer);
+  if (readBuffer === GL.NONE) return;
+  if (readFramebuffer)
+    return surfaceAt(context, readFramebuffer, (readBuffer ?? GL.COLOR_ATTACHMENT0) - GL.COLOR_ATTACHMENT0);
+  const picture = pictureOf(context);
+  if (picture.tainted && picture.writtenFrame !== context.clock.frame && isWipedBetweenFrames(context)) {
+    if (wipePending && !drawFramebuffer) beginPicture(context);
+    return;
+  }
+  return picture;
+}
+
+/** A deleted image cannot be attached anew, but a framebuffer that still holds it can be read. */
+export function readThroughHolder(surface: Surface): boolean {
+  const { context } = surface;
+  for (const holder of context.resources()) {
+    if (!(holder instanceof Framebuffer)) continue;
+    const slot = (holder.state.readBuffer ?? GL.COLOR_ATTACHMENT0) - GL.COLOR_ATTACHMENT0;
+    if (slot < 0 || holder.views > 1 || surfaceAt(context, holder, slot) !== surface) continue;
+    context.gl.bindFramebuffer(GL.FRAMEBUFFER, holder.backing);
+    return context.gl.checkFramebufferStatus(GL.FRAMEBUFFER) === GL.FRAMEBUFFER_COMPLETE;
+  }
+  return false;
+}
+
+const isTarget = ({ webgl2 }: Context, target: number): boolean =>
+  target === GL.FRAMEBUFFER || (webgl2 && (target === GL.READ_FRAMEBUFFER || target === GL.DRAW_FRAMEBUFFER));
+
+function bindFramebuffer(context: Context, target: number, framebuffer: Framebuffer | null): void {
+  if (!isTarget(context, target)) return;
+  const { shadow } = context;
+  if (framebuffer) framebuffer.everBound = true;
+  if (target !== GL.DRAW_FRAMEBUFFER) shadow.readFramebuffer = framebuffer;
+  if (target === GL.READ_FRAMEBUFFER || shadow.drawFramebuffer === framebuffer) return;
+  shadow.drawFramebuffer = framebuffer;
+  context.drawReady = false;
+}
+
+/** WebGL 1 has more than one only with an extension, and its limit is asked for then. */
+const colorPoints = (context: Context): number =>
+  context.limits.MAX_COLOR_ATTACHMENTS ??
+  (context.has('draw_buffers') ? context.gl.getParameter(GL.MAX_COLOR_ATTACHMENTS) : 1);
+
+function attach(
+  context: Context,
+  target: number,
+  point: number,
+  image: Attachment['image'],
+  face: number,
+  level: number,
+  layer: number,
+  views: number,
+): void {
+  const framebuffer = target === GL.READ_FRAMEBUFFER ? context.shadow.readFramebuffer : context.shadow.drawFramebuffer;
+  if (!framebuffer || !isTarget(context, target) || (image && !image.everBound)) return;
+  if (point === GL.DEPTH_STENCIL_ATTACHMENT && context.webgl2) {
+    attach(context, target, GL.DEPTH_ATTACHMENT, image, face, level, layer, views);
+    attach(context, target, GL.STENCIL_ATTACHMENT, image, face, level, layer, views);
+    return;
+  }
+  const other = OTHER_POINTS.indexOf(point);
+  const slot = other < 0 ? point - GL.COLOR_ATTACHMENT0 : DEPTH_SLOT + other;
+  if (other < 0 && slot && !within(slot, 0, colorPoints(context) - 1)) return;
+  framebuffer.attachments[slot] ??= { image: null, face, level, layer, views };
+  const attachment = framebuffer.attachments[slot];
+  attachment.image = swapHold(attachment.image, image);
+  attachment.face = face;
+  attachment.level = level;
+  attachment.layer = layer;
+  attachment.views = views;
+  if (image) framebuffer.views = views || 1;
+  context.drawReady = false;
+}
+
+const isLevel = (context: Context, texture: Texture, level: number): boolean =>
+  context.webgl2 || context.has('fbo_render_mipmap')
+    ? within(level, 0, Math.log2(largestSide(context, texture.target)))
+    : !level;
+
+function attachTexture(
+  context: Context,
+  target: number,
+  point: number,
+  face: number,
+  texture: Texture | null,
+  level: number,
+): void {
+  const flat = face === GL.TEXTURE_2D || bindingTargetOf(face) === GL.TEXTURE_CUBE_MAP;
+  if (!texture || (flat && texture.target === bindingTargetOf(face) && isLevel(context, texture, level))) {
+    attach(context, target, point, texture, face, level, 0, 0);
+  }
+}
+
+function attachLayers(
+  context: Context,
+  target: number,
+  point: number,
+  texture: Texture | null,
+  level: number,
+  layer: number,
+  views = 0,
+): void {
+  const { MAX_3D_TEXTURE_SIZE, MAX_ARRAY_TEXTURE_LAYERS } = context.limits;
+  const layers =
+    texture?.target === GL.TEXTURE_2D_ARRAY
+      ? MAX_ARRAY_TEXTURE_LAYERS
+      : texture?.target === GL.TEXTURE_3D && !views
+        ? MAX_3D_TEXTURE_SIZE
+        : 0;
+  if (!texture || (within(layer, 0, layers - (views || 1)) && isLevel(context, texture, level))) {
+    attach(context, target, point, texture, 0, level, layer, views);
+  }
+}
+
+function drawBuffers(context: Context, list: Iterable<number>): void {
+  const { drawFramebuffer } = context.shadow;
+  const buffers = Array.from(list, (buffer) => buffer >>> 0);
+  const accepted = drawFramebuffer
+    ? buffers.length <= colorPoints(context) &&
+      buffers.every((buffer, index) => !buffer || buffer === GL.COLOR_ATTACHMENT0 + index)
+    : buffers.length === 1 && (!buffers[0] || buffers[0] === GL.BACK);
+  if (accepted) stateOf(context, drawFramebuffer).drawBuffers = buffers;
+  context.drawReady = false;
+}
+
+function readBuffer(context: Context, buffer: number): void {
+  const { readFramebuffer } = context.shadow;
+  const accepted = readFramebuffer
+    ? within(buffer - GL.COLOR_ATTACHMENT0, 0, colorPoints(context) - 1)
+    : buffer === GL.BACK;
+  if (accepted || !buffer) stateOf(context, readFramebuffer).readBuffer = buffer;
+}
+
+export const framebufferCalls: CallTable = {
+  ...lifetimeCalls('framebuffer', { make: (context, handle) => new Framebuffer(context, 'framebuffer', handle) }),
+  bindFramebuffer: command('uO', bindFramebuffer),
+  framebufferRenderbuffer: command('uuuO', (context, target, point, kind: number, renderbuffer) => {
+    if (kind === GL.RENDERBUFFER) attach(context, target, point, renderbuffer, 0, 0, 0, 0);
+  }),
+  framebufferTexture2D: command('uuuOi', attachTexture),
+  framebufferTextureLayer: command('uuOii', attachLayers),
+  framebufferTextureMultiview: command('uuOiii', (context, target, point, texture, level, layer, views: number) => {
+    if (views > 0 || !texture) attachLayers(context, target, point, texture, level, layer, views);
+  }),
+  drawBuffers: command('.', drawBuffers),
+  readBuffer: command('u', readBuffer),
+  checkFramebufferStatus: query('', { doubtful: isFalsy }),
+  getFramebufferAttachmentParameter: query('', { result: toHandle }),
+};

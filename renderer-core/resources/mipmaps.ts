@@ -1,0 +1,127 @@
+import { type CallTable, command } from '../calls/call.ts';
+import { Content } from '../content/content.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { type Format, isDepthOrStencil, isInteger } from '../gl/formats.ts';
+import { setBytes } from './resource.ts';
+import type { Level } from './texture-levels.ts';
+import { boundTexture, type Texture } from './textures.ts';
+
+/**
+ * The levels that `generateMipmap` made. They need no copy while the base is unchanged. Once it changes they are
+ * dirty, and unless they are generated again soon, each is read back like anything else that only the GPU has.
+ */
+export class Mipmaps extends Content {
+  /** -1 when no level can be generated again. */
+  base = -1;
+  last = -1;
+
+  constructor(readonly texture: Texture) {
+    super(texture.context, texture);
+  }
+
+  override get saveable(): boolean {
+    return true;
+  }
+
+  outdate(): void {
+    this.noteGpuWrite(true, this.tainted);
+  }
+
+  override save(): boolean {
+    this.abandon();
+    return true;
+  }
+
+  /** From now on the derived levels stand on their own. */
+  abandon(): void {
+    const { tainted, texture } = this;
+    this.base = -1;
+    this.noteUpload(true);
+    for (const level of texture.levels) {
+      if (!level?.derived) continue;
+      level.derived = false;
+      for (let layer = 0; layer < level.depth; layer++) {
+        const surface = level.surfaceAt(layer);
+        if (surface && !surface.covered) surface.noteGpuWrite(false, tainted);
+      }
+    }
+  }
+
+  regenerate(gl: Driver): void {
+    const { base, last, texture, context } = this;
+    if (base < 0) return;
+    const setRange = (from: number, to: number): void => {
+      if (!context.webgl2) return;
+      gl.texParameteri(texture.target, GL.TEXTURE_BASE_LEVEL, from);
+      gl.texParameteri(texture.target, GL.TEXTURE_MAX_LEVEL, to);
+    };
+    setRange(base, last);
+    gl.generateMipmap(texture.target);
+    setRange(0, 1000);
+  }
+}
+
+const isPowerOfTwo = (side: number): boolean => !(side & (side - 1));
+export const hasPowerOfTwoSides = (width: number, height: number): boolean =>
+  isPowerOfTwo(width) && isPowerOfTwo(height);
+
+function canFilter(context: Context, format: Format): boolean {
+  if (format.compressed || isDepthOrStencil(format) || isInteger(format) || !context.has(format.renderable))
+    return false;
+  const [type] = format.types;
+  if (type === GL.FLOAT) return context.has('texture_float_linear');
+  return type === GL.HALF_FLOAT_OES ? context.has('half_float_linear') : format.available !== 'EXT_sRGB';
+}
+
+const sameShape = (a: Level | undefined, b: Level): boolean =>
+  a?.format === b.format && a.width === b.width && a.height === b.height;
+
+function generateMipmap(context: Context, target: number): void {
+  const texture = boundTexture(context, target);
+  if (!texture) return;
+  const { baseLevel: base, faces } = texture;
+  const source = texture.levelAt(faces[0], base);
+  if (!source?.bytes || !canFilter(context, source.format)) return;
+  const { format, width, height, depth } = source;
+  if (!context.webgl2 && !hasPowerOfTwoSides(width, height)) return;
+  if (!faces.every((face) => sameShape(texture.levelAt(face, base), source))) return;
+  const shrinksInDepth = target === GL.TEXTURE_3D;
+  const last = Math.min(
+    texture.maxLevel,
+    base + Math.floor(Math.log2(Math.max(width, height, shrinksInDepth ? depth : 1))),
+  );
+  if (last <= base) return;
+
+  if (!texture.mipmaps) {
+    texture.mipmaps = new Mipmaps(texture);
+    texture.adopt(texture.mipmaps);
+  }
+  const { mipmaps } = texture;
+  if (mipmaps.base !== base || mipmaps.last > last) mipmaps.abandon();
+  let tainted = false;
+  for (const face of faces) {
+    for (const surface of texture.levelAt(face, base)?.surfaces ?? []) if (surface?.rely()) tainted = true;
+    for (let index = base + 1; index <= last; index++) {
+      const shrunk = (side: number): number => Math.max(1, side >> (index - base));
+      const level = texture.define(
+        face,
+        index,
+        format,
+        shrunk(width),
+        shrunk(height),
+        shrinksInDepth ? shrunk(depth) : depth,
+      );
+      for (const surface of level.surfaces) surface?.discard();
+      level.derived = true;
+    }
+  }
+  mipmaps.base = base;
+  mipmaps.last = last;
+  mipmaps.noteUpload(true);
+  mipmaps.setTainted(tainted);
+  if (texture.bytes !== texture.entry.bytes) setBytes(texture, texture.bytes);
+}
+
+export const mipmapCalls: CallTable = { generateMipmap: command('u', generateMipmap) };

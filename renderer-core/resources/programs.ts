@@ -1,0 +1,223 @@
+import { type CallSpec, type CallTable, command, query } from '../calls/call.ts';
+import { running } from '../calls/dispatch.ts';
+import { copySource } from '../content/quad.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import { type Driver, isAlive } from '../gl/driver.ts';
+import { notify } from '../host.ts';
+import { noticeLoss } from '../recovery/lifecycle.ts';
+import { lifetimeCalls } from './lifetime.ts';
+import { applyLinkSettings, deleteQuietly, Link, type LinkSource, linkFrom } from './link.ts';
+import { backingOf, Resource, renew, swapHold, toHandle } from './resource.ts';
+import type { ShaderObject } from './shaders.ts';
+import { stampLocation } from './uniforms.ts';
+
+export class Program extends Resource {
+  /** Pending until the next link: only linking changes what a program runs. */
+  readonly shaders: ShaderObject[] = [];
+  readonly bindings = new Map<string, number>();
+  varyings: string[] = [];
+  varyingMode = 0;
+  link: Link | null = null;
+  linkCount = 0;
+  validated = false;
+  /** Active transform feedback objects that use it. It cannot be linked meanwhile. */
+  captures = 0;
+  /** The backing has attribute bindings of ours. They cannot be removed, so the page's next link gets a new one. */
+  pinned = false;
+
+  /** Links the backing from a snapshot, then attaches what the page has attached now. */
+  relink(gl: Driver, source: LinkSource | undefined): void {
+    const { backing, shaders } = this;
+    const attachedMatch =
+      source?.shaders.length === shaders.length &&
+      source.shaders.every(({ text }, index) => text === shaders[index].compiled);
+    if (source && !attachedMatch) linkFrom(gl, backing, source);
+    for (const shader of shaders) gl.attachShader(backing, backingOf(shader) as WebGLShader);
+    if (source && attachedMatch) {
+      applyLinkSettings(gl, backing, source);
+      gl.linkProgram(backing);
+    }
+    applyLinkSettings(gl, backing, this);
+  }
+
+  override rebuild(gl: Driver): void {
+    this.pinned = false;
+    this.relink(gl, this.link?.source);
+  }
+
+  /** The second half of a rebuild, after every link has been started. False if it no longer links. */
+  resume(gl: Driver): boolean {
+    const { link } = this;
+    if (
+      link?.linked &&
+      gl.getProgramParameter(this.backing, GL.LINK_STATUS) &&
+      link.attributesMoved(gl, this.backing)
+    ) {
+      this.replaceBacking(gl, link.pinned());
+      this.pinned = true;
+    }
+    if (link?.linked) {
+      if (!gl.getProgramParameter(this.backing, GL.LINK_STATUS)) return false;
+      link.replay(gl, this.backing);
+    }
+    if (this.validated) gl.validateProgram(this.backing);
+    return true;
+  }
+
+  replaceBacking(gl: Driver, source?: LinkSource): void {
+    const previous = this.backing;
+    renew(this);
+    this.relink(gl, source);
+    deleteQuietly(gl, 'deleteProgram', previous);
+  }
+
+  /** Makes it current again. A program whose last link failed can only be current from before that link. */
+  use(gl: Driver): void {
+    const { backing, link } = this;
+    reflect(this.context, this);
+    if (link?.linked) gl.useProgram(backing);
+    else {
+      for (const shader of this.shaders) gl.detachShader(backing, shader.backing);
+      linkFrom(gl, backing, {
+        ...copySource(),
+        bindings: new Map(),
+        varyingMode: this.varyingMode && GL.INTERLEAVED_ATTRIBS,
+      });
+      gl.useProgram(backing);
+      this.relink(gl, link?.source);
+    }
+  }
+
+  override release(): void {
+    for (const shader of this.shaders.splice(0)) swapHold(shader, null);
+  }
+}
+
+/** Learns the result of the program's last link, once. A dead GPU process says "failed", which is never kept. */
+export function reflect(context: Context, program: Program | null): void {
+  const link = program?.link;
+  if (!program || !link || link.linked !== undefined) return;
+  const linked = link.reflect(context.gl, program.backing);
+  if (!isAlive(context.gl)) {
+    link.blocks = [];
+    if (!context.borrowed) noticeLoss(context);
+    return;
+  }
+  link.linked = linked;
+  notify('reflected', context, program);
+}
+
+function prepareLink(context: Context, program: Program | null): void {
+  if (!program?.pinned || program.captures || program.deleted) return;
+  program.replaceBacking(context.gl);
+  running.args[0] = program.backing;
+}
+
+function linkProgram(context: Context, program: Program): void {
+  if (program.captures) return;
+  const { shaders, bindings, varyings, varyingMode, pinned } = program;
+  const snapshot = shaders.map(({ type, compiled }) => ({ type, text: compiled }));
+  program.link = new Link({ shaders: snapshot, bindings: new Map(bindings), varyings, varyingMode }, program);
+  program.linkCount++;
+  program.validated = program.pinned = false;
+  notify('linked', context, program);
+  if (context.shadow.program !== program) return;
+  reflect(context, program);
+  if (pinned) program.use(context.gl);
+  context.drawReady = false;
+  context.refreshFastPaths();
+}
+
+function useProgram(context: Context, program: Program | null): void {
+  const { shadow } = context;
+  if (shadow.feedback.capturing || (program && (program.deleted || !program.link?.linked))) return;
+  shadow.program = swapHold(shadow.program, program);
+  context.refreshFastPaths();
+}
+
+function attachShader(_: Context, program: Program, shader: ShaderObject): void {
+  if (!program.shaders.some(({ type }) => type === shader.type)) program.shaders.push(swapHold(null, shader));
+}
+
+function detachShader(_: Context, { shaders }: Program, shader: ShaderObject): void {
+  if (shaders.includes(shader)) swapHold(shaders.splice(shaders.indexOf(shader), 1)[0], null);
+}
+
+/** Reserved prefixes, and characters outside GLSL's set. */
+const REFUSED_NAME = /^(_?webgl_|gl_)|[^\t-\r -~]|["$'@\\`]/;
+
+function bindAttribLocation(context: Context, program: Program, location: number, name: string): void {
+  if (location >= context.limits.MAX_VERTEX_ATTRIBS || name.length > (context.webgl2 ? 1024 : 256)) return;
+  if (!REFUSED_NAME.test(name)) program.bindings.set(name, location);
+}
+
+function transformFeedbackVaryings(context: Context, program: Program, names: Iterable<string>, mode: number): void {
+  const varyings = Array.from(names, String);
+  const separable = varyings.length <= context.limits.MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS;
+  if (mode !== GL.INTERLEAVED_ATTRIBS && !(mode === GL.SEPARATE_ATTRIBS && separable)) return;
+  program.varyings = varyings;
+  program.varyingMode = mode;
+}
+
+function adoptLocation(_: Context, location: WebGLUniformLocation | null, program: Program, name: string): unknown {
+  const slot = location && program.link?.slotFor(name, location);
+  if (slot) stampLocation(location, slot);
+  return location;
+}
+
+/** Another driver may number a program's blocks differently from the one that the page asked. */
+function translateBlock(context: Context, program: Program | null, index: number): void {
+  reflect(context, program);
+  const block = program?.link?.blocks[index];
+  if (block) running.args[1] = block.index;
+}
+
+function uniformBlockBinding(context: Context, program: Program, index: number, binding: number): void {
+  const block = program.link?.blocks[index];
+  if (block && binding < context.limits.MAX_UNIFORM_BUFFER_BINDINGS) block.binding = binding;
+}
+
+function knownBlockIndex(_: Context, index: number, program: Program): number {
+  const known = program.link?.blocks.findIndex((block) => block.index === index) ?? -1;
+  return known < 0 || index === GL.INVALID_INDEX ? index : known;
+}
+
+const reflecting = (signature: string, result?: CallSpec['result']): CallSpec =>
+  query(signature, { prepare: reflect, result });
+
+export const programCalls: CallTable = {
+  ...lifetimeCalls('program', { make: (context, handle) => new Program(context, 'program', handle) }),
+  attachShader: command('OO', attachShader),
+  detachShader: command('OO', detachShader),
+  bindAttribLocation: command('Ous', bindAttribLocation),
+  transformFeedbackVaryings: command('O.u', transformFeedbackVaryings),
+  linkProgram: command('O', linkProgram, { prepare: prepareLink }),
+  useProgram: command('O', useProgram, { prepare: reflect }),
+  validateProgram: command('O', (_, program: Program) => {
+    program.validated = true;
+  }),
+  uniformBlockBinding: command('Ouu', uniformBlockBinding, { prepare: translateBlock }),
+  getProgramParameter: query('Ou', {
+    prepare(context, program: Program, pname: number): void {
+      if (pname !== GL.COMPLETION_STATUS_KHR) reflect(context, program);
+    },
+    doubtful: (_, result, program: Program, pname) => !result && pname === GL.LINK_STATUS && !!program.link?.linked,
+  }),
+  getAttachedShaders: query('O', {
+    result: (context, shaders: object[] | null) => shaders?.map((shader) => toHandle(context, shader)) ?? null,
+  }),
+  getUniformLocation: reflecting('Os', adoptLocation),
+  getUniformBlockIndex: reflecting('O', knownBlockIndex),
+  getUniform: reflecting('OL'),
+  getActiveUniformBlockName: query('Ou', { prepare: translateBlock }),
+  getActiveUniformBlockParameter: query('Ou', { prepare: translateBlock }),
+  getActiveAttrib: reflecting('O'),
+  getActiveUniform: reflecting('O'),
+  getActiveUniforms: reflecting('O'),
+  getAttribLocation: reflecting('O'),
+  getFragDataLocation: reflecting('O'),
+  getProgramInfoLog: reflecting('O'),
+  getTransformFeedbackVarying: reflecting('O'),
+  getUniformIndices: reflecting('O'),
+};

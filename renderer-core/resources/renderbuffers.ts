@@ -1,0 +1,127 @@
+import { type CallTable, command, query, within } from '../calls/call.ts';
+import type { Content } from '../content/content.ts';
+import { paint } from '../content/quad.ts';
+import { Surface } from '../content/surface.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { type Condition, FORMATS, type Format, isInteger } from '../gl/formats.ts';
+import { detachFromBound, readThroughHolder } from './framebuffers.ts';
+import { lifetimeCalls } from './lifetime.ts';
+import { deleteQuietly } from './link.ts';
+import { Resource, setBytes } from './resource.ts';
+
+const WEBGL1_FORMATS: Record<number, Condition | undefined> = {
+  [GL.RGBA4]: true,
+  [GL.RGB565]: true,
+  [GL.RGB5_A1]: true,
+  [GL.DEPTH_COMPONENT16]: true,
+  [GL.STENCIL_INDEX8]: true,
+  [GL.DEPTH_STENCIL]: true,
+  [GL.SRGB8_ALPHA8]: 'EXT_sRGB',
+  [GL.RGBA32F]: 'color_buffer_float|OES_texture_float$',
+  [GL.RGBA16F]: 'color_buffer_half_float|OES_texture_half_float$',
+  [GL.RGB16F]: 'color_buffer_half_float|OES_texture_half_float$',
+};
+
+export class RenderbufferSurface extends Surface {
+  samples = 0;
+
+  /** Single samples cannot be read or put back. */
+  override get scratch(): boolean {
+    return this.samples > 0 || super.scratch;
+  }
+
+  /** Putting it back in WebGL 1 takes a texture of the same format, and only the 16-bit formats have one for sure. */
+  override get saveable(): boolean {
+    return super.saveable && (this.context.webgl2 || this.format.bytes === 2);
+  }
+
+  protected override attach(gl: Driver): boolean {
+    const { owner } = this;
+    if (!owner || owner.deleted) return readThroughHolder(this);
+    gl.framebufferRenderbuffer(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.RENDERBUFFER, owner.backing);
+    return true;
+  }
+}
+
+export class Renderbuffer extends Resource {
+  internalFormat = 0;
+  surface: RenderbufferSurface | null = null;
+
+  override contents(): Content[] {
+    const { surface } = this;
+    return surface ? [surface, surface.stencilHalf] : [];
+  }
+
+  override describe(): string {
+    return `${this.surface?.width ?? 0}x${this.surface?.height ?? 0} renderbuffer`;
+  }
+
+  override rebuild(gl: Driver): void {
+    const { surface, internalFormat, context } = this;
+    if (this.everBound) gl.bindRenderbuffer(GL.RENDERBUFFER, this.backing);
+    if (!surface) return;
+    const { samples, width, height } = surface;
+    if (samples) gl.renderbufferStorageMultisample(GL.RENDERBUFFER, samples, internalFormat, width, height);
+    else gl.renderbufferStorage(GL.RENDERBUFFER, internalFormat, width, height);
+    if (!surface.patches.length) return;
+    const framebuffer = gl.createFramebuffer();
+    gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
+    gl.framebufferRenderbuffer(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.RENDERBUFFER, this.backing);
+    paint(context, surface, context.webgl2);
+    deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
+  }
+
+  override unbind(): void {
+    const { shadow } = this.context;
+    if (shadow.renderbuffer === this) shadow.renderbuffer = null;
+    detachFromBound(this);
+  }
+}
+
+function formatFor(context: Context, internal: number): Format | undefined {
+  const format = FORMATS.get(internal === GL.DEPTH_STENCIL ? GL.DEPTH24_STENCIL8 : internal);
+  if (!format) return;
+  const allowed = context.webgl2
+    ? context.has(format.renderable) && context.has(format.available)
+    : context.has(WEBGL1_FORMATS[internal] ?? false);
+  return allowed ? format : undefined;
+}
+
+function storage(
+  context: Context,
+  target: number,
+  samples: number,
+  internal: number,
+  width: number,
+  height: number,
+): void {
+  const { renderbuffer } = context.shadow;
+  const { MAX_RENDERBUFFER_SIZE: largest, MAX_SAMPLES = 0 } = context.limits;
+  const format = formatFor(context, internal);
+  if (!renderbuffer || !format || target !== GL.RENDERBUFFER) return;
+  if (!within(width, 0, largest) || !within(height, 0, largest)) return;
+  if (!within(samples, 0, isInteger(format) ? 0 : MAX_SAMPLES)) return;
+  for (const content of renderbuffer.contents()) content.discard();
+  const surface = new RenderbufferSurface(context, renderbuffer, format, width, height);
+  surface.samples = samples;
+  renderbuffer.surface = surface;
+  renderbuffer.internalFormat = internal;
+  context.drawReady = false;
+  setBytes(renderbuffer, surface.bytes * Math.max(1, samples));
+}
+
+export const renderbufferCalls: CallTable = {
+  ...lifetimeCalls('renderbuffer', { make: (context, handle) => new Renderbuffer(context, 'renderbuffer', handle) }),
+  bindRenderbuffer: command('uO', ({ shadow }, target: number, renderbuffer: Renderbuffer | null) => {
+    if (target !== GL.RENDERBUFFER) return;
+    if (renderbuffer) renderbuffer.everBound = true;
+    shadow.renderbuffer = renderbuffer;
+  }),
+  renderbufferStorage: command('uuii', (context, target, internal, width, height) =>
+    storage(context, target, 0, internal, width, height),
+  ),
+  renderbufferStorageMultisample: command('uiuii', storage),
+  getRenderbufferParameter: query(''),
+};

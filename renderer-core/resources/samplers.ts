@@ -1,0 +1,64 @@
+import { type CallTable, command, query, within } from '../calls/call.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { lifetimeCalls } from './lifetime.ts';
+import { Resource } from './resource.ts';
+import { isComparison } from './state.ts';
+
+type Check = (context: Context, value: number) => boolean;
+
+const isFilter: Check = (_, value) => value === GL.NEAREST || value === GL.LINEAR;
+const inWebgl2: Check = (context) => context.webgl2;
+const isWrap: Check = (context, value) =>
+  value === GL.REPEAT ||
+  value === GL.CLAMP_TO_EDGE ||
+  value === GL.MIRRORED_REPEAT ||
+  (value === GL.MIRROR_CLAMP_TO_EDGE_EXT && context.has('mirror_clamp'));
+
+/** The parameters that textures and samplers share, and the values that GL takes for each. */
+const SAMPLING: Record<number, Check | undefined> = {
+  [GL.TEXTURE_MAG_FILTER]: isFilter,
+  [GL.TEXTURE_MIN_FILTER]: (context, value) =>
+    isFilter(context, value) || within(value, GL.NEAREST_MIPMAP_NEAREST, GL.LINEAR_MIPMAP_LINEAR),
+  [GL.TEXTURE_WRAP_S]: isWrap,
+  [GL.TEXTURE_WRAP_T]: isWrap,
+  [GL.TEXTURE_WRAP_R]: (context, value) => context.webgl2 && isWrap(context, value),
+  [GL.TEXTURE_COMPARE_FUNC]: (context, value) => context.webgl2 && isComparison(value),
+  [GL.TEXTURE_COMPARE_MODE]: (context, value) => context.webgl2 && (!value || value === GL.COMPARE_REF_TO_TEXTURE),
+  [GL.TEXTURE_MIN_LOD]: inWebgl2,
+  [GL.TEXTURE_MAX_LOD]: inWebgl2,
+  [GL.TEXTURE_MAX_ANISOTROPY_EXT]: (context, value) => value >= 1 && context.has('anisotropic'),
+};
+
+export const isSampling = (context: Context, pname: number, value: number): boolean =>
+  !!SAMPLING[pname]?.(context, value);
+
+export class Sampler extends Resource {
+  readonly parameters = new Map<number, number>();
+
+  override rebuild(gl: Driver): void {
+    for (const [pname, value] of this.parameters) gl.samplerParameterf(this.backing, pname, value);
+  }
+
+  override unbind(): void {
+    const { samplers } = this.context.shadow;
+    samplers.forEach((sampler, unit) => {
+      if (sampler === this) samplers[unit] = null;
+    });
+  }
+}
+
+function setParameter(context: Context, sampler: Sampler, pname: number, value: number): void {
+  if (isSampling(context, pname, value)) sampler.parameters.set(pname, value);
+}
+
+export const samplerCalls: CallTable = {
+  ...lifetimeCalls('sampler', { make: (context, handle) => new Sampler(context, 'sampler', handle) }),
+  bindSampler: command('uO', ({ shadow, limits }, unit: number, sampler: Sampler | null) => {
+    if (unit < limits.MAX_COMBINED_TEXTURE_IMAGE_UNITS) shadow.samplers[unit] = sampler;
+  }),
+  samplerParameteri: command('Oui', setParameter),
+  samplerParameterf: command('Ouf', setParameter),
+  getSamplerParameter: query('O'),
+};

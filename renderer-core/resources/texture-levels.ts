@@ -1,0 +1,107 @@
+import { saveDepth } from '../content/depth.ts';
+import { contains, uploadPatch } from '../content/patches.ts';
+import type { Batch } from '../content/readback.ts';
+import { Surface } from '../content/surface.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { type Format, imageBytes, isDepthOrStencil } from '../gl/formats.ts';
+import { readThroughHolder } from './framebuffers.ts';
+import { backingOf } from './resource.ts';
+import type { Texture } from './textures.ts';
+
+export const isLayered = (target: number): boolean => target === GL.TEXTURE_3D || target === GL.TEXTURE_2D_ARRAY;
+
+/** One mip level of one face, with a surface for each layer that has been written. */
+export class Level {
+  readonly surfaces: TextureSurface[] = [];
+  /** `generateMipmap` filled it, so a rebuild can do the same. Its surfaces' patches go on top. */
+  derived = false;
+
+  constructor(
+    readonly texture: Texture,
+    /** As an upload names it: a cube face, or the texture's own target. */
+    readonly target: number,
+    readonly index: number,
+    readonly format: Format,
+    readonly width: number,
+    readonly height: number,
+    readonly depth: number,
+  ) {}
+
+  get bytes(): number {
+    return imageBytes(this.format, this.width, this.height) * this.depth;
+  }
+
+  surfaceAt(layer: number): TextureSurface | undefined {
+    if (layer >= this.depth || !this.width || !this.height) return;
+    if (!this.surfaces[layer]) {
+      const surface = new TextureSurface(this, isLayered(this.target) ? layer : -1);
+      this.surfaces[layer] = surface;
+      this.texture.adopt(surface);
+    }
+    return this.surfaces[layer];
+  }
+
+  /** Specifies it in the bound texture, unless the storage is immutable, and uploads its patches. */
+  restore(gl: Driver): void {
+    const { texture, target, index, format, width, height, depth } = this;
+    const layered = isLayered(target);
+    const define = !texture.immutable && !this.derived;
+    const shape = [target, index, format.internal, width, height, ...(layered ? [depth] : []), 0];
+    const method: string = `${format.compressed ? 'compressedTex' : 'tex'}Image${layered ? 3 : 2}D`;
+    if (define && format.compressed) {
+      // Some compressed formats take no partial upload, and none can be allocated empty.
+      const whole = layered ? undefined : this.surfaces[0]?.patches[0]?.data;
+      gl[method](...shape, whole ?? new Uint8Array(this.bytes));
+      if (whole) return;
+    } else if (define) gl[method](...shape, format.layout, format.types[0], null);
+    this.surfaces.forEach((surface) => {
+      for (const patch of surface.patches) {
+        if (patch.snapshot?.intact?.() === false) surface.noteLost();
+        else uploadPatch(texture.context, target, index, surface.layer, patch);
+      }
+    });
+  }
+}
+
+export class TextureSurface extends Surface {
+  constructor(
+    readonly level: Level,
+    /** -1 in a 2D or cube texture. */
+    readonly layer: number,
+  ) {
+    super(level.texture.context, level.texture, level.format, level.width, level.height);
+  }
+
+  protected override get blank(): boolean {
+    return !this.level.derived;
+  }
+
+  override get saveable(): boolean {
+    return isDepthOrStencil(this.format) ? this.context.webgl2 : super.saveable;
+  }
+
+  /** Whether its patches alone give every pixel. */
+  get covered(): boolean {
+    return this.patches.some((patch) => contains(patch, this));
+  }
+
+  protected override changed(): void {
+    this.level.texture.levelChanged(this.level);
+  }
+
+  override save(batch: Batch): boolean {
+    return this.scratch ? saveDepth(this, batch, (type, depths) => this.keep(type, depths)) : super.save(batch);
+  }
+
+  protected override attach(gl: Driver): boolean {
+    const { context, layer } = this;
+    const { texture, target, index } = this.level;
+    if (texture.deleted) return readThroughHolder(this);
+    if (index && !context.webgl2 && !context.has('fbo_render_mipmap')) return false;
+    const backing = backingOf(texture);
+    if (layer < 0) gl.framebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, target, backing, index);
+    else gl.framebufferTextureLayer(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, backing, index, layer);
+    return gl.checkFramebufferStatus(GL.FRAMEBUFFER) === GL.FRAMEBUFFER_COMPLETE;
+  }
+}

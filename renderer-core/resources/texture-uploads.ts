@@ -1,0 +1,435 @@
+import { type CallTable, command, within } from '../calls/call.ts';
+import { type Box, contains } from '../content/patches.ts';
+import type { Surface } from '../content/surface.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import { FORMATS, type Format, imageBytes, isDepthOrStencil, isInteger, unsizedFormat } from '../gl/formats.ts';
+import { arrayFor, bytesOf, carries, channelsOf, elementBytes, pixelBytes } from '../gl/pixel-types.ts';
+import { boundBuffer, usableBuffer } from './buffers.ts';
+import { readSurface } from './framebuffers.ts';
+import { hasPowerOfTwoSides } from './mipmaps.ts';
+import type { RenderbufferSurface } from './renderbuffers.ts';
+import { setBytes } from './resource.ts';
+import { pixelStore } from './state.ts';
+import { isLayered, type Level } from './texture-levels.ts';
+import { sizeOf, storeSource } from './texture-sources.ts';
+import { bindingTargetOf, boundTexture, largestSide, type Texture } from './textures.ts';
+
+/** The part of a level that a call writes. */
+interface Region extends Box {
+  layered: boolean;
+  target: number;
+  index: number;
+  z: number;
+  depth: number;
+}
+
+/** Writes a call's pixels into a level. A call that GL rejects has none. */
+type Writer = (level: Level) => void;
+
+const region = (
+  layered: boolean,
+  target: number,
+  index: number,
+  x: number,
+  y: number,
+  z: number,
+  width: number,
+  height: number,
+  depth: number,
+): Region => ({ layered, target, index, x, y, z, width, height, depth });
+const flat = (target: number, index: number, x: number, y: number, width: number, height: number): Region =>
+  region(false, target, index, x, y, 0, width, height, 1);
+
+const textureFor = (context: Context, { target, layered }: Region): Texture | null =>
+  isLayered(target) === layered ? boundTexture(context, bindingTargetOf(target)) : null;
+
+function eachSurface(
+  level: Level,
+  { z, depth, width, height }: Region,
+  write: (surface: Surface, layer: number) => void,
+): void {
+  for (let layer = 0; layer < depth && width && height; layer++) write(level.surfaceAt(z + layer) as Surface, layer);
+}
+
+const gpuWriter =
+  (where: Region, tainted: () => boolean): Writer =>
+  (level) => {
+    const taint = tainted();
+    eachSurface(level, where, (surface) => surface.noteGpuWrite(contains(where, surface), taint));
+  };
+
+/** Pixels from the page's array, or from the unpack buffer if `pixels` is an offset. */
+function rowWriter(
+  context: Context,
+  where: Region,
+  pixels: ArrayBufferView | number,
+  start: number,
+  length: number,
+  stride: number,
+  layerStride: number,
+  layout: number,
+  type: number,
+): Writer | undefined {
+  const flip = !!type && !!pixelStore(context, GL.UNPACK_FLIP_Y_WEBGL);
+  const premultiply = !!type && !!pixelStore(context, GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL);
+  const fromBuffer = typeof pixels === 'number';
+  const content = fromBuffer ? usableBuffer(context, GL.PIXEL_UNPACK_BUFFER)?.content : undefined;
+  const from = fromBuffer ? start + pixels : start;
+  if (fromBuffer && (!content || pixels < 0 || pixels % arrayFor(type).BYTES_PER_ELEMENT)) return;
+  if ((flip || premultiply) && (fromBuffer || where.layered)) return;
+  if (length && from + length > (content?.size ?? (pixels as ArrayBufferView).byteLength)) return;
+  if (content && (!content.exact || content.tainted)) return gpuWriter(where, () => content.rely());
+  return (level) => {
+    if (!length) return;
+    const source = content
+      ? (content.store ?? new Uint8Array(context.protecting ? content.size : 0))
+      : bytesOf(pixels as ArrayBufferView);
+    eachSurface(level, where, (surface, layer) =>
+      surface.writeRows(where, { source, start: from + layer * layerStride, stride, layout, type, flip, premultiply }),
+    );
+  };
+}
+
+const eraser: Writer = (level) => {
+  for (const surface of level.surfaces) surface?.discard();
+};
+
+/** Follows "Pixel Storage Parameters" and "Pixel store parameter constraints" in the WebGL specifications. */
+function writerFor(
+  context: Context,
+  where: Region,
+  layout: number,
+  type: number,
+  pixels: unknown,
+  offset: number,
+): Writer | undefined {
+  const { width, height, depth, layered } = where;
+  if (!!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER) !== (typeof pixels === 'number')) return;
+  if (pixels === null || pixels === undefined) return eraser;
+  const skipPixels = pixelStore(context, GL.UNPACK_SKIP_PIXELS);
+  const imageHeight = (layered && pixelStore(context, GL.UNPACK_IMAGE_HEIGHT)) || height;
+  const skipRows = pixelStore(context, GL.UNPACK_SKIP_ROWS);
+  const firstRow = skipRows + (layered ? pixelStore(context, GL.UNPACK_SKIP_IMAGES) * imageHeight : 0);
+  const rows = imageHeight * (depth - 1) + height;
+  const isView = ArrayBuffer.isView(pixels);
+  if (!isView && typeof pixels !== 'number') {
+    const [sourceWidth, sourceHeight] = sizeOf(pixels as TexImageSource);
+    if (!sourceWidth || skipPixels + width > sourceWidth || firstRow + rows > sourceHeight) return;
+    const { x, y, z } = where;
+    return (level) => {
+      if (width && height && depth)
+        storeSource(
+          context,
+          level,
+          { x, y, width, height },
+          z,
+          depth,
+          layout,
+          type,
+          pixels as TexImageSource,
+          firstRow,
+          imageHeight,
+        );
+    };
+  }
+  const rowLength = pixelStore(context, GL.UNPACK_ROW_LENGTH) || width;
+  if (skipPixels + width > rowLength || (layered && skipRows + height > imageHeight)) return;
+  if ((isView && !carries(pixels, type)) || type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV) return;
+  const unit = pixelBytes(layout, type);
+  const alignment = pixelStore(context, GL.UNPACK_ALIGNMENT);
+  const stride = Math.ceil((rowLength * unit) / alignment) * alignment;
+  const start = (isView && context.webgl2 ? offset * elementBytes(pixels) : 0) + firstRow * stride + skipPixels * unit;
+  const length = width && height && depth && (rows - 1) * stride + width * unit;
+  return rowWriter(context, where, pixels, start, length, stride, stride * imageHeight, layout, type);
+}
+
+/** From the unpack buffer, `data` is the size in bytes and `offset` is in that buffer. */
+function blockWriter(
+  context: Context,
+  where: Region,
+  format: Format,
+  data: ArrayBufferView | number,
+  offset: number,
+  length: number,
+): Writer | undefined {
+  const fromBuffer = typeof data === 'number';
+  if (!!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER) !== fromBuffer) return;
+  const layerBytes = imageBytes(format, where.width, where.height);
+  const start = fromBuffer || !context.webgl2 ? 0 : offset * elementBytes(data);
+  const given = fromBuffer ? data : (context.webgl2 && length * elementBytes(data)) || data.byteLength - start;
+  if (given !== layerBytes * where.depth) return;
+  const stride = Math.ceil(where.width / format.blockWidth) * format.bytes;
+  return rowWriter(context, where, fromBuffer ? offset : data, start, given, stride, layerBytes, format.layout, 0);
+}
+
+function fitsLimits(
+  context: Context,
+  { target }: Texture,
+  format: Format,
+  { index, width, height, depth }: Region,
+): boolean {
+  const largest = within(index, 0, 31) ? largestSide(context, target) >> index : 0;
+  const deepest = target === GL.TEXTURE_2D_ARRAY ? context.limits.MAX_ARRAY_TEXTURE_LAYERS : largest;
+  if (!largest || !within(width, 0, largest) || !within(height, 0, largest) || !within(depth, 0, deepest)) return false;
+  if (target === GL.TEXTURE_CUBE_MAP && width !== height) return false;
+  if (!context.has(format.available) || format.layout === GL.STENCIL_INDEX8) return false;
+  if (
+    target === GL.TEXTURE_3D &&
+    (isDepthOrStencil(format) || (format.compressed && !/bptc|astc/.test(`${format.available}`)))
+  )
+    return false;
+  // These formats have whole blocks at the top level.
+  if (/s3tc|rgtc|bptc/.test(`${format.available}`) && ((width << index) % 4 || (height << index) % 4)) return false;
+  if (context.webgl2) return true;
+  return isDepthOrStencil(format) ? target === GL.TEXTURE_2D && !index : !index || hasPowerOfTwoSides(width, height);
+}
+
+function specify(
+  context: Context,
+  where: Region,
+  format: Format | undefined,
+  border: number,
+  write: Writer | undefined,
+): void {
+  const texture = textureFor(context, where);
+  if (!texture || texture.immutable || !format || border || !write || !fitsLimits(context, texture, format, where))
+    return;
+  if (isDepthOrStencil(format) && !context.webgl2 && write !== eraser) return;
+  write(texture.define(where.target, where.index, format, where.width, where.height, where.depth));
+  setBytes(texture, texture.bytes);
+}
+
+function levelFor(context: Context, where: Region): Level | undefined {
+  const { x, y, z, width, height, depth } = where;
+  const level = where.index < 0 ? undefined : textureFor(context, where)?.levelAt(where.target, where.index);
+  if (!level || Math.min(width, height, depth) < 0) return;
+  if (within(x, 0, level.width - width) && within(y, 0, level.height - height) && within(z, 0, level.depth - depth))
+    return level;
+}
+
+const takes = (format: Format | undefined, layout: number, type: number): boolean =>
+  format?.layout === layout && format.types.includes(type);
+
+function texImage(
+  context: Context,
+  where: Region,
+  internal: number,
+  border: number,
+  layout: number,
+  type: number,
+  pixels: unknown,
+  offset = 0,
+): void {
+  const format = internal === layout ? unsizedFormat(layout, type) : context.webgl2 ? FORMATS.get(internal) : undefined;
+  if (takes(format, layout, type))
+    specify(context, where, format, border, writerFor(context, where, layout, type, pixels, offset));
+}
+
+/** In WebGL 2 an unsized format stands for a sized one, which may take more types. */
+const EFFECTIVE: Record<number, number | undefined> = {
+  [GL.UNSIGNED_SHORT_5_6_5]: GL.RGB565,
+  [GL.UNSIGNED_SHORT_4_4_4_4]: GL.RGBA4,
+  [GL.UNSIGNED_SHORT_5_5_5_1]: GL.RGB5_A1,
+};
+
+function texSubImage(context: Context, where: Region, layout: number, type: number, pixels: unknown, offset = 0): void {
+  const level = levelFor(context, where);
+  if (!level || pixels === null || (isDepthOrStencil(level.format) && !context.webgl2)) return;
+  const effective = context.webgl2 ? FORMATS.get(EFFECTIVE[level.format.types[0]] ?? 0) : undefined;
+  if (takes(effective ?? level.format, layout, type)) writerFor(context, where, layout, type, pixels, offset)?.(level);
+}
+
+function compressedImage(
+  context: Context,
+  where: Region,
+  internal: number,
+  border: number,
+  data: ArrayBufferView | number,
+  offset: number,
+  length: number,
+): void {
+  const format = FORMATS.get(internal);
+  if (format?.compressed)
+    specify(context, where, format, border, blockWriter(context, where, format, data, offset, length));
+}
+
+function compressedSubImage(
+  context: Context,
+  where: Region,
+  internal: number,
+  data: ArrayBufferView | number,
+  offset: number,
+  length: number,
+): void {
+  const level = levelFor(context, where);
+  if (level?.format.internal !== internal || !level.format.compressed || level.format.available === 'etc1') return;
+  const { x, y, width, height } = where;
+  const { blockWidth, blockHeight } = level.format;
+  if (x % blockWidth || (width % blockWidth && x + width !== level.width)) return;
+  if (y % blockHeight || (height % blockHeight && y + height !== level.height)) return;
+  blockWriter(context, where, level.format, data, offset, length)?.(level);
+}
+
+const isFloat = ({ types }: Format): boolean => types.includes(GL.FLOAT) || types.includes(GL.HALF_FLOAT_OES);
+
+function copyWriter(context: Context, where: Region, format: Format | undefined): Writer | undefined {
+  if (!format || format.compressed || isDepthOrStencil(format)) return;
+  const source = readSurface(context);
+  const needsAlpha = format.layout === GL.ALPHA || format.layout === GL.LUMINANCE_ALPHA;
+  if (source) {
+    if ((needsAlpha ? 4 : channelsOf(format.layout)) > channelsOf(source.format.layout)) return;
+    if (isInteger(format) !== isInteger(source.format) || (source as RenderbufferSurface).samples) return;
+    if (context.webgl2 && isFloat(format) !== isFloat(source.format)) return;
+  } else if (context.shadow.readFramebuffer) return;
+  return gpuWriter(where, () => !!source?.rely());
+}
+
+function copyTexImage2D(
+  context: Context,
+  target: number,
+  index: number,
+  internal: number,
+  _x: number,
+  _y: number,
+  width: number,
+  height: number,
+  border: number,
+): void {
+  const where = flat(target, index, 0, 0, width, height);
+  const format = unsizedFormat(internal, GL.UNSIGNED_BYTE) ?? (context.webgl2 ? FORMATS.get(internal) : undefined);
+  specify(context, where, format, border, copyWriter(context, where, format));
+}
+
+function copySubImage(context: Context, where: Region): void {
+  const level = levelFor(context, where);
+  if (level) copyWriter(context, where, level.format)?.(level);
+}
+
+function texStorage(
+  context: Context,
+  target: number,
+  count: number,
+  internal: number,
+  width: number,
+  height: number,
+  depth?: number,
+): void {
+  const texture = boundTexture(context, target);
+  const format = FORMATS.get(internal);
+  const where = region(depth !== undefined, target, 0, 0, 0, 0, width, height, depth ?? 1);
+  if (!texture || texture.immutable || !format || isLayered(target) !== where.layered) return;
+  const shrinksInDepth = target === GL.TEXTURE_3D;
+  const longest = Math.max(width, height, shrinksInDepth ? where.depth : 1);
+  if (
+    !width ||
+    !height ||
+    !where.depth ||
+    !within(count, 1, Math.log2(longest) + 1) ||
+    !fitsLimits(context, texture, format, where)
+  )
+    return;
+  for (const content of texture.contents()) content.discard();
+  texture.release();
+  texture.immutable = count;
+  for (let index = 0; index < count; index++) {
+    const shrunk = (side: number): number => Math.max(1, side >> index);
+    for (const face of texture.faces) {
+      texture.define(
+        face,
+        index,
+        format,
+        shrunk(width),
+        shrunk(height),
+        shrinksInDepth ? shrunk(where.depth) : where.depth,
+      );
+    }
+  }
+  setBytes(texture, texture.bytes);
+}
+
+export const uploadCalls: CallTable = {
+  texImage2D: command(
+    'uiuiiiuuIu',
+    (context, target, index, internal, width, height, border, layout, type, pixels, offset) =>
+      texImage(context, flat(target, index, 0, 0, width, height), internal, border, layout, type, pixels, offset),
+    {
+      shorter: command('uiuuuI', (context, target, index, internal, layout, type, source) =>
+        texImage(context, flat(target, index, 0, 0, ...sizeOf(source)), internal, 0, layout, type, source),
+      ),
+    },
+  ),
+  texImage3D: command(
+    'uiuiiiiuuIu',
+    (context, target, index, internal, width, height, depth, border, layout, type, pixels, offset) =>
+      texImage(
+        context,
+        region(true, target, index, 0, 0, 0, width, height, depth),
+        internal,
+        border,
+        layout,
+        type,
+        pixels,
+        offset,
+      ),
+  ),
+  texSubImage2D: command(
+    'uiiiiiuuIu',
+    (context, target, index, x, y, width, height, layout, type, pixels, offset) =>
+      texSubImage(context, flat(target, index, x, y, width, height), layout, type, pixels, offset),
+    {
+      shorter: command('uiiiuuI', (context, target, index, x, y, layout, type, source) =>
+        texSubImage(context, flat(target, index, x, y, ...sizeOf(source)), layout, type, source),
+      ),
+    },
+  ),
+  texSubImage3D: command(
+    'uiiiiiiiuuIu',
+    (context, target, index, x, y, z, width, height, depth, layout, type, pixels, offset) =>
+      texSubImage(context, region(true, target, index, x, y, z, width, height, depth), layout, type, pixels, offset),
+  ),
+  compressedTexImage2D: command(
+    'uiuiii.uu',
+    (context, target, index, internal, width, height, border, data, offset, length) =>
+      compressedImage(context, flat(target, index, 0, 0, width, height), internal, border, data, offset, length),
+  ),
+  compressedTexImage3D: command(
+    'uiuiiii.uu',
+    (context, target, index, internal, width, height, depth, border, data, offset, length) =>
+      compressedImage(
+        context,
+        region(true, target, index, 0, 0, 0, width, height, depth),
+        internal,
+        border,
+        data,
+        offset,
+        length,
+      ),
+  ),
+  compressedTexSubImage2D: command(
+    'uiiiiiu.uu',
+    (context, target, index, x, y, width, height, internal, data, offset, length) =>
+      compressedSubImage(context, flat(target, index, x, y, width, height), internal, data, offset, length),
+  ),
+  compressedTexSubImage3D: command(
+    'uiiiiiiiu.uu',
+    (context, target, index, x, y, z, width, height, depth, internal, data, offset, length) =>
+      compressedSubImage(
+        context,
+        region(true, target, index, x, y, z, width, height, depth),
+        internal,
+        data,
+        offset,
+        length,
+      ),
+  ),
+  copyTexImage2D: command('uiuiiiii', copyTexImage2D),
+  copyTexSubImage2D: command('uiiiiiii', (context, target, index, x, y, _x, _y, width, height) =>
+    copySubImage(context, flat(target, index, x, y, width, height)),
+  ),
+  copyTexSubImage3D: command('uiiiiiiii', (context, target, index, x, y, z, _x, _y, width, height) =>
+    copySubImage(context, region(true, target, index, x, y, z, width, height, 1)),
+  ),
+  texStorage2D: command('uiuii', texStorage),
+  texStorage3D: command('uiuiii', texStorage),
+};

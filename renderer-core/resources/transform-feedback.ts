@@ -1,0 +1,98 @@
+import { type CallTable, command } from '../calls/call.ts';
+import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
+import type { Driver } from '../gl/driver.ts';
+import { type BufferRange, restoreRanges } from './buffers.ts';
+import { lifetimeCalls } from './lifetime.ts';
+import type { Program } from './programs.ts';
+import { backingOf, Resource, swapHold } from './resource.ts';
+
+/** What a transform feedback object holds. The default one has no object of its own. */
+export class FeedbackState {
+  readonly buffers: BufferRange[] = [];
+  /** The program that it captures from; null unless it is active. */
+  program: Program | null = null;
+  primitive = 0;
+  paused = false;
+  /** Vertices have been captured since it began. No call can bring that position back. */
+  advanced = false;
+
+  get capturing(): boolean {
+    return !!this.program && !this.paused;
+  }
+
+  /** Begins again, paused, in the object that is bound. */
+  resume(gl: Driver): void {
+    if (!this.program) return;
+    gl.useProgram(backingOf(this.program));
+    gl.beginTransformFeedback(this.primitive);
+    gl.pauseTransformFeedback();
+  }
+}
+
+export class TransformFeedback extends Resource {
+  readonly state = new FeedbackState();
+
+  override rebuild(gl: Driver): void {
+    if (!this.everBound) return;
+    gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, this.backing);
+    restoreRanges(gl, GL.TRANSFORM_FEEDBACK_BUFFER, this.state.buffers);
+    this.state.resume(gl);
+    gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, null);
+  }
+
+  override unbind(): void {
+    const { shadow } = this.context;
+    if (shadow.transformFeedback === this) shadow.transformFeedback = null;
+  }
+
+  override release(): void {
+    for (const range of this.state.buffers.splice(0)) swapHold(range?.buffer, null);
+  }
+}
+
+export const feedbackStates = (context: Context): FeedbackState[] => [
+  context.shadow.defaultFeedback,
+  ...context.resources().flatMap((resource) => (resource instanceof TransformFeedback ? resource.state : [])),
+];
+
+function begin(context: Context, primitive: number): void {
+  const { feedback, program } = context.shadow;
+  if (feedback.program || !program?.link?.linked) return;
+  if (primitive !== GL.POINTS && primitive !== GL.LINES && primitive !== GL.TRIANGLES) return;
+  const { varyings, varyingMode } = program.link.source;
+  const needed = varyingMode === GL.SEPARATE_ATTRIBS ? varyings.length : Math.min(varyings.length, 1);
+  for (let index = 0; index < needed; index++) if (!feedback.buffers[index]?.buffer) return;
+  if (!needed) return;
+  feedback.program = swapHold(null, program);
+  program.captures++;
+  feedback.primitive = primitive;
+  feedback.paused = feedback.advanced = context.drawReady = false;
+}
+
+function end({ shadow: { feedback } }: Context): void {
+  if (feedback.program) feedback.program.captures--;
+  feedback.program = swapHold(feedback.program, null);
+  feedback.paused = false;
+}
+
+export const transformFeedbackCalls: CallTable = {
+  ...lifetimeCalls('transformFeedback', {
+    make: (context, handle) => new TransformFeedback(context, 'transformFeedback', handle),
+    pinned: ({ state }: TransformFeedback) => !!state.program,
+  }),
+  bindTransformFeedback: command('uO', ({ shadow }, target: number, feedback: TransformFeedback | null) => {
+    if (target !== GL.TRANSFORM_FEEDBACK || shadow.feedback.capturing) return;
+    if (feedback) feedback.everBound = true;
+    shadow.transformFeedback = feedback;
+  }),
+  beginTransformFeedback: command('u', begin),
+  endTransformFeedback: command('', end),
+  pauseTransformFeedback: command('', ({ shadow: { feedback } }) => {
+    feedback.paused = !!feedback.program;
+  }),
+  resumeTransformFeedback: command('', (context) => {
+    const { feedback, program } = context.shadow;
+    if (feedback.program === program) feedback.paused = context.drawReady = false;
+  }),
+};
