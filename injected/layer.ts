@@ -1,4 +1,5 @@
 import type { Context } from '../renderer-core/context.ts';
+import { flushFindings } from '../renderer-core/diagnosis/findings.ts';
 import { pageVerdicts } from '../renderer-core/diagnosis/verdicts.ts';
 import type { Canvas } from '../renderer-core/gl/driver.ts';
 import type { Settings } from '../renderer-core/host.ts';
@@ -18,6 +19,7 @@ import { Program } from '../renderer-core/resources/programs.ts';
 import type { ContextInfo, EditResult, ExportOptions, InstallOptions, SwitchOptions, Vitals } from './api.ts';
 import { EventLog } from './event-log.ts';
 import { simulateGpuSwitch } from './faults/gpu-switch.ts';
+import { FaultRegistry } from './faults/registry.ts';
 import { labelOfCanvas, PageHost } from './page-host.ts';
 import { settingsFrom } from './settings.ts';
 
@@ -33,6 +35,7 @@ export class Layer implements Vitals {
   readonly cleanups: (() => void)[] = [];
   installedBy: Installer;
   readonly host: PageHost;
+  private readonly faults: FaultRegistry;
   private readonly log = new EventLog(this.realm);
   private readonly startedAt = Date.now();
   private installed = true;
@@ -44,7 +47,8 @@ export class Layer implements Vitals {
   constructor(options: InstallOptions, installedBy: Installer) {
     this.installedBy = installedBy;
     this.host = new PageHost(this.realm, settingsFrom(options), this.emit);
-    this.host.observers.push(programReports, pageVerdicts);
+    this.faults = new FaultRegistry(this.host);
+    this.host.observers.push(this.faults, programReports, pageVerdicts);
     this.announce();
   }
 
@@ -134,8 +138,9 @@ export class Layer implements Vitals {
     return (await Promise.all([own, ...[...this.remotes].map((remote) => remote.simulateGpuSwitch(options))])).flat();
   }
 
-  setFaults(_faults: Faults): void {
-    throw new Error('Faults are not built yet.');
+  setFaults(faults: Faults): void {
+    this.faults.arm(faults);
+    for (const remote of this.remotes) remote.setFaults(faults);
   }
 
   uniforms(contextId: string, programId: number): UniformValue[] {
@@ -149,6 +154,7 @@ export class Layer implements Vitals {
   }
 
   exportLog(options?: ExportOptions): SessionLog {
+    flushFindings(this.host);
     return toSessionLog(globalThis.location?.href ?? '', this.startedAt, this.log.events, options);
   }
 

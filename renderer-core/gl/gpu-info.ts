@@ -2,7 +2,7 @@ import type { GpuInfo } from '../log/events.ts';
 import * as GL from './constants.ts';
 import type { Driver, RawContext } from './driver.ts';
 
-const LIMITS = [
+export const LIMITS = [
   'MAX_TEXTURE_SIZE',
   'MAX_CUBE_MAP_TEXTURE_SIZE',
   'MAX_RENDERBUFFER_SIZE',

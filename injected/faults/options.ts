@@ -1,0 +1,69 @@
+import { LIMITS } from '../../renderer-core/gl/gpu-info.ts';
+import type { Faults } from '../../renderer-core/log/events.ts';
+import type { SwitchOptions } from '../api.ts';
+
+/** A test with what it asks for, or the rules for an object's fields. */
+type Rule = [test: (value: never) => boolean, expected: string] | Fields;
+interface Fields {
+  [name: string]: Rule;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+const flag: Rule = [(value) => typeof value === 'boolean', 'true or false'];
+const whole = (least: number): Rule => [
+  (value) => Number.isSafeInteger(value) && value >= least,
+  `a whole number, ${least} or more`,
+];
+const isName = (value: unknown): boolean => typeof value === 'string' && value.length <= 256;
+
+function refuse(problem: string): never {
+  throw new RangeError(`GPU Vitals: ${problem}.`);
+}
+
+function check(path: string, value: unknown, rule: Rule): void {
+  if (Array.isArray(rule)) {
+    if (!rule[0](value as never)) refuse(`${path} must be ${rule[1]}`);
+    return;
+  }
+  if (!value || typeof value !== 'object' || Array.isArray(value)) refuse(`${path} must be an object`);
+  for (const [name, field] of Object.entries(value)) {
+    if (!Object.hasOwn(rule, name)) refuse(`${path} has no ${name}, only ${Object.keys(rule).join(', ')}`);
+    if (field !== undefined) check(`${path}.${name}`, field, rule[name]);
+  }
+}
+
+/** Returns a copy, so that the caller cannot change what is armed. */
+export function checkFaults(faults: Faults): Faults {
+  check('faults', faults, {
+    loseAtCall: whole(1),
+    loseAtStartUp: flag,
+    weakerGpu: {
+      limits: Object.fromEntries(LIMITS.filter((name) => /^MAX/.test(name)).map((name) => [name, whole(0)])),
+      withoutExtensions: [(names: unknown[]) => Array.isArray(names) && names.every(isName), 'a list of names'],
+    },
+    deletesThrow: flag,
+    memoryBudget: {
+      bytes: whole(0),
+      onExceeded: [(value) => value === 'error' || value === 'loss', "'error' or 'loss'"],
+    },
+  });
+  const { memoryBudget } = faults;
+  if (memoryBudget && (memoryBudget.bytes === undefined || !memoryBudget.onExceeded))
+    refuse('faults.memoryBudget needs both bytes and onExceeded');
+  return JSON.parse(JSON.stringify(faults, (_name, value) => (value === false ? undefined : value)));
+}
+
+export function checkSwitchOptions(options: SwitchOptions): void {
+  check('options', options, {
+    contextId: [isName, 'the id of a context'],
+    outageMs: [
+      (value) => typeof value === 'number' && value >= 0 && value <= LONGEST_TIMER_MS,
+      `a number from 0 to ${LONGEST_TIMER_MS}`,
+    ],
+    repeat: whole(1),
+    restore: flag,
+  });
+  if (options.restore === false && (options.repeat ?? 1) > 1)
+    refuse('a context that is never restored cannot be lost again');
+}
