@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { builtinModules } from 'node:module';
-import { defineConfig, mergeConfig, type UserConfig } from 'vite';
+import { defineConfig, mergeConfig, type Plugin, type UserConfig } from 'vite';
 
 export type Group = 'layer' | 'package' | 'extension' | 'cli' | 'demo';
 
@@ -22,6 +22,22 @@ function script(entry: string, outDir: string, fileName: string, global?: string
   };
 }
 
+/** A few bytes do not matter here, so it takes the quicker minifier. */
+function extensionScript(entry: string, fileName: string, more: UserConfig = {}): Target {
+  const config = mergeConfig(script(entry, 'dist/chrome', fileName), { build: { minify: 'oxc' } });
+  return { group: 'extension', config: mergeConfig(config, more) };
+}
+
+/** See injected/extension-workers.ts. */
+const asFunction: Plugin = {
+  name: 'as-function',
+  generateBundle(_options, bundle) {
+    for (const file of Object.values(bundle)) {
+      if (file.type === 'chunk') file.code = `(function thisScript(pageOptions){${file.code}\n})();\n`;
+    }
+  },
+};
+
 /** ES modules that share their common code, left readable for the user's own bundler and debugger. */
 function modules(entry: Record<string, string>, outDir: string, external: (string | RegExp)[] = []): UserConfig {
   entry = Object.fromEntries(Object.entries(entry).filter(([, file]) => existsSync(file)));
@@ -39,6 +55,10 @@ function modules(entry: Record<string, string>, outDir: string, external: (strin
 /** Built in this order. */
 export const targets: Record<string, Target> = {
   iife: { group: 'layer', config: script('injected/index.ts', 'dist', 'gpu-vitals.iife.js', 'GpuVitals') },
+  workerIife: {
+    group: 'package',
+    config: script('injected/worker.ts', 'dist', 'gpu-vitals.worker.iife.js', 'GpuVitals'),
+  },
   esm: {
     group: 'package',
     config: modules({ index: 'injected/index.ts', auto: 'injected/auto.ts', worker: 'injected/worker.ts' }, 'dist/esm'),
@@ -50,13 +70,16 @@ export const targets: Record<string, Target> = {
         outDir: 'dist/chrome',
         emptyOutDir: true,
         rolldownOptions: {
-          input: ['devtools', 'panel', 'grant'].map((page) => `extension/${page}/${page}.html`).filter(existsSync),
+          input: ['devtools', 'panel', 'grant'].map((page) => `extension/${page}/${page}.html`),
         },
       },
     },
   },
-  background: { group: 'extension', config: script('extension/background/index.ts', 'dist/chrome', 'background.js') },
-  relay: { group: 'extension', config: script('extension/relay/index.ts', 'dist/chrome', 'relay.js') },
+  background: extensionScript('extension/background/index.ts', 'background.js'),
+  relay: extensionScript('extension/relay/index.ts', 'relay.js'),
+  observe: extensionScript('injected/extension-page.ts', 'observe.js', { define: { SITE_MODE: "'observe'" } }),
+  protect: extensionScript('injected/extension-page.ts', 'protect.js', { define: { SITE_MODE: "'protect'" } }),
+  wrapWorkers: extensionScript('injected/extension-workers.ts', 'wrap-workers.js', { plugins: [asFunction] }),
   command: {
     group: 'cli',
     config: modules({ main: 'cli/main.ts', playwright: 'cli/playwright.ts' }, 'dist/cli', [

@@ -1,5 +1,7 @@
 import type { InstallOptions, Vitals } from './api.ts';
 import { type Installer, Layer } from './layer.ts';
+import { persistLog } from './persist-log.ts';
+import { watchWorkers } from './workers/watch.ts';
 
 /** Shared by every copy of this code in a realm, so that the page's and the extension's make one layer. */
 const KEY = Symbol.for('gpu-vitals');
@@ -9,12 +11,17 @@ const realm = globalThis as { [KEY]?: Layer };
 function installAs(installer: Installer, options: InstallOptions): Layer {
   const existing = realm[KEY];
   if (existing) {
-    if (installer === 'page' && existing.installedBy === 'extension') existing.takeOver(options);
+    if (installer === 'page' && existing.installedBy === 'extension') {
+      existing.takeOver(options);
+      if (options.persistLog) persistLog(existing);
+    }
     return existing;
   }
   const layer = new Layer(options, installer);
   Object.defineProperty(realm, KEY, { value: layer, configurable: true });
   layer.cleanups.push(() => delete realm[KEY]);
+  watchWorkers(layer);
+  if (options.persistLog) persistLog(layer);
   return layer;
 }
 

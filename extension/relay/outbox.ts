@@ -35,7 +35,7 @@ export class Outbox {
       this.#open.events.push(event);
       this.#openSize += event.length;
       this.#unsentSize += event.length;
-      if (this.#openSize >= BATCH_SIZE) this.flush();
+      if (this.#openSize >= BATCH_SIZE || (this.hurry && !held)) this.flush();
       else if (!held) this.#queueFlush();
     }
   }
@@ -63,7 +63,7 @@ export class Outbox {
     this.#flushQueued = true;
     queueMicrotask(() => {
       this.#flushQueued = false;
-      if (this.hurry || this.#underWay.size === 0) this.flush();
+      if (this.#underWay.size === 0) this.flush();
     });
   }
 

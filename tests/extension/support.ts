@@ -1,3 +1,4 @@
+import { build } from 'vite';
 import { launchWithExtension } from '../../scripts/extension-browser.ts';
 import { test as base, expect } from '../support/test.ts';
 
@@ -42,3 +43,91 @@ export async function ownPage({ context, id }) {
   await page.goto(`chrome-extension://${id}/manifest.json`);
   return page;
 }
+
+let probe;
+
+async function loadProbe(frame) {
+  probe ??= build({
+    configFile: false,
+    logLevel: 'error',
+    build: { write: false, lib: { entry: 'tests/extension/probe.ts', formats: ['iife'], name: 'probe' } },
+  });
+  const [{ output }] = await probe;
+  await frame.evaluate(`${output[0].code};void (globalThis.probe = probe)`);
+}
+
+/** Opens the real panel and, in it, a `client` of the test's own that gathers the live session in `seen`. */
+export async function inspect(extension, page) {
+  const { panel, devtools } = await extension.openPanel(page);
+  await loadProbe(panel);
+  await panel.evaluate(() => {
+    globalThis.client = probe.createPanelClient();
+    client.watch({
+      reset(session) {
+        globalThis.seen = { session, events: [] };
+      },
+      events(events) {
+        for (const event of events) seen.events.push(event);
+      },
+    });
+  });
+  return {
+    panel,
+    devtools,
+    session: () => panel.evaluate(() => seen.session),
+    events: (type) => panel.evaluate((type) => seen.events.filter((event) => !type || event.type === type), type),
+    count: (type) => panel.evaluate((type) => seen.events.filter((event) => event.type === type).length, type),
+    state: (name) => panel.evaluate((name) => client[name].value, name),
+    call: (method, ...args) => panel.evaluate(([method, args]) => client[method](...args), [method, args]),
+  };
+}
+
+/** Reads history as it is stored, repeats included, without opening DevTools. */
+export async function storedHistory(extension) {
+  const page = await ownPage(extension);
+  await loadProbe(page);
+  await page.evaluate(() => {
+    globalThis.store = new probe.HistoryStore();
+  });
+  const sessions = () => page.evaluate(async () => (await store.list()).sessions);
+  /** Of the newest session by default. */
+  const events = async (type, id) =>
+    page.evaluate(
+      async ([type, id]) => ((await store.read(id))?.log.events ?? []).filter((event) => !type || event.type === type),
+      [type, id ?? (await sessions())[0]?.id ?? ''],
+    );
+  return { page, sessions, events };
+}
+
+export async function stopServiceWorker(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send('ServiceWorker.enable');
+  await session.send('ServiceWorker.stopAllWorkers');
+  await session.detach();
+}
+
+/** Page script: a canvas with that id, drawn green on every frame, as `gl`. It leaves a loss to us. */
+export const drawing = (id = 'scene') => `
+  var canvas = Object.assign(document.createElement('canvas'), { id: '${id}', width: 32, height: 32 });
+  document.documentElement.append(canvas);
+  var gl = canvas.getContext('webgl2');
+  gl.clearColor(0, 1, 0, 1);
+  (function frame() { gl.clear(gl.COLOR_BUFFER_BIT); requestAnimationFrame(frame); })();`;
+
+export const scenePage = (id) => `<!doctype html><title>Scene</title><script>${drawing(id)}</script>`;
+
+/** Has the page's layer emit numbered findings, as any script of the page can. */
+export const emitFindings = (page, from, to, detail = '') =>
+  page.evaluate(
+    ([from, to, detail]) => {
+      const layer = globalThis[Symbol.for('gpu-vitals')];
+      for (let count = from; count < to; count++) {
+        layer.emit('finding', { key: 'test', code: 'blockingCalls', detail, count });
+      }
+    },
+    [from, to, detail],
+  );
+
+export const countsOf = (findings) => findings.filter(({ key }) => key === 'test').map(({ count }) => count);
+export const upTo = (length) => Array.from({ length }, (_, index) => index);
+export const hasLayer = (frame) => frame.evaluate(() => Symbol.for('gpu-vitals') in globalThis);

@@ -1,0 +1,55 @@
+import type { Faults, VerdictReport } from '../../renderer-core/log/events.ts';
+import type { ContextInfo, SwitchOptions } from '../api.ts';
+import type { Layer } from '../layer.ts';
+import type { Call, Method, Report } from './protocol.ts';
+
+export type Remote = ReturnType<typeof addRemote>;
+
+/** Makes the worker at the other end of `port` part of `layer`. */
+export function addRemote(layer: Layer, port: MessagePort) {
+  const pending = new Map<number | undefined, (value?: unknown) => void>();
+  const lastSeq = new Map<string, number>();
+  let contexts: ContextInfo[] = [];
+  let lastId = 0;
+
+  const call = (method: Method, ...args: unknown[]) =>
+    new Promise((resolve) => {
+      pending.set(++lastId, resolve);
+      port.postMessage([lastId, method, args] satisfies Call);
+    });
+
+  const remote = {
+    call,
+    contexts: () => contexts,
+    simulateGpuSwitch: async (options?: SwitchOptions) =>
+      ((await call('simulateGpuSwitch', options)) ?? []) as VerdictReport[],
+    setFaults: (faults: Faults) => void call('setFaults', faults),
+    /** The worker has ended and cannot say so itself. */
+    end() {
+      port.close();
+      if (!layer.remotes.delete(remote)) return;
+      for (const resolve of pending.values()) resolve();
+      for (let [realm, seq] of lastSeq) {
+        for (const { id: contextId } of contexts) {
+          if (contextId.startsWith(realm)) {
+            layer.relay({ type: 'contextCollected', realm, seq: ++seq, time: Date.now(), contextId });
+          }
+        }
+      }
+    },
+  };
+
+  port.onmessage = ({ data }: MessageEvent<Report>) => {
+    if (!data) return remote.end();
+    const { event, id } = data;
+    contexts = data.contexts;
+    pending.get(id)?.(data.value);
+    pending.delete(id);
+    if (event) {
+      lastSeq.set(event.realm, event.seq);
+      layer.relay(event);
+    }
+  };
+  layer.remotes.add(remote);
+  return remote;
+}

@@ -1,0 +1,117 @@
+import type { Native } from '../../renderer-core/gl/driver.ts';
+import { scrubUrl } from '../../renderer-core/log/scrub.ts';
+import type { Layer } from '../layer.ts';
+import { labelOfCanvas } from '../page-host.ts';
+import { type Greeting, WORKERS } from './protocol.ts';
+import { addRemote, type Remote } from './remote.ts';
+
+/** How long a worker that was given a canvas has to show that it has the layer. */
+const GRACE_MS = 2000;
+/** Lets the last events of a terminated worker arrive. */
+const DRAIN_MS = 50;
+
+interface Known {
+  name: string;
+  url: string;
+  remote?: Remote;
+  /** Takes back what was said of its canvases. */
+  onLink: (() => void)[];
+}
+
+/** Links the workers that this realm starts and that have the layer, and lists canvases given to the others. */
+export function watchWorkers(layer: Layer): void {
+  const { patcher, settings } = layer.host;
+  const known = new WeakMap<object, Known>();
+  const labels = new WeakMap<object, string>();
+  const unlinked = new Set<WeakRef<Worker>>();
+  const prototype = globalThis.Worker?.prototype;
+  let channel: BroadcastChannel | undefined;
+  let canvases = 0;
+
+  /** Also forgets workers that are gone. */
+  function link(announced?: unknown): void {
+    for (const reference of unlinked) {
+      const worker = reference.deref();
+      const entry = worker && known.get(worker);
+      if (entry) {
+        if (entry.name + entry.url !== announced) continue;
+        const { port1, port2 } = new MessageChannel();
+        worker.postMessage({ [WORKERS]: [settings, layer.installedBy] } satisfies Greeting, [port2]);
+        entry.remote = addRemote(layer, port1);
+        for (const resolve of entry.onLink) resolve();
+      }
+      unlinked.delete(reference);
+    }
+  }
+
+  const after = <This>(
+    holder: object | undefined,
+    name: string,
+    then: (self: This, args: never, result: never) => void,
+  ) =>
+    patcher.patch(
+      holder,
+      name,
+      (native) =>
+        function (this: This, ...args: unknown[]) {
+          const result = native.apply(this, args);
+          then(this, args as never, result as never);
+          return result;
+        },
+    );
+
+  patcher.patch(
+    globalThis,
+    'Worker',
+    (native) =>
+      new Proxy(native, {
+        construct(target, args, newTarget) {
+          const worker = Reflect.construct(target, args, newTarget);
+          try {
+            const url = new URL(args[0], globalThis.document?.baseURI ?? location.href).href;
+            known.set(worker, { name: args[1]?.name ?? '', url, onLink: [] });
+            channel ??= new BroadcastChannel(WORKERS);
+            channel.onmessage = ({ data }) => link(data);
+            link();
+            unlinked.add(new WeakRef(worker));
+          } catch {
+            // An opaque origin may have no channel. The worker is then unmonitored.
+          }
+          return worker;
+        },
+      }),
+  );
+  patcher.patch(prototype, 'constructor', () => Worker as unknown as Native);
+
+  after(
+    globalThis.HTMLCanvasElement?.prototype,
+    'transferControlToOffscreen',
+    (canvas: HTMLCanvasElement, _, offscreen) => labels.set(offscreen, labelOfCanvas(canvas)),
+  );
+
+  after(prototype, 'postMessage', (worker: Worker, [, options]: [unknown, (object[] & { transfer?: object[] })?]) => {
+    const entry = known.get(worker);
+    if (!entry || entry.remote) return;
+    for (const item of Array.from(options?.transfer ?? options ?? [])) {
+      const label = labels.get(item);
+      if (!label) continue;
+      const listing = { kind: 'workerCanvas', key: `${++canvases}`, label, url: scrubUrl(entry.url) } as const;
+      setTimeout(() => {
+        if (entry.remote) return;
+        layer.emit('unmonitored', listing);
+        entry.onLink.push(() => layer.emit('unmonitored', { ...listing, resolved: true }));
+      }, GRACE_MS);
+    }
+  });
+
+  after(prototype, 'terminate', (worker: Worker) => {
+    const remote = known.get(worker)?.remote;
+    known.delete(worker);
+    if (remote) setTimeout(remote.end, DRAIN_MS);
+  });
+
+  layer.cleanups.push(() => {
+    channel?.close();
+    for (const remote of layer.remotes) (remote as Remote).end();
+  });
+}
