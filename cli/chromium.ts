@@ -1,13 +1,19 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
+import { REPEATED_CRASH_ARGS } from './crash-flags.ts';
 
-const COMMANDS = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
+const COMMANDS = ['chromium', 'chromium-browser'];
+/** Google Chrome loads no extension from the command line, so it serves for the check alone. */
+const CHROME = [
+  'google-chrome-stable',
+  'google-chrome',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+];
 
-/** Without the first two, Chromium blocks WebGL for a site after its second real loss. */
 export const CHROMIUM_ARGS = [
-  '--disable-domain-blocking-for-3d-apis',
-  '--disable-gpu-process-crash-limit',
+  ...REPEATED_CRASH_ARGS,
   '--disable-quic',
   '--no-first-run',
   '--disable-background-networking',
@@ -29,7 +35,7 @@ function isProgram(file: string): boolean {
 
 export function findOnPath(commands: string[]): string | undefined {
   const folders = (process.env.PATH ?? '').split(path.delimiter).filter(Boolean);
-  return commands.flatMap((command) => folders.map((folder) => path.join(folder, command))).find(isProgram);
+  return commands.flatMap((command) => folders.map((folder) => path.resolve(folder, command))).find(isProgram);
 }
 
 /** The `CHROMIUM` variable, else the first on PATH, else Playwright's own build. */
@@ -42,7 +48,7 @@ export function findChromium(): string | undefined {
 }
 
 export function requireChromium(): string {
-  const found = findChromium();
+  const found = findChromium() ?? findOnPath(CHROME);
   if (found) return found;
   throw new Error(
     'No Chromium was found. Run "npx playwright-core install chromium", put chromium on PATH, ' +

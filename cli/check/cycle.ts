@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { outcomeOf } from '../../renderer-core/log/outcome.ts';
+import type { Context } from '../../renderer-core/log/session.ts';
+import { Camera, type View } from './camera.ts';
+import { inject } from './faults.ts';
+import { findingResults, judgeContext, type Subject } from './judge-context.ts';
+import { type Baseline, baselineOf, judgePicture } from './judge-picture.ts';
+import type { Monitor } from './monitor.ts';
+import { differencePicture, identical, isFlat, type Picture, toDataUrl } from './pictures.ts';
+import { type CheckOptions, type CycleResult, worst } from './result.ts';
+
+const INTERVAL_MS = 200;
+/** A picture is still once it has not changed for this long. It is also time for `protect` to copy new content. */
+const STILL_MS = 1200;
+/** One that moves or is blank is watched for longer, and its first third is put down to start-up. */
+const WATCH_MS = 3000;
+/** A recovery must hold for this many looks in a row. */
+const CONFIRMATIONS = 2;
+/** Enough to tell a moving picture from one that changed once. */
+const KEPT_SHOTS = 12;
+
+/** The canvases as they should look. */
+export interface Reference {
+  views: View[];
+  baselines: Baseline[];
+}
+
+const column = (shots: Picture[][], index: number) => shots.map((shot) => shot[index]);
+
+export async function takeReference(monitor: Monitor): Promise<Reference> {
+  const camera = new Camera(monitor.page);
+  const views = await camera.aim(await monitor.canvases());
+  const shots = [await camera.shoot(views)];
+  const start = Date.now();
+  let still = { since: start, from: 0 };
+  for (;;) {
+    await sleep(INTERVAL_MS);
+    const shot = await camera.shoot(views);
+    const unchanged = shot.every((picture, index) => identical(picture, shots[still.from][index]));
+    if (!unchanged) still = { since: Date.now(), from: shots.length };
+    shots.push(shot);
+    const isStill = Date.now() - still.since >= STILL_MS && unchanged;
+    if ((isStill && !shot.some(isFlat)) || (Date.now() - start >= WATCH_MS && shots.length > 3)) {
+      const telling = shots.slice(isStill ? still.from : Math.floor(shots.length / 3));
+      return { views, baselines: views.map((_, index) => baselineOf(column(telling, index))) };
+    }
+  }
+}
+
+/** Injects the fault once, then watches until the page has recovered or its time is up. */
+export async function runCycle(
+  monitor: Monitor,
+  { views, baselines }: Reference,
+  { fault, timeoutMs }: CheckOptions,
+): Promise<Omit<CycleResult, 'cycle'>> {
+  const camera = new Camera(monitor.page);
+  const targets = new Map((await monitor.liveContexts()).map((context) => [context, context.lastCycle]));
+  await inject(fault, monitor);
+
+  const deadline = Date.now() + timeoutMs;
+  let shots: Picture[][] = [];
+  let confirmed = 0;
+  for (;;) {
+    await sleep(INTERVAL_MS);
+    const subjects = subjectsOf(targets, await monitor.liveContexts(), views.length >= targets.size);
+    const allBack = subjects.every(({ cycle, replaced }) => replaced || (cycle && outcomeOf(cycle).by));
+    const timeIsUp = Date.now() > deadline;
+    if (!allBack) shots = [];
+    if (!allBack && !timeIsUp) continue;
+
+    // A page that is reloading cannot be photographed just now.
+    const shot = await camera.shoot(views).catch((error) => (timeIsUp ? Promise.reject(error) : undefined));
+    if (!shot) continue;
+    shots = [...shots.slice(1 - KEPT_SHOTS), shot];
+    // It takes more than one shot to see whether a picture moves.
+    if (shots.length < 2 && allBack) continue;
+
+    const pictures = baselines.map((baseline, index) => judgePicture(baseline, column(shots, index)));
+    const contexts = subjects.map((subject) => judgeContext(subject, pictures));
+    const overall = worst([...contexts, ...pictures]);
+    confirmed = overall.verdict === 'recovered' ? confirmed + 1 : 0;
+    if (confirmed < CONFIRMATIONS && !timeIsUp) continue;
+
+    const canvases = pictures.map(({ verdict, reason, difference }, index) => {
+      const [{ last: before, motion }, after] = [baselines[index], shot[index]];
+      return {
+        label: views[index].label,
+        verdict,
+        reason,
+        animated: motion !== 'none',
+        difference,
+        pictures: {
+          before: toDataUrl(before),
+          after: toDataUrl(after),
+          difference: toDataUrl(differencePicture(before, after)),
+        },
+      };
+    });
+    const findings = subjects.flatMap(({ cycle, replaced }) => (cycle && !replaced ? [...cycle.findings] : []));
+    return { ...overall, contexts, canvases, findings: findingResults(findings) };
+  }
+}
+
+/** `targets` maps each context that was alive at the fault to its latest cycle then. */
+function subjectsOf(targets: Map<Context, Context['lastCycle']>, live: Context[], shown: boolean): Subject[] {
+  const gone = [...targets.keys()].filter((context) => !live.includes(context));
+  const allReplaced = live.filter((context) => !targets.has(context)).length >= gone.length;
+  return [...targets].map(([context, earlier]) => ({
+    context,
+    cycle: context.lastCycle === earlier ? undefined : context.lastCycle,
+    replaced: allReplaced && gone.includes(context),
+    shown,
+  }));
+}

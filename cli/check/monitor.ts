@@ -1,0 +1,95 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type { ElementHandle, Frame, Page } from 'playwright-core';
+import * as v from 'valibot';
+import type { Mode, SessionLog } from '../../renderer-core/log/events.ts';
+import { scrubEvents, toSessionLog } from '../../renderer-core/log/export.ts';
+import { applyEvent } from '../../renderer-core/log/reducer.ts';
+import { eventSchema } from '../../renderer-core/log/schema.ts';
+import { type Context, createSession } from '../../renderer-core/log/session.ts';
+import { type ContextInUse, PROBE, type Probe, REPORT } from '../page/protocol.ts';
+import { answered, CannotCheck } from './errors.ts';
+import { type Evaluator, enterWorkers } from './workers.ts';
+
+const reportSchema = v.pipe(v.string(), v.parseJson(), eventSchema);
+
+function probeScript(mode: Mode): string {
+  const source = readFileSync(createRequire(import.meta.url).resolve('#probe'), 'utf8');
+  return `(() => {${source};GpuVitalsProbe.attach('${mode}')})()`;
+}
+
+/** The layer in each frame and worker of one page, and the session that their events add up to. */
+export class Monitor {
+  readonly session = createSession();
+  /** What went wrong on the page, which may be why it has no context. */
+  readonly troubles: string[] = [];
+  private crashed = false;
+  private readonly startedAt = Date.now();
+  /** Only those that have spoken: a frame that has not loaded would never answer. */
+  private readonly frames = new Set<Frame>();
+  private readonly workers = new Set<Evaluator>();
+
+  private constructor(
+    readonly page: Page,
+    readonly mode: Mode,
+  ) {}
+
+  /** Takes effect from the page's next navigation. */
+  static async attach(page: Page, mode: Mode): Promise<Monitor> {
+    const monitor = new Monitor(page, mode);
+    const script = probeScript(mode);
+    page.on('crash', () => {
+      monitor.crashed = true;
+    });
+    page.on('pageerror', (error) => monitor.troubles.push(`The page threw: ${error.message}`));
+    page.on('response', (response) => {
+      if (response.status() >= 400 && response.request().resourceType() === 'script') {
+        monitor.troubles.push(`${response.url()} answered ${response.status()}.`);
+      }
+    });
+    await page.exposeBinding(REPORT, ({ frame }, json) => monitor.receive(monitor.frames, frame, json));
+    await page.addInitScript(script);
+    if (monitor.isChromium)
+      await enterWorkers(page, script, (worker, json) => monitor.receive(monitor.workers, worker, json));
+    return monitor;
+  }
+
+  get isChromium(): boolean {
+    return this.page.context().browser()?.browserType().name() === 'chromium';
+  }
+
+  private receive<T>(places: Set<T>, sender: T, json: unknown): void {
+    const { success, output } = v.safeParse(reportSchema, json);
+    if (!success) return;
+    applyEvent(this.session, scrubEvents([output])[0]);
+    places.add(sender);
+  }
+
+  /** Calls each realm's probe. One that has gone, or is between two documents, has no answer. */
+  async ask(method: keyof Probe): Promise<unknown[]> {
+    if (this.crashed) throw new CannotCheck("The page's process crashed.");
+    if (this.page.isClosed()) throw new CannotCheck('The page was closed.');
+    const answers = [...this.frames, ...this.workers].map((place: Evaluator) =>
+      place.evaluate(`${PROBE}.${method}()`).catch(() => undefined),
+    );
+    return answered(Promise.all(answers));
+  }
+
+  /** The live contexts that have drawn. */
+  async liveContexts(): Promise<Context[]> {
+    const inUse = (await this.ask('contexts')).flatMap((list) => (list ?? []) as ContextInUse[]);
+    return inUse.flatMap(({ realm, id, alive }) => (alive && this.session.realms.get(realm)?.contexts.get(id)) || []);
+  }
+
+  async canvases(): Promise<ElementHandle<HTMLCanvasElement>[]> {
+    const inFrame = async (frame: Frame) => {
+      const list = await frame.evaluateHandle(`${PROBE}.canvases()`);
+      return [...(await list.getProperties()).values()] as ElementHandle<HTMLCanvasElement>[];
+    };
+    return (await answered(Promise.all([...this.frames].map((frame) => inFrame(frame).catch(() => []))))).flat();
+  }
+
+  log(): SessionLog {
+    return toSessionLog(this.page.url(), this.startedAt, this.session.events);
+  }
+}

@@ -1,0 +1,19 @@
+/** The global that holds a realm's `Probe`. */
+export const PROBE = '__gpuVitalsProbe';
+/** The global function through which a realm sends each event, as JSON. */
+export const REPORT = '__gpuVitalsReport';
+
+export interface ContextInUse {
+  realm: string;
+  id: string;
+  alive: boolean;
+}
+
+export interface Probe {
+  /** Leaves out contexts that never drew, such as those that only test for WebGL. */
+  contexts(): ContextInUse[];
+  /** The canvases in the document that show WebGL output. */
+  canvases(): HTMLCanvasElement[];
+  switch(): void;
+  oom(): void;
+}

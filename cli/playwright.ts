@@ -1,0 +1,73 @@
+import { expect as baseExpect, test as baseTest, type Page } from '@playwright/test';
+import type { Mode } from '../renderer-core/log/events.ts';
+import { check } from './check/check.ts';
+import { Monitor } from './check/monitor.ts';
+import { DEFAULTS, type Fault } from './check/result.ts';
+import { REPEATED_CRASH_ARGS } from './crash-flags.ts';
+import { htmlReport } from './report/html.tsx';
+import { cycleText, summaryText } from './report/text.ts';
+
+export interface GpuVitalsOptions {
+  /** `observe`, the default, tests the page's own recovery. */
+  gpuVitalsMode: Mode;
+}
+
+export interface SurviveOptions {
+  /** Default `crash` in Chromium, and `switch` in other browsers. */
+  fault?: Fault;
+  /** Default 3. */
+  cycles?: number;
+  /** Milliseconds for each recovery. Default 10,000. */
+  timeout?: number;
+}
+
+/** Added to the test's own time-out for each cycle, on top of the time to recover. */
+const CYCLE_OVERHEAD_MS = 10_000;
+
+const monitors = new WeakMap<Page, Monitor>();
+
+/** Readies a page other than the `page` fixture for the matcher. Call it before the page navigates. */
+export async function monitorPage(page: Page, mode: Mode = DEFAULTS.mode): Promise<void> {
+  if (!monitors.has(page)) monitors.set(page, await Monitor.attach(page, mode));
+}
+
+export const test = baseTest.extend<GpuVitalsOptions>({
+  gpuVitalsMode: [DEFAULTS.mode, { option: true }],
+  launchOptions: async ({ launchOptions, browserName }, use) => {
+    const added = browserName === 'chromium' ? [...REPEATED_CRASH_ARGS, '--enable-unsafe-swiftshader'] : [];
+    await use({ ...launchOptions, args: [...(launchOptions.args ?? []), ...added] });
+  },
+  page: async ({ page, gpuVitalsMode }, use) => {
+    await monitorPage(page, gpuVitalsMode);
+    await use(page);
+  },
+});
+
+export const expect = baseExpect.extend({
+  /** Throws where it cannot tell, so that neither this nor its negation passes by default. */
+  async toSurviveContextLoss(page: Page, options: SurviveOptions = {}) {
+    const monitor = monitors.get(page);
+    if (!monitor) {
+      throw new Error(
+        'This page is not monitored. Import `test` from gpu-vitals/playwright, or call monitorPage(page).',
+      );
+    }
+    const { cycles = DEFAULTS.cycles, timeout: timeoutMs = DEFAULTS.timeoutMs } = options;
+    const fault = options.fault ?? (monitor.isChromium ? DEFAULTS.fault : 'switch');
+    const info = baseTest.info();
+    if (info.timeout) info.setTimeout(info.timeout + cycles * (timeoutMs + CYCLE_OVERHEAD_MS));
+
+    const result = await check(monitor, { fault, cycles, timeoutMs });
+    await info.attach('gpu-vitals-report.html', { body: htmlReport(result), contentType: 'text/html' });
+    await info.attach('gpu-vitals-log.json', { body: JSON.stringify(monitor.log()), contentType: 'application/json' });
+
+    const account = [...result.cycles.map(cycleText), summaryText(result)].join('\n');
+    if (result.verdict === 'unknown')
+      throw new Error(`Cannot tell whether the page survives a context loss.\n\n${account}`);
+    return {
+      name: 'toSurviveContextLoss',
+      pass: result.verdict === 'recovered',
+      message: () => `Expected the page ${this.isNot ? 'not ' : ''}to survive a context loss.\n\n${account}`,
+    };
+  },
+});

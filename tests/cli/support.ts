@@ -1,0 +1,30 @@
+import path from 'node:path';
+import { execute } from '../support/command.ts';
+import { ROOT } from '../support/server.ts';
+import { test as base } from '../support/test.ts';
+
+export { expect } from '../support/test.ts';
+
+export const COMMAND = path.join(ROOT, 'dist/cli/main.js');
+export const SITE = path.join(ROOT, 'tests/cli/site');
+
+export const test = base.extend({
+  /** Runs the built command's `check` with `--json`, and adds the parsed `result`. */
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  check: async ({}, use, info) => {
+    info.setTimeout(60_000);
+    await use(async (target, options = '', env = {}) => {
+      const args = [
+        COMMAND,
+        'check',
+        target,
+        '--json',
+        '--out',
+        info.outputPath(),
+        ...options.split(' ').filter(Boolean),
+      ];
+      const run = await execute(process.execPath, args, { env });
+      return { ...run, result: JSON.parse(run.stdout) };
+    });
+  },
+});
