@@ -13,15 +13,16 @@ function aptInstall(packages: string[]): boolean {
 }
 
 export function ensureChromium(): void {
-  try {
-    if (findChromium()) return;
-  } catch (error) {
-    fail((error as Error).message);
-  }
+  const isThere = () => {
+    try {
+      return findChromium();
+    } catch (error) {
+      fail((error as Error).message);
+    }
+  };
+  if (isThere()) return;
   if (!aptInstall(['chromium', 'fonts-liberation'])) run('npx playwright-core install chromium --no-shell');
-  if (!findChromium()) {
-    fail('Chromium could not be installed. Install Chromium, then put it on PATH or set CHROMIUM to its path.');
-  }
+  if (!isThere()) fail('Chromium could not be installed. Install it, then put it on PATH or set CHROMIUM to its path.');
 }
 
 /** What the Firefox tests need, by Debian package. On Linux, Firefox has no WebGL without an X display and Mesa. */

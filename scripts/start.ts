@@ -1,0 +1,34 @@
+import { serve } from '../cli/serve.ts';
+import { launchWithExtension } from './extension-browser.ts';
+import { ensureChromium } from './programs.ts';
+import { fail, run } from './run.ts';
+import { tour } from './tour.ts';
+
+const { DISPLAY, WAYLAND_DISPLAY } = process.env;
+const hasDisplay = process.platform !== 'linux' || Boolean(DISPLAY || WAYLAND_DISPLAY);
+const headless = process.argv.includes('--headless') || !hasDisplay;
+
+ensureChromium();
+if (!run('npm run -s build')) fail('The build failed.');
+
+const url = await serve(['dist/demo']);
+const browser = await launchWithExtension({ headless, dock: headless ? 'undocked' : 'bottom' }).catch((error) =>
+  fail(`${error.message}\n\nWithout a working display, run: npm start -- --headless`),
+);
+try {
+  await browser.enable(url, { mode: 'protect' });
+  const [page] = browser.context.pages();
+  await page.goto(url);
+  if (!(await page.evaluate(`!!document.querySelector('canvas').getContext('webgl2')`))) {
+    throw new Error('This browser gives no WebGL 2 context. See chrome://gpu.');
+  }
+  const { devtools, panel } = await browser.openPanel(page);
+
+  if (headless) await tour({ page, devtools, panel }, 'out');
+  else {
+    console.log(`\nThe demo is at ${url}. Press "Simulate GPU switch" in the panel. Close the browser to finish.`);
+    await page.waitForEvent('close', { timeout: 0 });
+  }
+} finally {
+  await browser.close();
+}
