@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { builtinModules } from 'node:module';
 import { defineConfig, mergeConfig, type Plugin, type UserConfig } from 'vite';
 
 export type Group = 'layer' | 'package' | 'extension' | 'cli' | 'demo';
@@ -39,7 +38,7 @@ const asFunction: Plugin = {
 };
 
 /** ES modules that share their common code, left readable for the user's own bundler and debugger. */
-function modules(entry: Record<string, string>, outDir: string, external: (string | RegExp)[] = []): UserConfig {
+function modules(entry: Record<string, string>, outDir: string): UserConfig {
   entry = Object.fromEntries(Object.entries(entry).filter(([, file]) => existsSync(file)));
   return {
     build: {
@@ -47,7 +46,7 @@ function modules(entry: Record<string, string>, outDir: string, external: (strin
       emptyOutDir: true,
       minify: false,
       lib: { entry, formats: ['es'] },
-      rolldownOptions: { external, output: { chunkFileNames: '[name]-[hash].js' } },
+      rolldownOptions: { output: { chunkFileNames: '[name]-[hash].js' } },
     },
   };
 }
@@ -82,19 +81,34 @@ export const targets: Record<string, Target> = {
   wrapWorkers: extensionScript('injected/extension-workers.ts', 'wrap-workers.js', { plugins: [asFunction] }),
   command: {
     group: 'cli',
-    config: modules({ main: 'cli/main.ts', playwright: 'cli/playwright.ts' }, 'dist/cli', [
-      /^node:/,
-      ...builtinModules,
-      'playwright-core',
-      '@playwright/test',
-    ]),
+    config: mergeConfig(modules({ main: 'cli/main.ts', playwright: 'cli/playwright.ts' }, 'dist/cli'), {
+      // Its other libraries are bundled, so that a site that installs the package gets none of them.
+      ssr: { noExternal: true, external: ['playwright-core', '@playwright/test'] },
+      build: { ssr: true, license: { fileName: 'licenses.md' } },
+    }),
+  },
+  probe: {
+    group: 'cli',
+    config: mergeConfig(script('cli/page/probe.ts', 'dist/cli', 'probe.js', 'GpuVitalsProbe'), {
+      build: { minify: 'oxc' },
+    }),
+  },
+  demo: {
+    group: 'demo',
+    config: { root: 'demo', build: { outDir: '../dist/demo', emptyOutDir: true, minify: false } },
   },
 };
 
 const shared: UserConfig = {
   publicDir: false,
   logLevel: 'warn',
-  build: { target: 'es2022', emptyOutDir: false, modulePreload: false, reportCompressedSize: false },
+  build: {
+    target: 'es2022',
+    emptyOutDir: false,
+    modulePreload: false,
+    reportCompressedSize: false,
+    rolldownOptions: { checks: { bundlerTimings: false } },
+  },
 };
 
 export function configOf(name: string): UserConfig {

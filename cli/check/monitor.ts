@@ -78,7 +78,7 @@ export class Monitor {
   /** The live contexts that have drawn. */
   async liveContexts(): Promise<Context[]> {
     const inUse = (await this.ask('contexts')).flatMap((list) => (list ?? []) as ContextInUse[]);
-    return inUse.flatMap(({ realm, id, alive }) => (alive && this.session.realms.get(realm)?.contexts.get(id)) || []);
+    return inUse.flatMap(({ realm, id }) => this.session.realms.get(realm)?.contexts.get(id) ?? []);
   }
 
   async canvases(): Promise<ElementHandle<HTMLCanvasElement>[]> {

@@ -9,31 +9,29 @@ export function attach(mode: Mode): void {
   if (PROBE in globalThis) return;
   // Installed as the extension does it, so a page that ships the library keeps its own settings.
   const layer = installForExtension({ mode });
-  const usage = watchUsage();
+  const usage = watchUsage(layer.host);
 
   const { stringify } = JSON;
   const report = (event: VitalsEvent) => Reflect.get(globalThis, REPORT)?.(stringify(event));
   layer.backlog().forEach(report);
   layer.on('*', report);
 
-  const inUse = () =>
-    layer.contexts().flatMap(({ id, state }) => {
-      const canvas = layer.canvasOf(id);
-      const gl = canvas && usage.drawnContextOf(canvas);
-      return gl ? [{ id, canvas, gl, alive: state === 'alive' }] : [];
-    });
+  const inUse = () => {
+    const alive = new Set(layer.contexts().flatMap(({ id, state }) => (state === 'alive' ? id : [])));
+    return layer.host.contexts().filter(({ id, canvas }) => alive.has(id) && usage.hasDrawn(canvas));
+  };
 
   const probe: Probe = {
-    contexts: () => inUse().map(({ id, alive }) => ({ realm: layer.realm, id, alive })),
+    contexts: () => inUse().map(({ id }) => ({ realm: layer.realm, id })),
     canvases: () =>
-      [...inUse().flatMap(({ alive, canvas }) => (alive ? [canvas] : [])), ...usage.screens()].filter(
+      [...inUse().map(({ canvas }) => canvas), ...usage.screens()].filter(
         (canvas): canvas is HTMLCanvasElement => 'isConnected' in canvas && canvas.isConnected,
       ),
     switch() {
-      for (const { id, alive } of inUse()) if (alive) void layer.simulateGpuSwitch({ contextId: id });
+      for (const { id } of inUse()) void layer.simulateGpuSwitch({ contextId: id });
     },
     oom() {
-      for (const { gl, alive } of inUse()) if (alive) runOutOfMemory(layer, gl);
+      for (const { raw } of inUse()) runOutOfMemory(layer, raw as WebGLRenderingContext);
     },
   };
   Object.defineProperty(globalThis, PROBE, { value: probe });

@@ -6,11 +6,10 @@ export const REPORT = '__gpuVitalsReport';
 export interface ContextInUse {
   realm: string;
   id: string;
-  alive: boolean;
 }
 
 export interface Probe {
-  /** Leaves out contexts that never drew, such as those that only test for WebGL. */
+  /** The live ones, less those that never drew, such as those that only test for WebGL. */
   contexts(): ContextInUse[];
   /** The canvases in the document that show WebGL output. */
   canvases(): HTMLCanvasElement[];

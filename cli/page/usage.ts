@@ -1,4 +1,7 @@
-type Canvas = HTMLCanvasElement | OffscreenCanvas;
+import type { Canvas } from '../../renderer-core/gl/driver.ts';
+import type { Host } from '../../renderer-core/host.ts';
+
+const PAINTS = /^(draw(Arrays|Elements|Range)|multiDraw|clear$|clearBuffer|blit)/;
 
 /** Calls `notice` after each call of a method, where this realm has it. */
 function after<T>(className: string, method: string, notice: (self: T, firstArgument: unknown) => void): void {
@@ -14,8 +17,8 @@ function after<T>(className: string, method: string, notice: (self: T, firstArgu
 }
 
 /** Learns which contexts draw, and which canvases show what was drawn elsewhere. It keeps none of them alive. */
-export function watchUsage() {
-  const drawn = new WeakMap<object, WebGLRenderingContext>();
+export function watchUsage(host: Host) {
+  const drawn = new WeakSet<object>();
   const screens = new WeakSet<Canvas>();
   const screenList: WeakRef<Canvas>[] = [];
 
@@ -24,11 +27,12 @@ export function watchUsage() {
     screens.add(canvas);
   }
 
-  for (const api of ['WebGLRenderingContext', 'WebGL2RenderingContext']) {
-    for (const method of ['useProgram', 'clear', 'clearBufferfv', 'blitFramebuffer']) {
-      after<WebGLRenderingContext>(api, method, (gl) => drawn.set(gl.canvas, gl));
-    }
-  }
+  // A context's first draw never takes a fast path, so an observer sees it.
+  host.observers.push({
+    call({ canvas }, { name }) {
+      if (PAINTS.test(name)) drawn.add(canvas);
+    },
+  });
   after<HTMLCanvasElement>('HTMLCanvasElement', 'transferControlToOffscreen', addScreen);
   after<ImageBitmapRenderingContext>('ImageBitmapRenderingContext', 'transferFromImageBitmap', ({ canvas }) =>
     addScreen(canvas),
@@ -38,7 +42,7 @@ export function watchUsage() {
   });
 
   return {
-    drawnContextOf: (canvas: Canvas) => drawn.get(canvas),
+    hasDrawn: (canvas: Canvas) => drawn.has(canvas),
     screens: () => screenList.flatMap((screen) => screen.deref() ?? []),
   };
 }

@@ -1,0 +1,10 @@
+import 'gpu-vitals/auto';
+import './main.ts';
+import { install } from 'gpu-vitals';
+
+install().on('contextRestored', ({ recoveredBy }) => {
+  document.title = recoveredBy satisfies 'layer' | 'page';
+});
+
+// @ts-expect-error The package's types are real, not `any`.
+export const misuse = () => install({ mode: 'repair' });

@@ -1,0 +1,81 @@
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { serve } from '../../cli/serve.ts';
+import { execute } from '../support/command.ts';
+import { watchGpu } from '../support/gpu.ts';
+import { ROOT } from '../support/server.ts';
+import { colourCount, difference, expect, test } from '../support/test.ts';
+
+const tool = (name) => path.join(ROOT, 'node_modules/.bin', name);
+
+let app;
+
+async function succeed(program, args, cwd = app) {
+  const { code, stdout, stderr } = await execute(program, args, { cwd });
+  expect(code, `${program} ${args.join(' ')}\n${stdout}${stderr}`).toBe(0);
+  return stdout;
+}
+
+const SOURCES = {
+  async 'the packed tarball'() {
+    await succeed('npm', ['pack', '--pack-destination', app], ROOT);
+    return `./${readdirSync(app).find((name) => name.endsWith('.tgz'))}`;
+  },
+  // Installs what is committed, and builds it from source.
+  'a git URL': () => `git+${pathToFileURL(ROOT)}`,
+};
+
+test.beforeEach(() => {
+  app = mkdtempSync(path.join(tmpdir(), 'gpu-vitals-app-'));
+  cpSync(path.join(ROOT, 'tests/package/app'), app, { recursive: true });
+  writeFileSync(path.join(app, 'package.json'), JSON.stringify({ name: 'app', private: true, type: 'module' }));
+});
+
+test.afterEach(() => rmSync(app, { recursive: true }));
+
+for (const [name, source] of Object.entries(SOURCES)) {
+  test(`a Vite application that installs ${name} builds, survives and can be checked`, async ({ page, crashGpu }) => {
+    test.setTimeout(600_000);
+    await succeed('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', await source()]);
+
+    await test.step('it brings nothing but playwright-core', () => {
+      const installed = readdirSync(path.join(app, 'node_modules')).filter((name) => !name.startsWith('.'));
+      expect(installed).toEqual(['gpu-vitals', 'playwright-core']);
+    });
+
+    await test.step('Node imports it, and the script tag has the same exports', async () => {
+      const imports = `import 'gpu-vitals/auto'; import 'gpu-vitals/worker'; import * as all from 'gpu-vitals';
+        all.install(); console.log(JSON.stringify(Object.keys(all)))`;
+      const exported = JSON.parse(await succeed(process.execPath, ['--input-type=module', '-e', imports]));
+      await page.addScriptTag({
+        content: readFileSync(path.join(app, 'node_modules/gpu-vitals/dist/gpu-vitals.iife.js'), 'utf8'),
+      });
+      expect(await page.evaluate(() => Object.keys(GpuVitals).sort())).toEqual(exported);
+      expect(exported).toEqual(expect.arrayContaining(['install', 'calibrate', 'Shader', 'ShaderEffect']));
+    });
+
+    await succeed(tool('tsc'), []);
+    await succeed(tool('vite'), ['build']);
+
+    await test.step('the page that ships it survives a real crash', async () => {
+      await watchGpu(page);
+      await page.goto(`${await serve([path.join(app, 'dist')])}/protected.html`);
+      const before = await page.locator('canvas').screenshot();
+      expect(colourCount(before)).toBe(10);
+      await page.waitForTimeout(1200);
+      await crashGpu();
+      await expect(page).toHaveTitle('layer');
+      expect(difference(before, await page.locator('canvas').screenshot())).toBe(0);
+    });
+
+    await test.step('the command tells the unprotected page from the protected ones', async () => {
+      const check = (...args) => ['--no', 'gpu-vitals', 'check', '--cycles', '1', ...args];
+      const unprotected = await execute('npx', check('dist', '--timeout', '2'), { cwd: app });
+      expect(unprotected.code, unprotected.stderr).toBe(1);
+      expect(await succeed('npx', check('dist', '--mode', 'protect'))).toContain('Recovered by GPU Vitals');
+      expect(await succeed('npx', check('dist/protected.html'))).toContain('Recovered by GPU Vitals');
+    });
+  });
+}
