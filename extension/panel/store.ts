@@ -93,7 +93,7 @@ export function createStore(client: PanelClient, host: Host) {
           throw new Error(`Could not import ${file.name}. ${error.message}`);
         });
         // The log opens even if history cannot take it.
-        let id = 'unsaved';
+        let id: string = crypto.randomUUID();
         await attempt(async () => {
           ({ id } = await client.importLog(log));
         });

@@ -11,6 +11,7 @@ import {
   incidentsOf,
   type LinkedProgram,
   labelOf,
+  modeOf,
   pageOf,
   programsOf,
   type ReportedIncident,
@@ -85,7 +86,7 @@ function describeContext(context: Context): string {
   return paragraphs(
     `### ${quote(labelOf(context))} (${stateOf(context)})`,
     bullets([
-      created && `${created.api}, ${created.width}×${created.height}, ${created.mode} mode`,
+      created && `${created.api}, ${created.width}×${created.height}, ${modeOf(context)} mode`,
       created && `GPU: ${quote(created.gpu.renderer)}`,
       memory && `Estimated memory: ${formatBytes(memory.memUsed)}`,
       ...[...unprotected.values()].map(({ reason, detail }) => `${UNPROTECTED[reason].title}: ${quote(detail)}`),

@@ -1,4 +1,4 @@
-/** Times the real panel on a session of 100,000 events and 2,000 programs, and on one a hundredth of that size. */
+/** Times the real panel on a session of 100,000 events and 2,000 programs, and on one a tenth of that size. */
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -6,6 +6,8 @@ import { launchWithExtension } from '../../scripts/extension-browser.ts';
 import { format1, sample } from '../unit/log/samples.ts';
 
 const RUNS = 5;
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Per 50 events: a program of 8 KB, a cycle with thumbnails and a finding, and memory samples. */
 function sessionOf(eventCount) {
@@ -56,18 +58,19 @@ const timeClick = (target, selector) =>
     return performance.now() - start;
   }, selector);
 
-/** The 95th percentile of the time between frames, while a list scrolls three rows a frame from its middle. */
+/** While a list scrolls two rows a frame: the times between frames, and of script, layout and paint in one. */
 const timeScroll = (grid) =>
   grid.evaluate(async ({ parentElement: scroller }) => {
-    const gaps = [];
-    let last = await new Promise(requestAnimationFrame);
-    for (let frame = 0; frame < 60; frame++) {
-      scroller.scrollTop = scroller.scrollHeight / 2 + frame * 66;
-      const now = await new Promise(requestAnimationFrame);
-      gaps.push(now - last);
-      last = now;
+    const [starts, work] = [[], []];
+    for (let frame = 0; frame <= 60; frame++) {
+      scroller.scrollTop = scroller.scrollHeight / 10 + frame * 44;
+      // On the way down from the window, this hears of the scroll before the list does.
+      await new Promise((resolve) => addEventListener('scroll', resolve, { capture: true, once: true }));
+      starts.push(performance.now());
+      await scheduler.postTask(() => {}, { priority: 'user-blocking' });
+      work.push(performance.now() - starts[frame]);
     }
-    return gaps.sort((a, b) => a - b)[56];
+    return { gaps: starts.slice(1).map((start, frame) => start - starts[frame]), work };
   });
 
 async function measure(panel, eventCount) {
@@ -81,7 +84,9 @@ async function measure(panel, eventCount) {
   figures['Show Memory'] = await timeClick(tab('Memory'), '.plot canvas');
   for (const [view, list] of Object.entries({ Shaders: 'Programs', Events: 'Events' })) {
     figures[`Show ${view}`] = await timeClick(tab(view), rowOf(list));
-    figures[`Frame while scrolling ${list}`] = await timeScroll(panel.getByRole('grid', { name: list }));
+    const { gaps, work } = await timeScroll(panel.getByRole('grid', { name: list }));
+    figures[`Scroll ${list}: between frames`] = median(gaps);
+    figures[`Scroll ${list}: work in a frame`] = median(work);
   }
   return figures;
 }
@@ -90,7 +95,7 @@ const folder = mkdtempSync(path.join(tmpdir(), 'gpu-vitals-bench-'));
 const browser = await launchWithExtension();
 try {
   const { panel } = await browser.openPanel(await browser.context.newPage());
-  const sizes = [1000, 100_000];
+  const sizes = [10_000, 100_000];
   for (const size of sizes) {
     const file = path.join(folder, `${size}.json`);
     writeFileSync(file, JSON.stringify(sessionOf(size)));
@@ -101,14 +106,14 @@ try {
   }
   const runs = [];
   for (let run = 0; run < RUNS; run++) runs.push([await measure(panel, sizes[0]), await measure(panel, sizes[1])]);
-  const median = (size, name) => runs.map((run) => run[size][name]).sort((a, b) => a - b)[RUNS >> 1];
+  const figure = (size, name) => median(runs.map((run) => run[size][name]));
   const row = (small, large) => ({
-    '1,000 events (ms)': Math.round(small),
+    '10,000 events (ms)': Math.round(small),
     '100,000 events (ms)': Math.round(large),
     ratio: Number((large / small).toFixed(1)),
   });
   console.table(
-    Object.fromEntries(Object.keys(runs[0][0]).map((name) => [name, row(median(0, name), median(1, name))])),
+    Object.fromEntries(Object.keys(runs[0][0]).map((name) => [name, row(figure(0, name), figure(1, name))])),
   );
 } finally {
   await browser.close();

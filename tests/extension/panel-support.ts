@@ -1,9 +1,17 @@
 import { readFileSync } from 'node:fs';
+import { pixelAt } from '../support/test.ts';
 import { test as base, expect } from './support.ts';
 
 export { expect };
 
 export const SCENE = '/tests/extension/panel-fixtures/scene.html';
+
+/** What the scene draws. */
+export const GREEN = [0, 255, 0, 255];
+export const colourOf = async (page) => pixelAt(await page.locator('canvas').screenshot(), 32, 32);
+
+/** A verdict waits for the outage and for the page to draw. */
+export const VERDICT = { timeout: 10_000 };
 
 /** The real DevTools panel, with the steps that a user takes in it. */
 function drive({ devtools, panel }) {
@@ -33,11 +41,11 @@ function drive({ devtools, panel }) {
 }
 
 export const test = base.extend({
-  /** Loads a page, with its site in `mode` or else off, and opens the panel. An exception in the panel fails the test. */
+  /** Opens the panel on the scene in `mode`, or on a bare page with its site off. Its exceptions fail the test. */
   inspect: async ({ extension, page, server }, use) => {
     const errors = [];
-    await use(async ({ mode, path = SCENE } = {}) => {
-      const url = server.url(path);
+    await use(async ({ mode, path = mode && SCENE } = {}) => {
+      const url = path ? server.url(path) : server.add('/canvas.html', '<canvas></canvas>');
       await (mode ? extension.enable(url, { mode }) : extension.allow(url));
       await page.goto(url);
       const opened = await extension.openPanel(page);

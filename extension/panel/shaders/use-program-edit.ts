@@ -18,7 +18,9 @@ export function useProgramEdit(program: LinkedProgram) {
   const draft = drafts.get(program) ?? signal<Draft>({ sources: {} });
   drafts.set(program, draft);
 
-  const linked = (stage: ShaderStage) => program.link.shaders.find((shader) => shader.stage === stage)?.source ?? '';
+  // A text area has only one kind of line break, and would otherwise never match a source with CRLF.
+  const linked = (stage: ShaderStage) =>
+    (program.link.shaders.find((shader) => shader.stage === stage)?.source ?? '').replace(/\r\n?/g, '\n');
   const sourceOf = (stage: ShaderStage) => draft.value.sources[stage] ?? linked(stage);
 
   async function send(sources: Draft['sources'] | null) {
@@ -32,7 +34,7 @@ export function useProgramEdit(program: LinkedProgram) {
   return {
     sourceOf,
     refusal: draft.value.refusal,
-    changed: program.link.shaders.some(({ stage, source }) => sourceOf(stage) !== source),
+    changed: program.link.shaders.some(({ stage }) => sourceOf(stage) !== linked(stage)),
     type(stage: ShaderStage, source: string) {
       draft.value = { ...draft.value, sources: { ...draft.value.sources, [stage]: source } };
     },

@@ -1,0 +1,88 @@
+import { publishedSchemaErrors } from '../unit/log/published-schema.ts';
+import { colourOf, expect, GREEN, SCENE, test, VERDICT } from './panel-support.ts';
+
+test('enable, click, see the cycle, reload, see the history, export, turn off', async ({ inspect, page }) => {
+  const { panel, button, rows, answer, show, save } = await inspect({ path: SCENE });
+  await expect(button('Simulate GPU switch')).toBeDisabled();
+  await button('Protect this site').click();
+  await expect(rows('Contexts')).toHaveText([/^Page.*1 of 16 contexts/, /canvas#scene.*Alive/]);
+
+  await button('Simulate GPU switch').click();
+  await expect(answer).toHaveText('Recovered by GPU Vitals, not by the page', VERDICT);
+  await expect(rows('Cycles')).toHaveText([/Simulated loss.*\d m?s.*Recovered.*GPU Vitals/]);
+  expect(await colourOf(page)).toEqual(GREEN);
+
+  await page.reload();
+  await expect(panel.getByRole('heading', { name: 'No context has been lost' })).toBeVisible();
+  await show('History');
+  await expect(rows('Sessions')).toHaveText([/live/, /scene\.html/]);
+  await rows('Sessions').last().dblclick();
+  await expect(answer).toHaveText('Recovered by GPU Vitals, not by the page');
+
+  await button('Export log').click();
+  const text = await save();
+  expect(publishedSchemaErrors(JSON.parse(text))).toEqual([]);
+  expect(JSON.parse(text).events).toContainEqual(
+    expect.objectContaining({ type: 'contextRestored', recoveredBy: 'layer' }),
+  );
+  expect(text).toContain('scene.js');
+  expect(text).not.toContain('SECRET');
+
+  await button('Off').click();
+  await expect(button('Observe this site')).toBeVisible();
+});
+
+test("the library's own exportLog() fits the published schema and opens in the panel", async ({
+  inspect,
+  page,
+  server,
+}) => {
+  const { answer, importLog } = await inspect();
+  await page.addScriptTag({ url: server.url('/dist/gpu-vitals.iife.js') });
+  const text = await page.evaluate(async () => {
+    const vitals = GpuVitals.install();
+    const gl = document.querySelector('canvas').getContext('webgl');
+    gl.clearColor(0, 1, 0, 1);
+    (function draw() {
+      gl.clear(gl.COLOR_BUFFER_BIT);
+      requestAnimationFrame(draw);
+    })();
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    await vitals.simulateGpuSwitch({ outageMs: 20 });
+    return JSON.stringify(vitals.exportLog());
+  });
+  expect(publishedSchemaErrors(JSON.parse(text))).toEqual([]);
+  await importLog(text);
+  await expect(answer).toHaveText(/by GPU Vitals/);
+});
+
+test("the panel works while the page is paused in the debugger, and shows the page's text as text", async ({
+  inspect,
+  page,
+  extension,
+}) => {
+  const { devtools, panel, button, rows, show } = await inspect({ mode: 'protect' });
+  const markup = '<img/class=injected/src=x>';
+  await page.evaluate((id) => {
+    window.kept = Object.assign(document.createElement('canvas'), { id }).getContext('webgl');
+  }, markup);
+  await expect(rows('Contexts').last()).toContainText(markup);
+  await expect(panel.locator('img')).toHaveCount(0);
+
+  // The test's own session pauses the page; DevTools then switches to its Sources panel.
+  const session = await extension.context.newCDPSession(page);
+  await session.send('Debugger.enable');
+  const paused = new Promise((resolve) => session.once('Debugger.paused', resolve));
+  await session.send('Debugger.pause');
+  await paused;
+  await expect(devtools.getByRole('tab', { name: 'Sources' }).first()).toHaveAttribute('aria-selected', 'true');
+  await devtools.getByRole('tab', { name: 'GPU Vitals' }).click();
+  await button('Simulate GPU switch').press('Enter');
+  await show('Shaders');
+  await expect(panel.getByLabel('Fragment shader source')).toHaveValue(/tinted/);
+  await expect(panel.getByRole('alert')).toContainText(/paused/, VERDICT);
+  await expect(panel.getByText('The page is not answering')).toBeVisible(VERDICT);
+
+  await session.send('Debugger.resume');
+  await expect(panel.getByText('Live values.')).toBeVisible(VERDICT);
+});
