@@ -12,6 +12,7 @@ import {
   type LinkedProgram,
   labelOf,
   modeOf,
+  nameOf,
   pageOf,
   programsOf,
   type ReportedIncident,
@@ -99,9 +100,10 @@ function describeIncident({ context, event }: ReportedIncident): string {
   return `- ${quote(labelOf(context))}: ${figures}. ${MEMORY_SOURCES[event.source]}.`;
 }
 
-function describeFailedProgram({ link }: LinkedProgram): string {
+function describeFailedProgram(program: LinkedProgram): string {
+  const { link } = program;
   const log = [...link.shaders.map((shader) => shader.log), link.log].join('\n').split('\n').filter(Boolean);
-  return paragraphs(`### ${quote(link.name)}`, codeBlock(log.slice(0, MAX_DETAILS)));
+  return paragraphs(`### ${quote(nameOf(program))}`, codeBlock(log.slice(0, MAX_DETAILS)));
 }
 
 /** The session as Markdown for an issue tracker. It holds no shader source and no picture. */

@@ -72,6 +72,8 @@ export const pageOf = (session: Session): EventOf<'realm'> | undefined => realms
 
 export const labelOf = (context: Context): string => context.created?.label ?? `Context ${context.id}`;
 
+export const nameOf = ({ link, id }: LinkedProgram): string => link.name || `Program ${id}`;
+
 /** A context is protected only if it was made in `protect` and its realm still is in it. */
 export function modeOf({ created, realm, unprotected }: Context): Mode | undefined {
   if (unprotected.has('installedLate') || realm.info?.mode === 'observe') return 'observe';

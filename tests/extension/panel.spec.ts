@@ -86,3 +86,38 @@ test("the panel works while the page is paused in the debugger, and shows the pa
   await session.send('Debugger.resume');
   await expect(panel.getByText('Live values.')).toBeVisible(VERDICT);
 });
+
+test("one click each brings in a frame of another site and a worker's canvas", async ({
+  inspect,
+  page,
+  server,
+  extension,
+}) => {
+  server.add('/draws.js', `onmessage = ({ data }) => { self.gl = data.getContext('webgl'); };`);
+  server.add(
+    '/host.html',
+    `<canvas id="offscreen"></canvas><iframe src="${server.otherSite}${SCENE}"></iframe>
+    <script>
+      const canvas = offscreen.transferControlToOffscreen();
+      window.worker = new Worker('draws.js');
+      worker.postMessage(canvas, [canvas]);
+    </script>`,
+  );
+  await extension.allow(server.otherSite);
+  const { panel, button, rows } = await inspect({ mode: 'observe', path: '/host.html' });
+  const unmonitored = panel.getByText('Unmonitored, as a worker draws to it: canvas#offscreen');
+  await expect(unmonitored).toBeVisible();
+
+  await button('Enable http://localhost').click();
+  await expect(rows('Contexts')).toHaveText([/^Frame.*localhost/, /canvas#scene/]);
+  await button('Wrap workers and reload').click();
+  await expect(rows('Contexts')).toHaveText([/^Frame/, /canvas#scene/, /^Worker/, /OffscreenCanvas/]);
+  await expect(panel.getByRole('checkbox', { name: 'Wrap workers' })).toBeChecked();
+  await expect(unmonitored).toBeHidden();
+
+  const canvas = page.frameLocator('iframe').locator('canvas');
+  await rows('Contexts').nth(1).hover();
+  await expect(canvas).toHaveCSS('outline-style', 'solid');
+  await button('Faults').hover();
+  await expect(canvas).toHaveCSS('outline-style', 'none');
+});

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { ShaderStage } from '../../../renderer-core/log/events.ts';
 import { stateOf } from '../../../renderer-core/log/outcome.ts';
-import { type LinkedProgram, labelOf, modeOf } from '../../../renderer-core/log/select.ts';
+import { type LinkedProgram, labelOf, modeOf, nameOf } from '../../../renderer-core/log/select.ts';
 import { useStore } from '../store.ts';
 import { Notice } from '../ui/notice.tsx';
 import { Button, Empty } from '../ui/parts.tsx';
@@ -56,7 +56,7 @@ export function ProgramDetail({ program }: { program: LinkedProgram }) {
   return (
     <section class="detail program" aria-label="Program">
       <header class="toolbar">
-        <h2>{link.name}</h2>
+        <h2>{nameOf(program)}</h2>
         <span class="muted">{labelOf(context)}</span>
         <SourceLink stack={link.stack} />
       </header>

@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'preact/hooks';
-import type { LinkedProgram } from '../../../renderer-core/log/select.ts';
+import { type LinkedProgram, nameOf } from '../../../renderer-core/log/select.ts';
 import type { Tone } from '../../../renderer-core/log/wording/cycles.ts';
 import { formatCount, formatDuration, plural } from '../../../renderer-core/log/wording/format.ts';
 import type { Run } from '../run.ts';
@@ -17,7 +17,7 @@ function stateOf({ link, deleted }: LinkedProgram): [name: string, tone: Tone] {
 }
 
 const COLUMNS: Column<LinkedProgram>[] = [
-  { name: 'Program', cell: ({ link }) => link.name, sortBy: ({ link }) => link.name.toLowerCase() },
+  { name: 'Program', cell: nameOf, sortBy: (program) => nameOf(program).toLowerCase() },
   {
     name: 'State',
     width: '112px',
@@ -46,6 +46,12 @@ const COLUMNS: Column<LinkedProgram>[] = [
 /** Matches the text anywhere, in any case, without making a lower-case copy of every source. */
 const patternFor = (text: string) => new RegExp(text.trim().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
 
+const matches = (program: LinkedProgram, pattern: RegExp) =>
+  pattern.test(nameOf(program)) || program.link.shaders.some(({ source }) => pattern.test(source));
+
+/** Pages delete a program that failed straight away, and its errors are what the user came for. */
+const isOfInterest = ({ deleted, link }: LinkedProgram) => !deleted || link.state === 'failed';
+
 export function ShadersView({ run }: { run: Run }) {
   const [search, setSearch] = useState('');
   const [showDeleted, setShowDeleted] = useState(false);
@@ -53,12 +59,7 @@ export function ShadersView({ run }: { run: Run }) {
   const programs = run.programs.value;
   const rows = useMemo(() => {
     const pattern = patternFor(search);
-    return programs.filter(
-      ({ link, deleted }) =>
-        // Pages delete a program that failed straight away, and its errors are what the user came for.
-        (showDeleted || !deleted || link.state === 'failed') &&
-        (pattern.test(link.name) || link.shaders.some(({ source }) => pattern.test(source))),
-    );
+    return programs.filter((program) => (showDeleted || isOfInterest(program)) && matches(program, pattern));
   }, [programs, search, showDeleted]);
 
   if (programs.length === 0) {
