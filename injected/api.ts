@@ -14,7 +14,7 @@ import type {
 export interface InstallOptions {
   /** Default `protect`. */
   mode?: Mode;
-  /** Bytes of GPU memory past which `protect` releases idle textures. */
+  /** Bytes of a context's GPU memory past which `protect` releases idle textures. */
   criticalThreshold?: number;
   /** Bytes of main memory that the layer's copies may take, over all contexts. */
   copyBudget?: number;
@@ -57,10 +57,25 @@ export interface ExportOptions {
   thumbnails?: boolean;
 }
 
+export interface CalibrateOptions {
+  /** Names the saved threshold. Default: the page's path. */
+  app?: string;
+  /** The threshold is never lowered below this many bytes. Default 32 MB. */
+  floor?: number;
+  /** Reload the page once a lower threshold is saved. Default false. */
+  reload?: boolean;
+  /** Learn from the simulated budget too. Default false. */
+  simulated?: boolean;
+  /** Default `localStorage`. */
+  storage?: { getItem(key: string): string | null; setItem(key: string, value: string): void };
+}
+
 export type EditResult = { ok: true } | { ok: false; stage?: ShaderStage; log: string };
 
 export interface Vitals {
   readonly mode: Mode;
+  /** As given to `install`, until it is assigned. No event changes it. */
+  criticalThreshold: number;
   on<T extends EventType>(type: T, listener: (event: EventOf<T>) => void): () => void;
   on(type: '*', listener: (event: VitalsEvent) => void): () => void;
   contexts(): ContextInfo[];

@@ -14,6 +14,9 @@ import type {
 } from '../renderer-core/log/events.ts';
 import { toSessionLog } from '../renderer-core/log/export.ts';
 import { scrubUrl } from '../renderer-core/log/scrub.ts';
+import { memoryObserver } from '../renderer-core/memory/observer.ts';
+import { figuresOf } from '../renderer-core/memory/reports.ts';
+import { type EditedSources, editProgram } from '../renderer-core/resources/program-edits.ts';
 import { programReports } from '../renderer-core/resources/program-reports.ts';
 import { Program } from '../renderer-core/resources/programs.ts';
 import type { ContextInfo, EditResult, ExportOptions, InstallOptions, SwitchOptions, Vitals } from './api.ts';
@@ -21,7 +24,7 @@ import { EventLog } from './event-log.ts';
 import { simulateGpuSwitch } from './faults/gpu-switch.ts';
 import { FaultRegistry } from './faults/registry.ts';
 import { labelOfCanvas, PageHost } from './page-host.ts';
-import { settingsFrom } from './settings.ts';
+import { amount, settingsFrom } from './settings.ts';
 
 export type Installer = 'page' | 'extension';
 export type Remote = Pick<Vitals, 'contexts' | 'simulateGpuSwitch' | 'setFaults'>;
@@ -48,7 +51,7 @@ export class Layer implements Vitals {
     this.installedBy = installedBy;
     this.host = new PageHost(this.realm, settingsFrom(options), this.emit);
     this.faults = new FaultRegistry(this.host);
-    this.host.observers.push(this.faults, programReports, pageVerdicts);
+    this.host.observers.push(this.faults, programReports, pageVerdicts, memoryObserver);
     this.announce();
   }
 
@@ -58,6 +61,16 @@ export class Layer implements Vitals {
 
   get mode(): Mode {
     return this.settings.mode;
+  }
+
+  get criticalThreshold(): number {
+    return this.settings.criticalThreshold;
+  }
+
+  set criticalThreshold(bytes: number) {
+    this.settings.criticalThreshold = amount('criticalThreshold', bytes, this.criticalThreshold);
+    this.announce();
+    for (const { clock } of this.host.contexts()) clock.wake();
   }
 
   /** The page's own settings replace the extension's. A context made before this cannot gain protection. */
@@ -116,7 +129,7 @@ export class Layer implements Vitals {
 
   contexts(): ContextInfo[] {
     const own = this.host.contexts().map((context): ContextInfo => {
-      const { id, api, phase, generation, canvas, shadow, home } = context;
+      const { id, api, phase, generation, canvas, home } = context;
       return {
         id,
         api,
@@ -124,10 +137,7 @@ export class Layer implements Vitals {
         generation,
         mode: context.protecting ? 'protect' : 'observe',
         label: labelOfCanvas(canvas),
-        memUsed: shadow.memUsed,
-        resident: shadow.memUsed,
-        drawingBuffer: shadow.picture?.bytes ?? 0,
-        copies: shadow.copies,
+        ...figuresOf(context),
       };
     });
     return [...own, ...[...this.remotes].flatMap((remote) => remote.contexts())];
@@ -149,8 +159,8 @@ export class Layer implements Vitals {
     );
   }
 
-  editProgram(_contextId: string, _programId: number, _sources: unknown): EditResult {
-    throw new Error('Editing is not built yet.');
+  editProgram(contextId: string, programId: number, sources: EditedSources | null): EditResult {
+    return editProgram(this.findProgram(contextId, programId), sources);
   }
 
   exportLog(options?: ExportOptions): SessionLog {

@@ -101,6 +101,7 @@ export class PageHost implements Host {
     this.canvases.listen(canvas);
     const used =
       this.creating !== canvas || gl.isContextLost() || USED_BINDINGS.some((pname) => gl.getParameter(pname));
+    context.seenFromStart = !used;
     const { width, height } = canvas;
     const mode = used ? 'observe' : context.mode;
     this.emit('contextCreated', {

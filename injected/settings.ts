@@ -3,7 +3,12 @@ import type { InstallOptions } from './api.ts';
 
 const MEGABYTE = 2 ** 20;
 
-function amount(name: string, value: number | undefined, fallback: number, most = Number.MAX_SAFE_INTEGER): number {
+export function amount(
+  name: string,
+  value: number | undefined,
+  fallback: number,
+  most = Number.MAX_SAFE_INTEGER,
+): number {
   if (value === undefined) return fallback;
   if (typeof value !== 'number' || !(value >= 0))
     throw new RangeError(`GPU Vitals: ${name} must be a number, 0 or more.`);

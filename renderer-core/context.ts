@@ -4,6 +4,7 @@ import type { Condition } from './gl/formats.ts';
 import { readGpuInfo } from './gl/gpu-info.ts';
 import { type Host, notify } from './host.ts';
 import type { Api, GpuInfo, Mode } from './log/events.ts';
+import { MemoryState } from './memory/state.ts';
 import type { Cycle, LossLabel } from './recovery/cycle.ts';
 import type { Outage } from './recovery/outage.ts';
 import type { Link } from './resources/link.ts';
@@ -29,6 +30,7 @@ export class Context {
   drawReady = false;
   shadow = new Shadow();
   readonly clock = new Clock(this);
+  readonly memory = new MemoryState();
   phase: Phase = 'live';
   /** Names the native objects that are valid now. Unique across contexts; 0 is never valid. */
   epoch = 0;
@@ -45,6 +47,8 @@ export class Context {
   mode: Mode;
   /** Why a loss would have to be handed over. */
   unprotected: { reason: 'unmodelled' | 'installedLate'; detail: string } | null = null;
+  /** False if it was used before the layer saw it, so that the shadow lacks some of its state. */
+  seenFromStart = true;
   /** Some handles of the page only work through us. */
   translated = false;
   /** The layer is making GL calls of its own. */

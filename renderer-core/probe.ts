@@ -2,29 +2,49 @@ import type { Context } from './context.ts';
 import * as GL from './gl/constants.ts';
 import type { Driver } from './gl/driver.ts';
 import { notify } from './host.ts';
+import { handleLateFailure } from './memory/repair.ts';
 
 /** A broken driver can report errors for ever. */
 const MAX_DRAIN = 32;
 const BUSY_INTERVAL_MS = 5000;
 
+/** Returns whether the queue came to an end. */
+function readQueue(gl: Driver, codes: Set<number>): boolean {
+  for (let calls = 0; calls < MAX_DRAIN; calls++) {
+    const code = gl.getError();
+    if (!code) return true;
+    codes.add(code);
+  }
+  return false;
+}
+
 /** Empties the driver's error queue. */
 export function takeErrors(gl: Driver): Set<number> {
   const codes = new Set<number>();
-  for (let calls = 0; calls < MAX_DRAIN; calls++) {
-    const code = gl.getError();
-    if (!code) break;
-    codes.add(code);
-  }
+  readQueue(gl, codes);
   return codes;
 }
 
-/** Moves the driver's errors to where the page's next `getError` finds them. */
-export function drainErrors(context: Context): void {
-  for (const code of takeErrors(context.gl)) {
+/** Puts errors where the page's next `getError` finds them. */
+export function oweErrors(context: Context, codes: Iterable<number>): void {
+  for (const code of codes) {
     if (code === GL.CONTEXT_LOST_WEBGL && context.protecting && context.phase !== 'lost') continue;
     context.errors.add(code);
     notify('error', context, code);
   }
+}
+
+/** Takes the driver's errors for the page. `codes` are any that have been taken already. */
+export function drainErrors(context: Context, codes = new Set<number>()): void {
+  const { memory } = context;
+  const emptied = readQueue(context.gl, codes);
+  try {
+    if (codes.has(GL.OUT_OF_MEMORY)) handleLateFailure(context, emptied);
+  } catch (error) {
+    context.fault(error);
+  }
+  memory.confirmed = memory.allocations;
+  oweErrors(context, codes);
 }
 
 /** `getError` waits for the GPU, so it runs once after a burst, and seldom on a page that never rests. */
@@ -46,8 +66,12 @@ export function nextError(context: Context): number {
     else {
       const code = context.gl.getError();
       if (code === GL.CONTEXT_LOST_WEBGL && context.protecting && context.phase !== 'lost') return GL.NO_ERROR;
-      if (code) notify('error', context, code);
-      return code;
+      if (code === GL.OUT_OF_MEMORY) drainErrors(context, new Set([code]));
+      else {
+        if (code) notify('error', context, code);
+        else context.memory.confirmed = context.memory.allocations;
+        return code;
+      }
     }
   }
   const [code = GL.NO_ERROR] = errors;

@@ -19,6 +19,8 @@ export class Shadow {
   /** Held weakly, so that what the page drops is collected. */
   readonly ledger = new Set<LedgerEntry>();
   readonly bytes = { texture: 0, buffer: 0, renderbuffer: 0 };
+  /** The part of `memUsed` that is on the GPU now. */
+  resident = 0;
   copies = 0;
 
   readonly extensions = new Map<string, Extension>();

@@ -2,12 +2,13 @@ import type { Context } from '../../renderer-core/context.ts';
 import type { Driver, Native } from '../../renderer-core/gl/driver.ts';
 import type { Host, Observer } from '../../renderer-core/host.ts';
 import type { Faults } from '../../renderer-core/log/events.ts';
+import { memoryBudget } from './memory-budget.ts';
 import { checkFaults } from './options.ts';
 
 /** Given each method of a driver whenever it or the armed faults change. Returns a replacement, or nothing. */
 export type DriverFault = (armed: Faults, context: Context, method: string, native: Native) => Native | undefined;
 
-const DRIVER_FAULTS: DriverFault[] = [];
+const DRIVER_FAULTS: DriverFault[] = [memoryBudget];
 
 /** The faults that are armed in a realm. They sit on the driver, below the layer, and cost nothing while unarmed. */
 export class FaultRegistry implements Observer {

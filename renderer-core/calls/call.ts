@@ -18,6 +18,8 @@ export interface CallSpec {
   prepare?: Handler;
   /** Runs after the native call, unless GL must have rejected one of its objects. */
   record?: Handler;
+  /** It specifies storage: `record` runs first, and makes the native call through `allocate`. */
+  allocates?: boolean;
   /** Sees the native result, and returns what the page gets. */
   result?: (context: Context, result: never, ...values: Values) => unknown;
   /** An answer that replaces the native call; undefined lets the call through. */
@@ -46,6 +48,9 @@ export const command = (signature: string, record?: Handler, more?: Partial<Call
   ...more,
 });
 
+export const allocating = (signature: string, record: Handler, more?: Partial<CallSpec>): CallSpec =>
+  command(signature, record, { allocates: true, ...more });
+
 export const query = (signature: string, more?: Partial<CallSpec>): CallSpec => ({ signature, ...more });
 
 /** Gives every call the same shape, which keeps the dispatcher's property reads fast. */
@@ -55,6 +60,7 @@ export const named = (name: string, spec: CallSpec): Call => ({
   command: spec.command,
   prepare: spec.prepare,
   record: spec.record,
+  allocates: spec.allocates,
   result: spec.result,
   answer: spec.answer,
   whileWaiting: spec.whileWaiting,

@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { isAlive, type Native } from '../gl/driver.ts';
 import { notify } from '../host.ts';
+import { runAllocation } from '../memory/allocation.ts';
 import { noticeLoss } from '../recovery/lifecycle.ts';
 import { callWhileWaiting, followCanvasSize } from '../recovery/outage.ts';
 import { backingOf, type Resource, resourceOf } from '../resources/resource.ts';
@@ -137,6 +138,7 @@ export function execute(context: Context, call: Call, args: unknown[]): unknown 
       const answer = guarded(context, call.answer, values);
       if (answer !== undefined) return answer;
     }
+    if (call.allocates) return runAllocation(context, call, natives, values);
     const result = context.gl[call.name](...natives);
     if (status === UNKNOWN_OBJECT) {
       context.stopProtecting('unmodelled', `${call.name} was given an object that the layer did not see being made.`);

@@ -21,7 +21,7 @@ const STALL_COST_OF_A_READ = 2 ** 16;
 const isAnimated = ({ dirty, streak, gap }: Content): boolean => dirty && streak >= 3 && gap < ANIMATED_GAP_MS;
 const accumulates = (content: Content): boolean => content.fedBack || (content.drawnOver && !content.overdrawn);
 
-function save(context: Context, contents: Content[], blocking?: boolean, most = Number.POSITIVE_INFINITY): void {
+export function save(context: Context, contents: Content[], blocking?: boolean, most = Number.POSITIVE_INFINITY): void {
   if (!contents.length) return;
   borrow(context, () => {
     const batch = new Batch(context, blocking);

@@ -2,6 +2,7 @@ import { type CallTable, command } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { notify } from '../host.ts';
+import { noteDrawFrame } from '../memory/state.ts';
 import {
   colorTarget,
   DEPTH_SLOT,
@@ -52,6 +53,7 @@ function useInputs(context: Context): boolean {
 function noteDraw(context: Context): void {
   const { shadow, clock } = context;
   if (context.drawReady || !shadow.program?.link?.linked) return;
+  noteDrawFrame(context);
   const { drawFramebuffer: framebuffer, feedback } = shadow;
   const tracing = shadow.taintedInputs > 0 || clock.inspectUntil >= clock.frame;
   let tainted = tracing && useInputs(context);

@@ -1,19 +1,12 @@
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
-import { deleteQuietly, type LinkSource, linkFrom } from '../resources/link.ts';
+import { deleteQuietly, type LinkSource, linkFrom, sourceOf } from '../resources/link.ts';
 import { uploadPatch } from './patches.ts';
 import type { Surface } from './surface.ts';
 
-export const quadSource = (vertex: string, fragment: string): LinkSource => ({
-  shaders: [
-    { type: GL.VERTEX_SHADER, text: vertex },
-    { type: GL.FRAGMENT_SHADER, text: fragment },
-  ],
-  bindings: new Map([['p', 0]]),
-  varyings: [],
-  varyingMode: 0,
-});
+export const quadSource = (vertex: string, fragment: string): LinkSource =>
+  sourceOf(vertex, fragment, new Map([['p', 0]]));
 
 export const copySource = (): LinkSource =>
   quadSource(

@@ -141,6 +141,8 @@ function recover(context: Context, outage: Outage, restoredAt: number): void {
   const failure = tryRebuild(context, cycle, context.gpu, context.rebuildOnDemand);
   if (!isAlive(context.gl)) {
     cycle.eventSeen = false;
+    // The rebuild may have been too much for the GPU's memory.
+    context.rebuildOnDemand = true;
     if (++outage.rebuilds >= MAX_REBUILDS) handOver(context, 'repeatedLoss', 'Each rebuild ended in another loss.');
   } else if (failure) handOver(context, ...failure);
   else {

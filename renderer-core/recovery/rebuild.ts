@@ -3,6 +3,9 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import type { GpuInfo, HandOverReason, ResourceKind } from '../log/events.ts';
+import { request } from '../memory/allocation.ts';
+import { reportOutOfMemory } from '../memory/incidents.ts';
+import { setResident } from '../memory/state.ts';
 import { takeErrors } from '../probe.ts';
 import { restoreRanges } from '../resources/buffers.ts';
 import { restoreExtensions } from '../resources/extensions.ts';
@@ -65,11 +68,14 @@ function recreate(context: Context, gl: Driver, resources: Resource[], onDemand:
       for (const resource of resources) {
         if (resource.kind !== kind || (kind === 'texture' && onDemand && !resource.holders && !bound.has(resource)))
           continue;
+        const { entry } = resource;
         renew(resource);
-        resource.rebuild(gl);
+        request(context, entry.bytes, () => resource.rebuild(gl));
+        setResident(context, entry, entry.bytes);
       }
     }
   };
+  for (const entry of shadow.ledger) setResident(context, entry, 0);
   // Links come first and are only asked about later, so that they run while we upload.
   build('shader', 'program', 'buffer', 'texture', 'sampler', 'renderbuffer');
   restorePicture(context);
@@ -99,6 +105,16 @@ function recreate(context: Context, gl: Driver, resources: Resource[], onDemand:
   return broken;
 }
 
+/** Undoes a rebuild, so that a smaller one can be tried on the same native context. */
+function discardBackings({ gl, shadow }: Context, resources: Resource[]): void {
+  for (const resource of resources) {
+    if (!resource.deleted) deleteQuietly(gl, `delete${capitalised(resource.kind)}`, resource.backing);
+    resource.epoch = 0;
+  }
+  if (shadow.program) gl.useProgram(null);
+  takeErrors(gl);
+}
+
 /** Makes the present driver's empty context equal to the shadow, which it only reads: it can be run again. */
 export function rebuild(context: Context, cycle: Cycle, gpu: GpuInfo, onDemand: boolean): Failure | null {
   const { gl, shadow } = context;
@@ -117,7 +133,14 @@ export function rebuild(context: Context, cycle: Cycle, gpu: GpuInfo, onDemand: 
   shadow.batches.length = 0;
   const errors = takeErrors(gl);
   errors.delete(GL.CONTEXT_LOST_WEBGL);
-  if (errors.has(GL.OUT_OF_MEMORY)) return ['rebuildFailed', 'The rebuild ran out of GPU memory.'];
+  if (errors.has(GL.OUT_OF_MEMORY)) {
+    reportOutOfMemory(context);
+    if (onDemand) return ['rebuildFailed', 'The rebuild ran out of GPU memory.'];
+    discardBackings(context, resources);
+    context.rebuildOnDemand = true;
+    return rebuild(context, cycle, gpu, true);
+  }
+  context.memory.confirmed = context.memory.allocations;
   if (!errors.size && !broken.length) return null;
   const lowered = Object.keys(gpu.limits).filter(
     (name) => name.startsWith('MAX') && gpu.limits[name] < cycle.gpuBefore.limits[name],

@@ -1,4 +1,4 @@
-import { type CallTable, command, query, within } from '../calls/call.ts';
+import { allocating, type CallTable, command, query, within } from '../calls/call.ts';
 import { Content } from '../content/content.ts';
 import type { Batch } from '../content/readback.ts';
 import { beforeRead } from '../content/reads.ts';
@@ -6,6 +6,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { bytesOf, elementBytes, type NumberArray, type NumberArrayConstructor } from '../gl/pixel-types.ts';
+import { allocate } from '../memory/allocation.ts';
 import { isObject } from '../stamp.ts';
 import { lifetimeCalls } from './lifetime.ts';
 import { backingOf, Resource, setBytes, swapHold } from './resource.ts';
@@ -235,7 +236,7 @@ function bufferData(
   const view = isObject(source) && 'byteLength' in source ? viewOf(source) : null;
   const from = context.webgl2 ? start : 0;
   const size = view ? selectedBytes(view, from, context.webgl2 ? length : 0) : Math.trunc(Number(source)) || 0;
-  if (!within(size, 0, MAX_BUFFER_BYTES)) return;
+  if (!within(size, 0, MAX_BUFFER_BYTES) || !allocate(buffer, size)) return;
   buffer.usage = usage;
   buffer.content.resize(size, !view);
   if (view) buffer.content.write(0, view, from * elementBytes(view), size);
@@ -285,7 +286,7 @@ export const bufferCalls: CallTable = {
     if (!buffer) bindIndexed(context, target, index, null);
     else if (offset >= 0 && size > 0) bindIndexed(context, target, index, buffer, offset, size);
   }),
-  bufferData: command('u.uuu', bufferData),
+  bufferData: allocating('u.uuu', bufferData),
   bufferSubData: command('ui.uu', bufferSubData),
   copyBufferSubData: command('uuiii', copyBufferSubData),
   getBufferParameter: query(''),

@@ -1,5 +1,6 @@
 import * as GL from '../gl/constants.ts';
 import type { RawContext } from '../gl/driver.ts';
+import type { ShaderStage } from '../log/events.ts';
 import type { Resource } from './resource.ts';
 import { Uniform, UniformSlot } from './uniforms.ts';
 
@@ -11,6 +12,24 @@ export interface LinkSource {
   varyings: string[];
   varyingMode: number;
 }
+
+export interface LinkFailure {
+  /** Left out if both stages compiled. */
+  stage?: ShaderStage;
+  log: string;
+}
+
+export const stageOf = (type: number): ShaderStage => (type === GL.VERTEX_SHADER ? 'vertex' : 'fragment');
+
+export const sourceOf = (vertex: string, fragment: string, bindings = new Map<string, number>()): LinkSource => ({
+  shaders: [
+    { type: GL.VERTEX_SHADER, text: vertex },
+    { type: GL.FRAGMENT_SHADER, text: fragment },
+  ],
+  bindings,
+  varyings: [],
+  varyingMode: 0,
+});
 
 export function compile(gl: RawContext, shader: WebGLShader, text: string | null): WebGLShader {
   if (text !== null) {
@@ -51,6 +70,21 @@ export function linkFrom(
   }
 }
 
+/** Links as `linkFrom` does, waits for the result, and says what went wrong, if anything. */
+export function linkChecked(gl: RawContext, program: WebGLProgram, source: LinkSource): LinkFailure | undefined {
+  let failure: LinkFailure | undefined;
+  linkFrom(gl, program, source, (shaders) => {
+    if (gl.getProgramParameter(program, GL.LINK_STATUS)) return;
+    const index = shaders.findIndex((shader) => !gl.getShaderParameter(shader, GL.COMPILE_STATUS));
+    const log = index < 0 ? gl.getProgramInfoLog(program) : gl.getShaderInfoLog(shaders[index]);
+    failure = {
+      ...(index >= 0 && { stage: stageOf(source.shaders[index].type) }),
+      log: (log ?? '').replaceAll('\0', '').trim(),
+    };
+  });
+  return failure;
+}
+
 /** Some drivers throw on deleting. For an object of ours that is no reason to stop. */
 export function deleteQuietly(gl: RawContext, method: string, object: object | null): void {
   try {
@@ -69,6 +103,8 @@ export class Link {
   readonly attributes = new Map<string, number>();
   /** Uniform blocks at the indices that the page knows. `index` is the present program's. */
   blocks: { name: string; binding: number; index: number }[] = [];
+  /** A live edit, which runs in place of `source` until the page links again. */
+  edit: LinkSource | null = null;
   private readonly slots = new Map<string, UniformSlot>();
 
   constructor(
@@ -76,6 +112,10 @@ export class Link {
     /** The layer's program, if the layer made this link. */
     readonly owner?: Resource,
   ) {}
+
+  get running(): LinkSource {
+    return this.edit ?? this.source;
+  }
 
   /** Returns whether it linked. Uniforms that are already known keep their values. */
   reflect(gl: RawContext, program: WebGLProgram): boolean {
@@ -103,8 +143,21 @@ export class Link {
     return true;
   }
 
+  /** Takes on an edit's uniforms and keeps those that the page can set, unless one of those is retyped: returns it. */
+  adoptUniforms(edited: Link): Uniform | undefined {
+    const located = [...this.slots.values()].map(({ uniform }) => uniform);
+    const retyped = located.find(({ name, type, isArray }) => {
+      const other = edited.uniforms.get(name);
+      return other && (other.type !== type || (isArray && !other.isArray));
+    });
+    if (retyped) return retyped;
+    this.uniforms.clear();
+    for (const uniform of [...edited.uniforms.values(), ...located]) this.uniforms.set(uniform.name, uniform);
+    this.samplers = [...this.uniforms.values()].filter(({ type }) => type.target);
+  }
+
   /** The slot for a name such as `u`, `u[0]` or `u[2]`. */
-  slotFor(name: string, location: WebGLUniformLocation): UniformSlot | undefined {
+  slotFor(name: string, location: WebGLUniformLocation | null): UniformSlot | undefined {
     if (!this.slots.has(name)) {
       const [, base = name, element = 0] = /^(.*)\[(\d+)\]$/.exec(name) ?? [];
       const uniform = this.uniforms.get(base);
@@ -114,7 +167,7 @@ export class Link {
   }
 
   /** The same source with every attribute bound where the page knows it to be. */
-  pinned(source = this.source): LinkSource {
+  pinned(source = this.running): LinkSource {
     return { ...source, bindings: new Map([...source.bindings, ...this.attributes]) };
   }
 

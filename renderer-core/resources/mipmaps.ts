@@ -1,9 +1,10 @@
-import { type CallTable, command } from '../calls/call.ts';
+import { allocating, type CallTable } from '../calls/call.ts';
 import { Content } from '../content/content.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { type Format, isDepthOrStencil, isInteger } from '../gl/formats.ts';
+import { allocate } from '../memory/allocation.ts';
 import { setBytes } from './resource.ts';
 import type { Level } from './texture-levels.ts';
 import { boundTexture, type Texture } from './textures.ts';
@@ -92,7 +93,7 @@ function generateMipmap(context: Context, target: number): void {
     texture.maxLevel,
     base + Math.floor(Math.log2(Math.max(width, height, shrinksInDepth ? depth : 1))),
   );
-  if (last <= base) return;
+  if (last <= base || !allocate(texture, texture.bytesWith(faces, format, source, last))) return;
 
   if (!texture.mipmaps) {
     texture.mipmaps = new Mipmaps(texture);
@@ -124,4 +125,4 @@ function generateMipmap(context: Context, target: number): void {
   if (texture.bytes !== texture.entry.bytes) setBytes(texture, texture.bytes);
 }
 
-export const mipmapCalls: CallTable = { generateMipmap: command('u', generateMipmap) };
+export const mipmapCalls: CallTable = { generateMipmap: allocating('u', generateMipmap) };

@@ -2,7 +2,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Observer } from '../host.ts';
 import type { EventPayloads } from '../log/events.ts';
-import type { Link } from './link.ts';
+import { type Link, stageOf } from './link.ts';
 import { Program, reflect } from './programs.ts';
 import { labelOf } from './resource.ts';
 import type { ShaderObject } from './shaders.ts';
@@ -24,12 +24,12 @@ function resultOf({ gl, epoch }: Context, program: Program, { link, shaders, sta
   const failed = link.linked === false;
   return {
     state: link.linked ? 'linked' : failed ? 'failed' : 'interrupted',
-    shaders: link.source.shaders.map(({ type, text }, index) => {
+    shaders: link.running.shaders.map(({ type, text }, index) => {
       const shader = shaders[index];
       // Logs cost a round trip each, so they are fetched only when something went wrong.
       const ask = failed && !shader.freed && shader.epoch === epoch && shader.compiled === text;
       return {
-        stage: type === GL.VERTEX_SHADER ? 'vertex' : 'fragment',
+        stage: stageOf(type),
         source: text ?? '',
         compiled: ask ? !!gl.getShaderParameter(shader.backing, GL.COMPILE_STATUS) : text !== null,
         log: (ask && gl.getShaderInfoLog(shader.backing)?.slice(0, MAX_TEXT)) || '',
@@ -53,19 +53,26 @@ function report(context: Context, program: Program): void {
     name: labelOf(program) || defined?.trim() || '',
     ...result,
     linkCount: program.linkCount,
-    edited: false,
+    edited: !!entry.link.edit,
     uniforms: [...entry.link.uniforms.values()].map((uniform) => uniform.describe()),
     stack: program.entry.stack,
   });
 }
 
+function awaitReport(context: Context, program: Program, startedAt = performance.now()): void {
+  const waiting = pending.get(context) ?? new Map<Program, Pending>();
+  pending.set(context, waiting);
+  waiting.set(program, { link: program.link as Link, shaders: [...program.shaders], startedAt });
+}
+
+export function reportEdit(context: Context, program: Program, startedAt: number): void {
+  awaitReport(context, program, startedAt);
+  report(context, program);
+}
+
 /** Reports each link between frames, by when the page has asked for its result and set its first uniforms. */
 export const programReports: Observer = {
-  linked(context, program) {
-    const waiting = pending.get(context) ?? new Map<Program, Pending>();
-    pending.set(context, waiting);
-    waiting.set(program, { link: program.link as Link, shaders: [...program.shaders], startedAt: performance.now() });
-  },
+  linked: (context, program) => awaitReport(context, program),
   reflected(context, program) {
     const entry = pending.get(context)?.get(program);
     if (entry) entry.result = resultOf(context, program, entry);

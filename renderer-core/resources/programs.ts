@@ -10,7 +10,7 @@ import { lifetimeCalls } from './lifetime.ts';
 import { applyLinkSettings, deleteQuietly, Link, type LinkSource, linkFrom } from './link.ts';
 import { backingOf, Resource, renew, swapHold, toHandle } from './resource.ts';
 import type { ShaderObject } from './shaders.ts';
-import { stampLocation } from './uniforms.ts';
+import { stampLocation, type UniformSlot } from './uniforms.ts';
 
 export class Program extends Resource {
   /** Pending until the next link: only linking changes what a program runs. */
@@ -42,8 +42,9 @@ export class Program extends Resource {
   }
 
   override rebuild(gl: Driver): void {
-    this.pinned = false;
-    this.relink(gl, this.link?.source);
+    const { link } = this;
+    this.pinned = !!link?.edit;
+    this.relink(gl, link?.edit ? link.pinned() : link?.source);
   }
 
   /** The second half of a rebuild, after every link has been started. False if it no longer links. */
@@ -183,6 +184,18 @@ function knownBlockIndex(_: Context, index: number, program: Program): number {
   return known < 0 || index === GL.INVALID_INDEX ? index : known;
 }
 
+/** An edit can leave out a block or a uniform that the page still knows of. It gets no error for that. */
+function bindAbsentBlock(context: Context, program: Program | null, index: number, binding: number): null | undefined {
+  if (program?.link?.blocks[index]?.index !== GL.INVALID_INDEX) return;
+  uniformBlockBinding(context, program, index, binding);
+  return null;
+}
+
+function editedAway(_: Context, _program: Program, { backing, uniform, values, offset }: UniformSlot): unknown {
+  const { components } = uniform.type;
+  if (!backing) return components > 1 ? values.slice(offset, offset + components) : values[offset];
+}
+
 const reflecting = (signature: string, result?: CallSpec['result']): CallSpec =>
   query(signature, { prepare: reflect, result });
 
@@ -197,7 +210,7 @@ export const programCalls: CallTable = {
   validateProgram: command('O', (_, program: Program) => {
     program.validated = true;
   }),
-  uniformBlockBinding: command('Ouu', uniformBlockBinding, { prepare: translateBlock }),
+  uniformBlockBinding: command('Ouu', uniformBlockBinding, { prepare: translateBlock, answer: bindAbsentBlock }),
   getProgramParameter: query('Ou', {
     prepare(context, program: Program, pname: number): void {
       if (pname !== GL.COMPLETION_STATUS_KHR) reflect(context, program);
@@ -209,7 +222,7 @@ export const programCalls: CallTable = {
   }),
   getUniformLocation: reflecting('Os', adoptLocation),
   getUniformBlockIndex: reflecting('O', knownBlockIndex),
-  getUniform: reflecting('OL'),
+  getUniform: query('OL', { prepare: reflect, answer: editedAway }),
   getActiveUniformBlockName: query('Ou', { prepare: translateBlock }),
   getActiveUniformBlockParameter: query('Ou', { prepare: translateBlock }),
   getActiveAttrib: reflecting('O'),

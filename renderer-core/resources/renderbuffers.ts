@@ -1,11 +1,12 @@
-import { type CallTable, command, query, within } from '../calls/call.ts';
+import { allocating, type CallTable, command, query, within } from '../calls/call.ts';
 import type { Content } from '../content/content.ts';
 import { paint } from '../content/quad.ts';
 import { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
-import { type Condition, FORMATS, type Format, isInteger } from '../gl/formats.ts';
+import { type Condition, FORMATS, type Format, imageBytes, isInteger } from '../gl/formats.ts';
+import { allocate } from '../memory/allocation.ts';
 import { detachFromBound, readThroughHolder } from './framebuffers.ts';
 import { lifetimeCalls } from './lifetime.ts';
 import { deleteQuietly } from './link.ts';
@@ -103,13 +104,15 @@ function storage(
   if (!renderbuffer || !format || target !== GL.RENDERBUFFER) return;
   if (!within(width, 0, largest) || !within(height, 0, largest)) return;
   if (!within(samples, 0, isInteger(format) ? 0 : MAX_SAMPLES)) return;
+  const bytes = imageBytes(format, width, height) * Math.max(1, samples);
+  if (!allocate(renderbuffer, bytes)) return;
   for (const content of renderbuffer.contents()) content.discard();
   const surface = new RenderbufferSurface(context, renderbuffer, format, width, height);
   surface.samples = samples;
   renderbuffer.surface = surface;
   renderbuffer.internalFormat = internal;
   context.drawReady = false;
-  setBytes(renderbuffer, surface.bytes * Math.max(1, samples));
+  setBytes(renderbuffer, bytes);
 }
 
 export const renderbufferCalls: CallTable = {
@@ -119,9 +122,9 @@ export const renderbufferCalls: CallTable = {
     if (renderbuffer) renderbuffer.everBound = true;
     shadow.renderbuffer = renderbuffer;
   }),
-  renderbufferStorage: command('uuii', (context, target, internal, width, height) =>
+  renderbufferStorage: allocating('uuii', (context, target, internal, width, height) =>
     storage(context, target, 0, internal, width, height),
   ),
-  renderbufferStorageMultisample: command('uiuii', storage),
+  renderbufferStorageMultisample: allocating('uiuii', storage),
   getRenderbufferParameter: query(''),
 };

@@ -3,6 +3,7 @@ import type { Context } from '../context.ts';
 import type { Driver } from '../gl/driver.ts';
 import { notify } from '../host.ts';
 import type { MemoryKind, ResourceKind, ResourceSummary, Stack } from '../log/events.ts';
+import { noteAllocation } from '../memory/state.ts';
 import { isObject, Stamp } from '../stamp.ts';
 
 /** What the context knows of a resource even after it has been collected. */
@@ -12,7 +13,12 @@ export interface LedgerEntry {
   readonly resource: WeakRef<Resource>;
   stack?: Stack;
   bytes: number;
+  resident: number;
   copies: number;
+  /** The number of its latest allocation, and when and by how much it last grew. */
+  allocation: number;
+  grewAt: number;
+  growth: number;
 }
 
 /** The shadow of one GL object. The page keeps `handle` for good; `backing` is the native object behind it now. */
@@ -36,7 +42,17 @@ export abstract class Resource {
     this.backing = handle;
     this.epoch = context.epoch;
     this.era = context.era;
-    this.entry = { id: ++context.resourcesMade, kind, resource: new WeakRef(this), bytes: 0, copies: 0 };
+    this.entry = {
+      id: ++context.resourcesMade,
+      kind,
+      resource: new WeakRef(this),
+      bytes: 0,
+      resident: 0,
+      copies: 0,
+      allocation: 0,
+      grewAt: 0,
+      growth: 0,
+    };
     ResourceStamp.put(handle, this);
   }
 
@@ -121,7 +137,9 @@ function uncount(context: Context, entry: LedgerEntry): boolean {
   const { shadow } = context;
   if (!shadow.ledger.delete(entry)) return false;
   if (entry.bytes) shadow.bytes[entry.kind as MemoryKind] -= entry.bytes;
+  shadow.resident -= entry.resident;
   shadow.copies -= entry.copies;
+  context.memory.starved.delete(entry);
   return true;
 }
 
@@ -151,5 +169,6 @@ export function setBytes(resource: Resource, bytes: number): void {
   entry.bytes = bytes;
   context.shadow.bytes[entry.kind as MemoryKind] += growth;
   context.clock.allocatedSinceProbe = true;
+  noteAllocation(context, entry);
   notify('allocated', context, resource, growth);
 }

@@ -1,10 +1,11 @@
-import { type CallTable, command, within } from '../calls/call.ts';
+import { allocating, type CallTable, command, within } from '../calls/call.ts';
 import { type Box, contains } from '../content/patches.ts';
 import type { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { FORMATS, type Format, imageBytes, isDepthOrStencil, isInteger, unsizedFormat } from '../gl/formats.ts';
 import { arrayFor, bytesOf, carries, channelsOf, elementBytes, pixelBytes } from '../gl/pixel-types.ts';
+import { allocate } from '../memory/allocation.ts';
 import { boundBuffer, usableBuffer } from './buffers.ts';
 import { readSurface } from './framebuffers.ts';
 import { hasPowerOfTwoSides } from './mipmaps.ts';
@@ -185,6 +186,21 @@ function fitsLimits(
   return isDepthOrStencil(format) ? target === GL.TEXTURE_2D && !index : !index || hasPowerOfTwoSides(width, height);
 }
 
+function clearLevels(texture: Texture): void {
+  for (const content of texture.contents()) content.discard();
+  texture.release();
+  texture.immutable = 0;
+}
+
+/** Immutable storage that the driver refused binds nobody: the page may try again, with a smaller size. */
+function isFixed(texture: Texture): boolean {
+  if (texture.immutable && texture.context.memory.starved.has(texture.entry)) {
+    clearLevels(texture);
+    setBytes(texture, 0);
+  }
+  return texture.immutable > 0;
+}
+
 function specify(
   context: Context,
   where: Region,
@@ -193,9 +209,10 @@ function specify(
   write: Writer | undefined,
 ): void {
   const texture = textureFor(context, where);
-  if (!texture || texture.immutable || !format || border || !write || !fitsLimits(context, texture, format, where))
+  if (!texture || isFixed(texture) || !format || border || !write || !fitsLimits(context, texture, format, where))
     return;
   if (isDepthOrStencil(format) && !context.webgl2 && write !== eraser) return;
+  if (!allocate(texture, texture.bytesWith([where.target], format, where, where.index))) return;
   write(texture.define(where.target, where.index, format, where.width, where.height, where.depth));
   setBytes(texture, texture.bytes);
 }
@@ -318,7 +335,7 @@ function texStorage(
   const texture = boundTexture(context, target);
   const format = FORMATS.get(internal);
   const where = region(depth !== undefined, target, 0, 0, 0, 0, width, height, depth ?? 1);
-  if (!texture || texture.immutable || !format || isLayered(target) !== where.layered) return;
+  if (!texture || isFixed(texture) || !format || isLayered(target) !== where.layered) return;
   const shrinksInDepth = target === GL.TEXTURE_3D;
   const longest = Math.max(width, height, shrinksInDepth ? where.depth : 1);
   if (
@@ -326,11 +343,11 @@ function texStorage(
     !height ||
     !where.depth ||
     !within(count, 1, Math.log2(longest) + 1) ||
-    !fitsLimits(context, texture, format, where)
+    !fitsLimits(context, texture, format, where) ||
+    !allocate(texture, texture.bytesWith(texture.faces, format, where, count - 1))
   )
     return;
-  for (const content of texture.contents()) content.discard();
-  texture.release();
+  clearLevels(texture);
   texture.immutable = count;
   for (let index = 0; index < count; index++) {
     const shrunk = (side: number): number => Math.max(1, side >> index);
@@ -349,17 +366,17 @@ function texStorage(
 }
 
 export const uploadCalls: CallTable = {
-  texImage2D: command(
+  texImage2D: allocating(
     'uiuiiiuuIu',
     (context, target, index, internal, width, height, border, layout, type, pixels, offset) =>
       texImage(context, flat(target, index, 0, 0, width, height), internal, border, layout, type, pixels, offset),
     {
-      shorter: command('uiuuuI', (context, target, index, internal, layout, type, source) =>
+      shorter: allocating('uiuuuI', (context, target, index, internal, layout, type, source) =>
         texImage(context, flat(target, index, 0, 0, ...sizeOf(source)), internal, 0, layout, type, source),
       ),
     },
   ),
-  texImage3D: command(
+  texImage3D: allocating(
     'uiuiiiiuuIu',
     (context, target, index, internal, width, height, depth, border, layout, type, pixels, offset) =>
       texImage(
@@ -388,12 +405,12 @@ export const uploadCalls: CallTable = {
     (context, target, index, x, y, z, width, height, depth, layout, type, pixels, offset) =>
       texSubImage(context, region(true, target, index, x, y, z, width, height, depth), layout, type, pixels, offset),
   ),
-  compressedTexImage2D: command(
+  compressedTexImage2D: allocating(
     'uiuiii.uu',
     (context, target, index, internal, width, height, border, data, offset, length) =>
       compressedImage(context, flat(target, index, 0, 0, width, height), internal, border, data, offset, length),
   ),
-  compressedTexImage3D: command(
+  compressedTexImage3D: allocating(
     'uiuiiii.uu',
     (context, target, index, internal, width, height, depth, border, data, offset, length) =>
       compressedImage(
@@ -423,13 +440,13 @@ export const uploadCalls: CallTable = {
         length,
       ),
   ),
-  copyTexImage2D: command('uiuiiiii', copyTexImage2D),
+  copyTexImage2D: allocating('uiuiiiii', copyTexImage2D),
   copyTexSubImage2D: command('uiiiiiii', (context, target, index, x, y, _x, _y, width, height) =>
     copySubImage(context, flat(target, index, x, y, width, height)),
   ),
   copyTexSubImage3D: command('uiiiiiiii', (context, target, index, x, y, z, _x, _y, width, height) =>
     copySubImage(context, region(true, target, index, x, y, z, width, height, 1)),
   ),
-  texStorage2D: command('uiuii', texStorage),
-  texStorage3D: command('uiuiii', texStorage),
+  texStorage2D: allocating('uiuii', texStorage),
+  texStorage3D: allocating('uiuiii', texStorage),
 };

@@ -3,12 +3,12 @@ import type { Content } from '../content/content.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
-import type { Format } from '../gl/formats.ts';
-import { borrow } from '../recovery/borrow.ts';
+import { type Format, imageBytes } from '../gl/formats.ts';
+import { revive } from '../memory/allocation.ts';
 import { detachFromBound } from './framebuffers.ts';
 import { lifetimeCalls } from './lifetime.ts';
 import type { Mipmaps } from './mipmaps.ts';
-import { Resource, renew } from './resource.ts';
+import { Resource } from './resource.ts';
 import { isSampling, type Sampler } from './samplers.ts';
 import { isLayered, Level, TextureSurface } from './texture-levels.ts';
 
@@ -39,6 +39,8 @@ export class Texture extends Resource {
   binding = 0;
   /** The last frame that bound it. */
   usedFrame = 0;
+  /** The frame that gave it its first storage, unless it then drew with it. */
+  loadFrame = 0;
   /** How many levels `texStorage` gave it; 0 if it is mutable. */
   immutable = 0;
   readonly parameters = new Map<number, number>();
@@ -67,6 +69,25 @@ export class Texture extends Resource {
   /** The sum of its levels. `entry.bytes` follows it through `setBytes`. */
   get bytes(): number {
     return this.levels.reduce((sum, level) => sum + level.bytes, 0);
+  }
+
+  /** What it would take with `first`, and the mip levels below that down to `last`, specified on these faces. */
+  bytesWith(
+    faces: number[],
+    format: Format,
+    first: Pick<Level, 'index' | 'width' | 'height' | 'depth'>,
+    last: number,
+  ): number {
+    let { bytes } = this;
+    let { index, width, height, depth } = first;
+    for (; index <= last; index++) {
+      for (const face of faces)
+        bytes += imageBytes(format, width, height) * depth - (this.levelAt(face, index)?.bytes ?? 0);
+      width = width >> 1 || 1;
+      height = height >> 1 || 1;
+      if (this.target === GL.TEXTURE_3D) depth = depth >> 1 || 1;
+    }
+    return bytes;
   }
 
   levelAt(target: number, index: number): Level | undefined {
@@ -140,8 +161,7 @@ export class Texture extends Resource {
   }
 
   override revive(): void {
-    renew(this);
-    borrow(this.context, (gl) => this.rebuild(gl));
+    revive(this);
   }
 
   override unbind(): void {
