@@ -1,3 +1,5 @@
+import { isVital } from '../renderer-core/log/vital.ts';
+
 const MB = 2 ** 20;
 
 /** Sizes are characters of JSON, which is bytes for all but non-Latin text. */
@@ -38,19 +40,24 @@ export const DROP_REASONS = {
   unsaved: 'Shown live, but not saved to history',
 };
 
+/** The share of a burst that only vital events may use, so that a loss still shows in the middle of a flood. */
+const RESERVE = 0.02;
+
 /** A token bucket over events and their size. The function it returns says whether one more event may pass. */
-export function rateLimiter(now: () => number = Date.now): (size: number) => boolean {
+export function rateLimiter(now: () => number = Date.now): (event: string) => boolean {
   let sizeLeft = RATE.size.burst;
   let eventsLeft = RATE.events.burst;
   let last = now();
-  return (size) => {
+  return (event) => {
     const time = now();
     const seconds = Math.max(0, time - last) / 1000;
     last = time;
     sizeLeft = Math.min(RATE.size.burst, sizeLeft + seconds * RATE.size.perSecond);
     eventsLeft = Math.min(RATE.events.burst, eventsLeft + seconds * RATE.events.perSecond);
-    if (size > sizeLeft || eventsLeft < 1) return false;
-    sizeLeft -= size;
+    const reserve = isVital(event) ? 0 : RESERVE;
+    if (sizeLeft - event.length < reserve * RATE.size.burst || eventsLeft - 1 < reserve * RATE.events.burst)
+      return false;
+    sizeLeft -= event.length;
     eventsLeft--;
     return true;
   };

@@ -1,58 +1,71 @@
-import type { EventType, VitalsEvent } from '../renderer-core/log/events.ts';
+import type { VitalsEvent } from '../renderer-core/log/events.ts';
 import { scrubEvents } from '../renderer-core/log/export.ts';
+import { isVital } from '../renderer-core/log/vital.ts';
 import type { Layer } from './layer.ts';
 
 const MAX_CHARACTERS = 200_000;
-const SAVE_MS = 1000;
-/** Saved at once, since the tab may not live another second; and given up last. */
-const VITAL: EventType[] = ['realm', 'contextCreated', 'contextLost', 'contextRestored', 'outOfMemory', 'verdict'];
+const MAX_RESOURCES = 10;
+const SAVE_MS = 2000;
 
-const isVital = ({ type }: VitalsEvent) => VITAL.includes(type);
+/** The newest that fit. Vital events have the first three quarters of the room to themselves. */
+function newest(lines: string[]): string[] {
+  const kept: string[] = [];
+  let room = MAX_CHARACTERS;
+  for (const reserve of [MAX_CHARACTERS / 4, 0]) {
+    for (let index = lines.length; index--; ) {
+      const line = lines[index];
+      if (kept[index] || (reserve && !isVital(line)) || room - line.length <= reserve) continue;
+      kept[index] = line;
+      room -= line.length + 1;
+    }
+  }
+  return kept.filter(Boolean);
+}
 
-/** Keeps recent events in `localStorage`, which a killed tab has already written, and puts earlier loads' in exports. */
+function parse(line: string): VitalsEvent[] {
+  try {
+    const event = JSON.parse(line);
+    return event.realm ? [event] : [];
+  } catch {
+    return [];
+  }
+}
+
+/**
+ * Keeps recent events in `localStorage`, where a write outlives a killed tab, and adds earlier loads' to each export.
+ * One event a line, so that saving parses nothing.
+ */
 export function persistLog(layer: Layer): void {
   // The 1 is the log's format. Applications on file:// share one storage.
   const key = `gpu-vitals:log:1${globalThis.location?.host ? '' : globalThis.location?.pathname}`;
-
-  function read(): VitalsEvent[] {
-    try {
-      return JSON.parse(localStorage[key]).filter((event: VitalsEvent) => event.realm);
-    } catch {
-      return [];
-    }
+  const stored = (): string[] => localStorage[key]?.split('\n') ?? [];
+  const unsaved: string[] = [];
+  let earlier: VitalsEvent[];
+  try {
+    earlier = stored().flatMap(parse);
+  } catch {
+    return;
   }
-
-  const earlier = read();
-  let unsaved: VitalsEvent[] = [];
 
   function save(): void {
-    if (!unsaved.length) return;
-    // Read again, since other tabs write here too.
-    const events = [...read(), ...scrubEvents(unsaved, { shaderSources: false, thumbnails: false })];
-    unsaved = [];
-    const kept = new Set<VitalsEvent>();
-    let room = MAX_CHARACTERS;
-    // Newest first. Vital events have the first three quarters to themselves.
-    for (const reserve of [MAX_CHARACTERS / 4, 1]) {
-      for (const event of [...events].reverse()) {
-        const size = JSON.stringify(event).length + 1;
-        if (kept.has(event) || (reserve > 1 && !isVital(event)) || room - size < reserve) continue;
-        kept.add(event);
-        room -= size;
-      }
-    }
     try {
-      localStorage[key] = JSON.stringify(events.filter((event) => kept.has(event)));
+      // Read again, since other tabs write here too.
+      if (unsaved.length) localStorage[key] = newest([...stored(), ...unsaved.splice(0)]).join('\n');
     } catch {
-      // Full or blocked: the log in memory goes on.
+      // Full: the log in memory goes on.
     }
   }
 
-  layer.on('*', (event: VitalsEvent) => {
-    if (unsaved.push(event) === 1) setTimeout(save, SAVE_MS);
-    if (isVital(event)) queueMicrotask(save);
+  layer.on('*', (full: VitalsEvent) => {
+    const [event] = scrubEvents([full], { shaderSources: false, thumbnails: false });
+    if ('resources' in event) event.resources.splice(MAX_RESOURCES);
+    const line = JSON.stringify(event);
+    if (unsaved.push(line) === 1) setTimeout(save, SAVE_MS);
+    // The tab may not live another second.
+    if (isVital(line)) queueMicrotask(save);
   });
   globalThis.addEventListener?.('pagehide', save);
+  layer.cleanups.push(() => globalThis.removeEventListener?.('pagehide', save));
 
   const exportOwn = layer.exportLog.bind(layer);
   layer.exportLog = (options) => {

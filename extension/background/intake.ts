@@ -30,11 +30,11 @@ export const packReplayed = (texts: string[]): Packed =>
   );
 
 /** Keeps a batch's valid events, scrubbed of URL secrets, and counts the rest in `dropped` events. */
-export function packBatch(relayId: string, batch: Batch, admits: (size: number) => boolean): Packed {
+export function packBatch(relayId: string, batch: Batch, admits: (event: string) => boolean): Packed {
   const events: VitalsEvent[] = [];
   const dropped = { ...batch.dropped };
   for (const text of batch.events) {
-    const admitted = admits(text.length);
+    const admitted = admits(text);
     const event = admitted && parseEvent(text);
     if (event) events.push(event);
     else {

@@ -30,7 +30,7 @@ export class Outbox {
   /** A held event waits for the next one that is not. */
   add(event: string, held = false): void {
     if (event.length > MAX_EVENT_SIZE) this.#drop(DROP_REASONS.size);
-    else if (this.#unsentSize > MAX_UNSENT_SIZE || !this.#admits(event.length)) this.#drop(DROP_REASONS.rate);
+    else if (this.#unsentSize > MAX_UNSENT_SIZE || !this.#admits(event)) this.#drop(DROP_REASONS.rate);
     else {
       this.#open.events.push(event);
       this.#openSize += event.length;

@@ -1,0 +1,65 @@
+import { addWorkerScene, contextsOf, DRAW_GREEN, heard } from '../places/worker-scene.ts';
+import { layerScript } from '../support/gpu.ts';
+import { colourCount, difference, pixelAt } from '../support/pictures.ts';
+import { expect, test } from './support.ts';
+
+const GREEN = [0, 255, 0, 255];
+const picture = async (page) => Buffer.from(await (await page.$('canvas')).screenshot());
+const colour = async (page) => pixelAt(await picture(page), 8, 8);
+
+async function open(page, server, mode, body) {
+  server.add('/layer.js', layerScript({ mode }));
+  await page.goto(server.add('/page.html', `<!doctype html><script src="/layer.js"></script>${body}`));
+}
+
+const GREEN_PAGE = `<canvas id="canvas" width="32" height="32"></canvas><script>${DRAW_GREEN}</script>`;
+
+test('in Firefox, observe leaves a page without loss handling dead', async ({ page, server }) => {
+  await open(page, server, 'observe', GREEN_PAGE);
+  await expect.poll(() => colour(page)).toEqual(GREEN);
+  expect(await page.evaluate(() => vitals.simulateGpuSwitch({ outageMs: 50 }))).toMatchObject([{ verdict: 'failed' }]);
+  expect(await colour(page)).not.toEqual(GREEN);
+});
+
+test('in Firefox, protect brings back a three.js scene that is drawn once, three times over', async ({
+  page,
+  server,
+}) => {
+  await open(
+    page,
+    server,
+    'protect',
+    `<canvas id="canvas" width="128" height="128"></canvas><script type="module">
+      import * as THREE from '/node_modules/three/build/three.module.js';
+      const renderer = new THREE.WebGLRenderer({ canvas });
+      const map = new THREE.DataTexture(Uint8Array.from({ length: 256 }, (_, index) => index * 37), 8, 8);
+      map.needsUpdate = true;
+      const scene = new THREE.Scene().add(
+        new THREE.Mesh(new THREE.TorusKnotGeometry(), new THREE.MeshStandardMaterial({ map })),
+        new THREE.HemisphereLight(0xffffff, 0x203040, 3),
+      );
+      const camera = new THREE.PerspectiveCamera().translateZ(4);
+      canvas.addEventListener('webglcontextlost', () => { globalThis.heardOfLoss = true; });
+      globalThis.draw = () => { renderer.render(scene, camera); return renderer.getContext().getError(); };
+      draw();
+    </script>`,
+  );
+  const before = await picture(page);
+  expect(colourCount(before)).toBeGreaterThan(100);
+  const verdicts = await page.evaluate(() => vitals.simulateGpuSwitch({ outageMs: 50, repeat: 3 }));
+  expect(verdicts).toMatchObject(Array(3).fill({ verdict: 'recovered', recoveredBy: 'layer' }));
+  expect(difference(before, await picture(page))).toBe(0);
+  expect(await page.evaluate('[draw(), globalThis.heardOfLoss ?? false]')).toEqual([0, false]);
+  expect(difference(before, await picture(page))).toBe(0);
+});
+
+test('in Firefox, a worker recovers and reports to the page', async ({ page, server }) => {
+  const body = await (await fetch(server.url(addWorkerScene(server)))).text();
+  await open(page, server, 'protect', body);
+  await expect.poll(() => contextsOf(page)).toHaveLength(1);
+  expect(await page.evaluate(() => vitals.simulateGpuSwitch({ outageMs: 50 }))).toMatchObject([
+    { recoveredBy: 'layer' },
+  ]);
+  await expect.poll(() => colour(page)).toEqual(GREEN);
+  expect(await heard(page)).toEqual({ byPage: ['started'], byWorker: ['canvas', 'report'] });
+});

@@ -1,0 +1,69 @@
+/** Script: draws a green texture on `canvas` on every frame, with no loss handling. */
+export const DRAW_GREEN = `
+  const gl = canvas.getContext('webgl2');
+  const program = gl.createProgram();
+  for (const [type, source] of [
+    [gl.VERTEX_SHADER, 'void main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 32.0; }'],
+    [gl.FRAGMENT_SHADER, 'uniform sampler2D map; uniform lowp float gain; void main() { gl_FragColor = gain * texture2D(map, vec2(0.5)); }'],
+  ]) {
+    const shader = gl.createShader(type);
+    gl.shaderSource(shader, source);
+    gl.compileShader(shader);
+    gl.attachShader(program, shader);
+  }
+  gl.linkProgram(program);
+  gl.useProgram(program);
+  gl.uniform1f(gl.getUniformLocation(program, 'gain'), 1);
+  gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1, 1, 0, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array([0, 255, 0, 255]));
+  (function frame() { gl.drawArrays(gl.POINTS, 0, 1); requestAnimationFrame(frame); })();`;
+
+const LOAD_LAYER = {
+  module: "import '/dist/esm/worker.js';",
+  classic: "importScripts('/dist/gpu-vitals.worker.iife.js');",
+};
+
+/** Serves a page whose canvas a worker draws, and returns its path. Both sides note every message they get. */
+export function addWorkerScene(server, { type = 'module', layer = true, nested = false, first = '' } = {}) {
+  server.add(
+    '/render.js',
+    `${layer ? LOAD_LAYER[type] : ''}
+    ${first}
+    const heard = [];
+    onmessage = ({ data: { name, canvas } }) => {
+      heard.push(name);
+      if (name === 'report') postMessage(heard);
+      if (name === 'close') close();
+      if (canvas) {
+        ${DRAW_GREEN}
+        postMessage('started');
+      }
+    };`,
+  );
+  server.add(
+    '/outer.js',
+    `${LOAD_LAYER.module}
+    const inner = new Worker('render.js', { type: 'module' });
+    onmessage = ({ data }) => inner.postMessage(data, [data.canvas]);`,
+  );
+  server.add(
+    '/worker.html',
+    `<!doctype html><canvas id="scene" width="32" height="32"></canvas><script>
+      var worker = new Worker('${nested ? 'outer' : 'render'}.js?v=1', { type: '${type}' });
+      var heard = [];
+      worker.onmessage = ({ data }) => heard.push(data);
+      const canvas = scene.transferControlToOffscreen();
+      worker.postMessage({ name: 'canvas', canvas }, [canvas]);
+    </script>`,
+  );
+  return '/worker.html';
+}
+
+export const contextsOf = (page) => page.evaluate(() => vitals.contexts());
+
+export const heard = (page) =>
+  page.evaluate(async () => {
+    worker.postMessage({ name: 'report' });
+    while (!Array.isArray(heard.at(-1))) await new Promise((resolve) => setTimeout(resolve, 10));
+    return { byWorker: heard.pop(), byPage: heard };
+  });
