@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { defineConfig, mergeConfig, type Plugin, type UserConfig } from 'vite';
 
 export type Group = 'layer' | 'package' | 'extension' | 'cli' | 'demo';
@@ -39,7 +38,6 @@ const asFunction: Plugin = {
 
 /** ES modules that share their common code, left readable for the user's own bundler and debugger. */
 function modules(entry: Record<string, string>, outDir: string): UserConfig {
-  entry = Object.fromEntries(Object.entries(entry).filter(([, file]) => existsSync(file)));
   return {
     build: {
       outDir,

@@ -28,11 +28,7 @@ export function ensureChromium(): void {
 /** What the Firefox tests need, by Debian package. On Linux, Firefox has no WebGL without an X display and Mesa. */
 const FIREFOX_NEEDS: Record<string, () => unknown> = {
   'firefox-esr': () => process.env.FIREFOX ?? findOnPath(['firefox-esr', 'firefox']),
-  ...(process.platform === 'linux' && {
-    xvfb: () => findOnPath(['Xvfb']),
-    xauth: () => findOnPath(['xauth']),
-    xdotool: () => findOnPath(['xdotool']),
-  }),
+  ...(process.platform === 'linux' && { xvfb: () => findOnPath(['Xvfb']) }),
 };
 const MESA = ['libgl1', 'libegl1', 'libgl1-mesa-dri', 'libpci3'];
 

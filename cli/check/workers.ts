@@ -53,16 +53,12 @@ export async function enterWorkers(
   onReport: (worker: Evaluator, json: string) => void,
 ): Promise<void> {
   function followChildren(parent: Channel): Promise<unknown> {
-    parent.on<Attachment>('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+    parent.on<Attachment>('Target.attachedToTarget', async ({ sessionId, targetInfo }) => {
       const child = childChannel(parent, sessionId);
-      // In order, without waiting: a target that is still paused may hold its replies back.
-      const steps = [
-        followChildren(child),
-        ...(targetInfo.type === 'worker' ? enter(child) : []),
-        child.send('Runtime.runIfWaitingForDebugger'),
-      ];
-      // A target may end at any moment.
-      void Promise.allSettled(steps);
+      // A target may end at any moment, so nothing here may fail. A paused frame may hold its replies back.
+      void Promise.allSettled([followChildren(child)]);
+      if (targetInfo.type === 'worker') await Promise.allSettled(enter(child));
+      await Promise.allSettled([child.send('Runtime.runIfWaitingForDebugger')]);
     });
     return parent.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: false });
   }
@@ -75,10 +71,17 @@ export async function enterWorkers(
       },
     };
     channel.on<{ payload: string }>('Runtime.bindingCalled', ({ payload }) => onReport(worker, payload));
+    // A worker that is waiting for the debugger has no timers yet, and reading its `location` crashes the page.
+    // So the script runs later, at a breakpoint on the first statement. Leaving the debugger resumes the worker.
+    channel.on('Debugger.paused', async () => {
+      await Promise.allSettled([worker.evaluate(script)]);
+      await Promise.allSettled([channel.send('EventBreakpoints.disable'), channel.send('Debugger.disable')]);
+    });
     return [
       channel.send('Runtime.enable'),
       channel.send('Runtime.addBinding', { name: REPORT }),
-      worker.evaluate(script),
+      channel.send('Debugger.enable'),
+      channel.send('EventBreakpoints.setInstrumentationBreakpoint', { eventName: 'scriptFirstStatement' }),
     ];
   }
 
