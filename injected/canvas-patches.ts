@@ -1,8 +1,9 @@
 import type { Context } from '../renderer-core/context.ts';
 import type { Canvas, Native, RawContext } from '../renderer-core/gl/driver.ts';
 import { tagOf } from '../renderer-core/gl/pixel-types.ts';
+import { notify } from '../renderer-core/host.ts';
 import { onLostEvent, onRestoredEvent } from '../renderer-core/recovery/lifecycle.ts';
-import { followCanvasSize, moveToStandIn, noteResize } from '../renderer-core/recovery/outage.ts';
+import { followCanvasSize, moveToStandIn, noteBlanked, noteSameSize } from '../renderer-core/recovery/outage.ts';
 import { boundary } from '../renderer-core/stack.ts';
 import { Patcher } from './patcher.ts';
 
@@ -58,12 +59,16 @@ export class CanvasPatches {
             return native.apply(this, args);
           },
       );
-      for (const side of ['width', 'height']) {
+      for (const side of ['width', 'height'] as const) {
         const wrap = (native: Native): Native =>
           function (this: Canvas, value: unknown) {
+            const before = this[side];
             native.call(this, value);
             const context = self.contexts.get(this);
-            if (context) noteResize(context);
+            if (!context) return;
+            if (this[side] === before) return noteSameSize(context);
+            notify('resized', context);
+            noteBlanked(context);
           };
         patcher.patch(prototype, side, wrap, 'set');
       }
@@ -74,9 +79,9 @@ export class CanvasPatches {
           (native) =>
             function (this: Canvas, ...args: unknown[]) {
               const result = native.apply(self.imageSource(this), args);
-              const context = method[1] === 'r' && self.contexts.get(this);
+              const context = method === 'transferToImageBitmap' && self.contexts.get(this);
               // Transferring takes the pixels with it.
-              if (context) noteResize(context);
+              if (context) noteBlanked(context);
               return result;
             },
         );

@@ -51,6 +51,8 @@ export class Context {
   seenFromStart = true;
   /** Some handles of the page only work through us. */
   translated = false;
+  /** The driver has thrown on a delete, so it cannot be trusted to know what is deleted. */
+  deletesFail = false;
   /** The layer is making GL calls of its own. */
   borrowed = false;
   /** Rebuild only the textures that are bound or attached, and the rest on their next use. */

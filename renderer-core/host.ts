@@ -29,6 +29,8 @@ export interface Host {
   nativesOf(object: object): Record<string, Native>;
   /** A new, unwatched context like this one. */
   createStandIn(context: Context): RawContext | null;
+  /** Makes a restored canvas drop what it cached on the old GPU. */
+  resetCanvas(canvas: Canvas): void;
   isHidden(): boolean;
   hasRestoreListener(canvas: Canvas): boolean;
   /** What to read instead of a canvas whose context is in a hidden outage; anything else unchanged. */

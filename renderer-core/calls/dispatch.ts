@@ -42,7 +42,7 @@ function judge(context: Context, resource: Resource, call: Call): number {
     notify('staleUse', context, resource, call);
     return REJECTED;
   }
-  if (resource.freed) return resource.epoch === context.epoch ? REJECTED : GONE;
+  if (resource.freed) return resource.epoch === context.epoch && !context.deletesFail ? REJECTED : GONE;
   // A deleted shader or program works for as long as something holds it.
   return resource.deleted && resource.kind !== 'shader' && resource.kind !== 'program' ? REJECTED : ACCEPTED;
 }

@@ -68,8 +68,9 @@ export class Picture extends Surface {
   }
 }
 
-const fitsCanvas = ({ context: { canvas }, canvasWidth, canvasHeight }: Picture): boolean =>
-  canvas.width === canvasWidth && canvas.height === canvasHeight;
+/** One that was made while the context was lost has no size. */
+const fitsCanvas = ({ context: { canvas }, width, canvasWidth, canvasHeight }: Picture): boolean =>
+  width > 0 && canvas.width === canvasWidth && canvas.height === canvasHeight;
 
 /** The canvas was resized or reset, which blanks it. */
 export function forgetPicture(context: Context): void {

@@ -94,7 +94,7 @@ function hide(event: Event): void {
 
 /** Runs before any listener of the page's. */
 export function onLostEvent(context: Context, event: Event): void {
-  noticeLoss(context);
+  if (context.phase === 'live') noticeLoss(context);
   const cycle = context.cycle as Cycle;
   cycle.eventSeen = true;
   if (context.outage) {
@@ -137,6 +137,7 @@ function recover(context: Context, outage: Outage, restoredAt: number): void {
     drainErrors(context);
     noticeLoss(context);
   }
+  context.host.resetCanvas(context.canvas);
   context.useHome();
   const failure = tryRebuild(context, cycle, context.gpu, context.rebuildOnDemand);
   if (!isAlive(context.gl)) {

@@ -5,7 +5,6 @@ import type { Context } from '../context.ts';
 import { isAlive, type RawContext } from '../gl/driver.ts';
 import { readGpuInfo } from '../gl/gpu-info.ts';
 import { bytesOf, tagOf } from '../gl/pixel-types.ts';
-import { notify } from '../host.ts';
 import { isObject } from '../stamp.ts';
 import type { Cycle } from './cycle.ts';
 import { handOver } from './hand-over.ts';
@@ -88,15 +87,20 @@ export function journalFrameEnd(context: Context): void {
   });
 }
 
-/** The page set the canvas's width or height, which blanks it even if the size stays. */
-export function noteResize(context: Context): void {
+/** The page set the canvas's size to what it was. Browsers differ on whether that blanks it, so we look again. */
+export function noteSameSize(context: Context): void {
+  if (context.phase === 'live' && context.attributes.preserveDrawingBuffer)
+    context.shadow.picture?.noteGpuWrite(false, false);
+}
+
+/** The page changed the canvas's size or took its pixels, which blanks it. */
+export function noteBlanked(context: Context): void {
   // In an outage, what gets blanked is the page's lost canvas and not the buffer that will be drawn to.
   const hidden = !!context.outage;
   const blank = (): void => {
     forgetPicture(context);
     context.shadow.wipePending = hidden;
   };
-  notify('resized', context);
   if (context.phase === 'waiting') context.outage?.journal.push(blank);
   else blank();
 }

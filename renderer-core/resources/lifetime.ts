@@ -1,6 +1,7 @@
 import { type Call, type CallTable, command, query } from '../calls/call.ts';
 import { route } from '../calls/dispatch.ts';
 import type { Context } from '../context.ts';
+import * as GL from '../gl/constants.ts';
 import { notify } from '../host.ts';
 import type { ResourceKind } from '../log/events.ts';
 import { restoreBindings } from '../recovery/borrow.ts';
@@ -46,7 +47,7 @@ function destroy(resource: Resource, deleteNative: () => void): void {
   try {
     if (hasBacking) deleteNative();
   } catch {
-    if (resource.freed) resource.epoch = 0;
+    context.deletesFail = true;
     restoreBindings(context);
   }
 }
@@ -73,6 +74,10 @@ function remove(context: Context, call: Call, args: unknown[], kind: ResourceKin
   if (!forgiving) native();
   if (!resource.deleted) destroy(resource, forgiving ? native : () => {});
 }
+
+/** A driver that threw on the delete does not know of it. */
+export const withDeleteStatus = (_: Context, result: unknown, { deleted }: Resource, pname: number): unknown =>
+  pname === GL.DELETE_STATUS && result === false ? deleted : result;
 
 /** The `create*`, `delete*` and `is*` calls of one kind of object. */
 export function lifetimeCalls(kind: ResourceKind, lifetime: Lifetime, creator?: string): CallTable {

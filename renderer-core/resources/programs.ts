@@ -6,7 +6,7 @@ import * as GL from '../gl/constants.ts';
 import { type Driver, isAlive } from '../gl/driver.ts';
 import { notify } from '../host.ts';
 import { noticeLoss } from '../recovery/lifecycle.ts';
-import { lifetimeCalls } from './lifetime.ts';
+import { lifetimeCalls, withDeleteStatus } from './lifetime.ts';
 import { applyLinkSettings, deleteQuietly, Link, type LinkSource, linkFrom } from './link.ts';
 import { backingOf, Resource, renew, swapHold, toHandle } from './resource.ts';
 import type { ShaderObject } from './shaders.ts';
@@ -212,6 +212,7 @@ export const programCalls: CallTable = {
   }),
   uniformBlockBinding: command('Ouu', uniformBlockBinding, { prepare: translateBlock, answer: bindAbsentBlock }),
   getProgramParameter: query('Ou', {
+    result: withDeleteStatus,
     prepare(context, program: Program, pname: number): void {
       if (pname !== GL.COMPLETION_STATUS_KHR) reflect(context, program);
     },

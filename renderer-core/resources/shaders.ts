@@ -1,7 +1,7 @@
 import { type CallTable, command, query } from '../calls/call.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
-import { lifetimeCalls } from './lifetime.ts';
+import { lifetimeCalls, withDeleteStatus } from './lifetime.ts';
 import { compile } from './link.ts';
 import { Resource } from './resource.ts';
 
@@ -37,7 +37,10 @@ export const shaderCalls: CallTable = {
   compileShader: command('O', (_, shader: ShaderObject) => {
     shader.compiled = shader.source;
   }),
-  getShaderParameter: query('Ou', { doubtful: (_, result, _shader, pname) => !result && pname === GL.COMPILE_STATUS }),
+  getShaderParameter: query('Ou', {
+    result: withDeleteStatus,
+    doubtful: (_, result, _shader, pname) => !result && pname === GL.COMPILE_STATUS,
+  }),
   getShaderInfoLog: query('O'),
   getShaderSource: query('O'),
   getTranslatedShaderSource: query('O'),

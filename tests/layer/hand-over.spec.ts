@@ -1,0 +1,330 @@
+import { launchOptions } from '../support/browser.ts';
+import { killGpuProcess, layerScript } from '../support/gpu.ts';
+import { expect, fixture, GREEN, test } from './support.ts';
+
+const reasons = (page) => page.evaluate(() => kit.eventsOf('handOver').map(({ reason }) => reason));
+
+test('pages with handlers that do harm never have them run', async ({ start }) => {
+  const page = await start();
+  const result = await page.evaluate(async () => {
+    const handlers = {
+      throws: () => JSON.parse('{'),
+      asksForReload: (event) => event.preventDefault() ?? document.body.append('please reload'),
+      deletesEverything: (_, { gl, program }) => gl.deleteProgram(program),
+    };
+    const pages = Object.values(handlers).map((handler) => {
+      const page = kit.solid();
+      for (const type of ['webglcontextlost', 'webglcontextrestored'])
+        page.gl.canvas.addEventListener(type, (event) => handler(event, page));
+      return page;
+    });
+    const verdicts = await vitals.simulateGpuSwitch({ outageMs: 0, repeat: 3 });
+    return [
+      verdicts.map(({ verdict }) => verdict),
+      pages.map(({ gl }) => kit.pixel(gl)),
+      document.body.textContent.trim(),
+    ];
+  });
+  expect(result).toEqual([Array(9).fill('recovered'), Array(3).fill(GREEN), '']);
+});
+
+test("the page's own loseContext passes through, frees the copies, and protection resumes after it", async ({
+  start,
+}) => {
+  const page = await start();
+  const result = await page.evaluate(async () => {
+    const { gl, program } = kit.solid();
+    const seen = kit.listen(gl, { recover: true });
+    const extension = gl.getExtension('WEBGL_lose_context');
+    // Too early, as it is without the layer.
+    gl.canvas.addEventListener('webglcontextlost', () => extension.restoreContext());
+    extension.loseContext();
+    await kit.sleep(200);
+    const lost = [gl.isContextLost(), gl.getExtension('WEBGL_lose_context'), vitals.contexts()[0].copies, [...seen]];
+    extension.restoreContext();
+    await kit.until(() => seen.length > 1);
+    const old = gl.isProgram(program);
+    kit.quad(gl);
+    gl.uniform4f(gl.getUniformLocation(kit.program(gl, kit.SOLID), 'color'), 0, 1, 0, 1);
+    await kit.cycle(gl);
+    const causes = kit.eventsOf('contextLost').map(({ cause }) => cause === 'deliberate');
+    return {
+      lost,
+      old,
+      pixel: kit.pixel(gl),
+      causes,
+      by: kit.eventsOf('contextRestored').map(({ recoveredBy }) => recoveredBy),
+    };
+  });
+  expect(result).toEqual({
+    lost: [true, null, 0, ['lost']],
+    old: false,
+    pixel: GREEN,
+    causes: [true, false],
+    by: ['page', 'layer'],
+  });
+  expect(await reasons(page)).toEqual([]);
+});
+
+test('a page that disposes of its context during a hidden outage sees it lost, and it stays lost', async ({
+  start,
+}) => {
+  const page = await start();
+  const result = await page.evaluate(async () => {
+    const { gl } = kit.solid();
+    const seen = kit.listen(gl, { recover: true });
+    const extension = gl.getExtension('WEBGL_lose_context');
+    kit.lose(gl);
+    await kit.sleep(20);
+    extension.loseContext();
+    await kit.restore(gl);
+    await kit.sleep(100);
+    return [seen, gl.isContextLost()];
+  });
+  expect(result).toEqual([['lost'], true]);
+});
+
+test('content with no copy is handed to a page that can recover, and reported to one that cannot', async ({
+  start,
+}) => {
+  const page = await start();
+  const result = await page.evaluate(async () => {
+    const seen = [true, false].map((recover) => {
+      const { gl } = kit.solid();
+      kit.target(gl);
+      kit.draw(gl);
+      return kit.listen(gl, { recover });
+    });
+    const reports = await vitals.simulateGpuSwitch({ outageMs: 0 });
+    return {
+      seen,
+      by: reports.map(({ recoveredBy }) => recoveredBy),
+      verdict: reports[1].verdict,
+      missing: reports[1].counts.missing,
+    };
+  });
+  expect(result).toEqual({ seen: [['lost', 'restored'], []], by: ['page', 'layer'], verdict: 'partly', missing: 1 });
+  expect(await reasons(page)).toEqual(['contentLost']);
+});
+
+test('a depth buffer that is relied on after the loss leads to a hand-over then', async ({ start }) => {
+  const page = await start();
+  const result = await page.evaluate(async () => {
+    const { gl } = kit.solid();
+    const seen = kit.listen(gl, { recover: true });
+    kit.target(gl);
+    const depth = gl.createRenderbuffer();
+    gl.bindRenderbuffer(gl.RENDERBUFFER, depth);
+    gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_COMPONENT16, 32, 32);
+    gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, depth);
+    gl.enable(gl.DEPTH_TEST);
+    kit.draw(gl);
+    await kit.settle();
+    const [{ verdict }] = await vitals.simulateGpuSwitch({ outageMs: 0 });
+    const quiet = [...seen];
+    kit.draw(gl);
+    await kit.until(() => seen.length > 1);
+    return [verdict, quiet, seen, gl.isContextLost()];
+  });
+  expect(result).toEqual(['recovered', [], ['lost', 'restored'], false]);
+  expect(await reasons(page)).toEqual(['contentLost']);
+});
+
+for (const paused of [false, true]) {
+  const outcome = paused
+    ? 'that had paused gives the right result'
+    : 'that is lost halfway gives the standard loss, not a wrong result';
+  test(`a calculation between two float textures ${outcome}`, async ({ start }) => {
+    const page = await start();
+    const result = await page.evaluate(async (paused) => {
+      const gl = kit.context();
+      const seen = kit.listen(gl);
+      gl.getExtension('EXT_color_buffer_float');
+      kit.quad(gl);
+      const targets = [0, 1].map(() => kit.target(gl, gl.RGBA32F, gl.FLOAT));
+      kit.program(gl, 'uniform sampler2D t;void main(){gl_FragColor=texture2D(t,v)+1.;}');
+      const iterate = async (steps) => {
+        for (let step = 0; step < steps; step++) {
+          await kit.frame();
+          targets.reverse();
+          gl.bindFramebuffer(gl.FRAMEBUFFER, targets[0].framebuffer);
+          gl.bindTexture(gl.TEXTURE_2D, targets[1].texture);
+          kit.draw(gl);
+        }
+      };
+      await iterate(50);
+      if (paused) await kit.settle();
+      await kit.cycle(gl);
+      await iterate(50);
+      const sum = new Float32Array(4).fill(-1);
+      gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.FLOAT, sum);
+      const straightAfter = [sum[0], gl.isContextLost(), gl.getError()];
+      await kit.sleep(50);
+      return [...straightAfter, seen];
+    }, paused);
+    expect(result).toEqual(paused ? [100, false, 0, []] : [-1, true, 0x9242, ['lost']]);
+    expect(await reasons(page)).toEqual(paused ? [] : ['readOfLostContent']);
+  });
+}
+
+test('at the deadline the page gets the standard event, and a late restore only if it cancelled that', async ({
+  start,
+}) => {
+  const page = await start({ restoreDeadlineMs: 100 });
+  const result = await page.evaluate(async () => {
+    const pages = [true, false].map((recover) => {
+      const { gl } = kit.solid();
+      kit.lose(gl);
+      return { gl, seen: kit.listen(gl, { recover }) };
+    });
+    await kit.until(() => pages.every(({ seen }) => seen.length));
+    const errors = pages.map(({ gl }) => [gl.getError(), gl.getError()]);
+    for (const { gl } of pages) await kit.restore(gl);
+    await kit.sleep(100);
+    return [errors, pages.map(({ gl, seen }) => [seen, gl.isContextLost()])];
+  });
+  expect(result).toEqual([
+    Array(2).fill([0x9242, 0]),
+    [
+      [['lost', 'restored'], false],
+      [['lost'], true],
+    ],
+  ]);
+  expect(await reasons(page)).toEqual(['noRestore', 'noRestore']);
+});
+
+test('on a site that the browser has blocked after two real crashes, the layer hands over and stops', async ({
+  playwright,
+  server,
+}) => {
+  const args = launchOptions.args.filter((flag) => !flag.includes('domain-blocking'));
+  const browser = await playwright.chromium.launch({ ...launchOptions, args });
+  try {
+    const page = await browser.newPage();
+    await page.addInitScript({ path: fixture('kit.js') });
+    await page.addInitScript(layerScript({ restoreDeadlineMs: 4000 }));
+    await page.goto(server.url('/'));
+    await page.evaluate(() => {
+      globalThis.gl = kit.solid().gl;
+      globalThis.seen = kit.listen(gl);
+    });
+    await killGpuProcess(browser);
+    await page.evaluate(() => kit.verdict());
+    await killGpuProcess(browser);
+    expect(await page.evaluate(() => kit.until(() => seen.length && [seen, gl.isContextLost()]))).toEqual([
+      ['lost'],
+      true,
+    ]);
+    expect(await reasons(page)).toEqual(['noRestore']);
+  } finally {
+    await browser.close();
+  }
+});
+
+test('evicted contexts are handed over at once, and none is brought back', async ({ start }) => {
+  const page = await start();
+  const result = await page.evaluate(async () => {
+    globalThis.contexts = Array.from({ length: 21 }, () => kit.context());
+    const seen = contexts.map((gl) => kit.listen(gl));
+    await kit.sleep(500);
+    const causes = kit.eventsOf('contextLost').map(({ cause }) => cause);
+    return {
+      causes,
+      seen: seen.flat(),
+      lost: contexts.filter((gl) => gl.isContextLost()).length,
+      restores: kit.eventsOf('contextRestored'),
+    };
+  });
+  expect(result).toEqual({ causes: Array(5).fill('evicted'), seen: Array(5).fill('lost'), lost: 5, restores: [] });
+  expect(await reasons(page)).toEqual(Array(5).fill('evicted'));
+});
+
+test('with no room for a stand-in, a query in the outage is handed over and nothing is evicted', async ({ start }) => {
+  const page = await start();
+  const result = await page.evaluate(() => {
+    const contexts = Array.from({ length: 16 }, () => kit.context());
+    kit.lose(contexts[15]);
+    return [contexts[15].getParameter(contexts[15].VIEWPORT), contexts.filter((gl) => gl.isContextLost()).length];
+  });
+  expect(result).toEqual([null, 1]);
+  expect(await reasons(page)).toEqual(['unanswerableQuery']);
+});
+
+test('a rebuild that causes the next loss is tried three times and no more', async ({ start }) => {
+  const page = await start({ mode: 'loaded' });
+  const result = await page.evaluate(async () => {
+    let attempts = -1;
+    kit.fake('bufferData', (native, _, gl) => {
+      if (++attempts === 0) return native();
+      kit.lose(gl);
+      kit.restore(gl);
+    });
+    kit.install();
+    const { gl } = kit.solid();
+    const seen = kit.listen(gl);
+    kit.lose(gl);
+    await kit.restore(gl);
+    await kit.until(() => seen.length);
+    await kit.sleep(200);
+    return [attempts, seen, gl.isContextLost()];
+  });
+  expect(result).toEqual([3, ['lost'], true]);
+  expect(await reasons(page)).toEqual(['repeatedLoss']);
+});
+
+test('a page whose every first frame loses the context again is handed over', async ({ start }) => {
+  const page = await start();
+  const losses = await page.evaluate(async () => {
+    const { gl } = kit.solid();
+    const seen = kit.listen(gl);
+    const hang = () => kit.lose(gl) ?? kit.restore(gl);
+    vitals.on('contextRestored', hang);
+    hang();
+    await kit.until(() => seen.length);
+    return kit.eventsOf('contextLost').length;
+  });
+  expect(losses).toBe(5);
+  expect(await reasons(page)).toEqual(['repeatedLoss']);
+});
+
+test('an extension that the layer does not model leads to a hand-over', async ({ start }) => {
+  const page = await start({ mode: 'loaded' });
+  const result = await page.evaluate(async () => {
+    kit.fake('getExtension', (native, [name]) => (name === 'EXT_from_the_future' ? {} : native()));
+    kit.install();
+    const { gl } = kit.solid();
+    const seen = kit.listen(gl, { recover: true });
+    gl.getExtension('EXT_from_the_future');
+    const { mode } = vitals.contexts()[0];
+    await kit.cycle(gl);
+    return [mode, seen, kit.eventsOf('handOver')[0].detail];
+  });
+  expect(result).toEqual(['observe', ['lost', 'restored'], expect.stringContaining('EXT_from_the_future')]);
+});
+
+for (const lack of ['limit', 'extension', 'nothing in use']) {
+  test(`a weaker GPU that lacks ${lack === 'nothing in use' ? `${lack} is rebuilt on` : `a needed ${lack} is handed over`}`, async ({
+    start,
+  }) => {
+    const page = await start({ mode: 'loaded' });
+    const [seen, details] = await page.evaluate(async (lack) => {
+      let weaker = false;
+      const largest = lack === 'limit' ? 16 : 64;
+      kit.fake('getParameter', (native, [pname], gl) => (weaker && pname === gl.MAX_TEXTURE_SIZE ? largest : native()));
+      kit.fake('getExtension', (native, [name]) =>
+        weaker && lack === 'extension' && name === 'EXT_float_blend' ? null : native(),
+      );
+      kit.install();
+      const { gl } = kit.solid();
+      const seen = kit.listen(gl, { recover: true });
+      gl.getExtension('EXT_float_blend');
+      kit.target(gl);
+      weaker = true;
+      await kit.cycle(gl);
+      return [seen, kit.eventsOf('handOver').map(({ reason, detail }) => `${reason}: ${detail}`)];
+    }, lack);
+    const expected = { limit: 'room for a 32x32 2D texture', extension: 'EXT_float_blend' }[lack];
+    expect(details).toEqual(expected ? [`weakerGpu: The new GPU lacks ${expected}.`] : []);
+    expect(seen).toEqual(expected ? ['lost', 'restored'] : []);
+  });
+}
