@@ -47,6 +47,7 @@ export const CURRENT_PROGRAM = 0x8b8d;
 export const CW = 0x0900;
 export const DECR = 0x1e03;
 export const DECR_WRAP = 0x8508;
+export const DELETE_STATUS = 0x8b80;
 export const DEPTH = 0x1801;
 export const DEPTH24_STENCIL8 = 0x88f0;
 export const DEPTH32F_STENCIL8 = 0x8cad;
