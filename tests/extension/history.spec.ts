@@ -98,6 +98,25 @@ test.describe('on an enabled site', () => {
     await expect.poll(async () => countsOf(await history.events('finding', id))).toEqual([0, 1]);
   });
 
+  test('a page that reloads on a loss keeps that loss, though the service worker was stopped', async ({
+    extension,
+    page,
+  }) => {
+    const history = await storedHistory(extension);
+    await expect.poll(history.sessions).toHaveLength(1);
+    for (let round = 1; round <= 3; round++) {
+      const [{ id }] = await history.sessions();
+      await stopServiceWorker(page);
+      await page.waitForTimeout(500);
+      await page.evaluate(() => {
+        canvas.addEventListener('webglcontextlost', () => location.reload());
+        gl.getExtension('WEBGL_lose_context').loseContext();
+      });
+      await expect.poll(history.sessions).toHaveLength(round + 1);
+      await expect.poll(() => history.events('contextLost', id)).toHaveLength(1);
+    }
+  });
+
   test('two tabs never mix, in events or in commands', async ({ extension, page }) => {
     const second = await extension.context.newPage();
     await second.goto(page.url());
