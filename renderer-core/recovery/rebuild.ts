@@ -125,6 +125,7 @@ export function rebuild(context: Context, cycle: Cycle, gpu: GpuInfo, onDemand: 
   ];
   if (lacking.length) return ['weakerGpu', `The new GPU lacks ${lacking.slice(0, 5).join(', ')}.`];
 
+  cycle.rebuildError = null;
   let broken: Resource[] = [];
   // A new context has no state of the page's to reset or bindings to keep, but `borrow` ends by applying both.
   borrow(context, () => {

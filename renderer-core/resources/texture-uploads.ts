@@ -116,7 +116,9 @@ function writerFor(
   const isView = ArrayBuffer.isView(pixels);
   if (!isView && typeof pixels !== 'number') {
     const [sourceWidth, sourceHeight] = sizeOf(pixels as TexImageSource);
-    if (!sourceWidth || skipPixels + width > sourceWidth || firstRow + rows > sourceHeight) return;
+    if (!sourceWidth || skipPixels + width > sourceWidth || skipRows + rows > sourceHeight) return;
+    // Browsers differ on skipping images of such a source, so only the GPU knows what it got.
+    if (firstRow !== skipRows) return gpuWriter(where, () => false);
     const { x, y, z } = where;
     return (level) => {
       if (width && height && depth)

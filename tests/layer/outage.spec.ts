@@ -134,7 +134,10 @@ test('a GPU process that dies within a task never makes a good shader look bad',
   await page.waitForEvent('console');
   await killGpuProcess(browser);
   expect(await compiling).toEqual([0, 1, GREEN]);
-  expect(await page.evaluate(async () => [(await kit.verdict()).verdict, kit.pixel(gl)])).toEqual(['recovered', GREEN]);
+  expect(await page.evaluate(async () => [(await kit.verdict()).reason, kit.pixel(gl)])).toEqual([
+    'The layer rebuilt everything.',
+    GREEN,
+  ]);
 });
 
 test('a browser that creates nothing while lost still gives the page a usable handle', async ({ start }) => {
