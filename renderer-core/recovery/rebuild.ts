@@ -125,6 +125,8 @@ export function rebuild(context: Context, cycle: Cycle, gpu: GpuInfo, onDemand: 
   ];
   if (lacking.length) return ['weakerGpu', `The new GPU lacks ${lacking.slice(0, 5).join(', ')}.`];
 
+  // A restored context still has the errors of calls that met the dying GPU. They are neither ours nor the page's.
+  takeErrors(gl);
   cycle.rebuildError = null;
   let broken: Resource[] = [];
   // A new context has no state of the page's to reset or bindings to keep, but `borrow` ends by applying both.
