@@ -1,6 +1,6 @@
 import type { Context } from '../renderer-core/context.ts';
+import { diagnosis } from '../renderer-core/diagnosis/diagnosis.ts';
 import { flushFindings } from '../renderer-core/diagnosis/findings.ts';
-import { pageVerdicts } from '../renderer-core/diagnosis/verdicts.ts';
 import type { Canvas } from '../renderer-core/gl/driver.ts';
 import type { Settings } from '../renderer-core/host.ts';
 import type {
@@ -22,8 +22,10 @@ import { Program } from '../renderer-core/resources/programs.ts';
 import type { ContextInfo, EditResult, ExportOptions, InstallOptions, SwitchOptions, Vitals } from './api.ts';
 import { EventLog } from './event-log.ts';
 import { simulateGpuSwitch } from './faults/gpu-switch.ts';
+import { checkSwitchOptions, refuse } from './faults/options.ts';
 import { FaultRegistry } from './faults/registry.ts';
 import { labelOfCanvas, PageHost } from './page-host.ts';
+import { watchPage } from './page-signals.ts';
 import { amount, settingsFrom } from './settings.ts';
 
 export type Installer = 'page' | 'extension';
@@ -41,7 +43,7 @@ export class Layer implements Vitals {
   private readonly faults: FaultRegistry;
   private readonly log = new EventLog(this.realm);
   private readonly startedAt = Date.now();
-  private installed = true;
+  installed = true;
 
   readonly emit: Emit = (type, payload) => {
     if (this.installed) this.log.emit(type, payload);
@@ -51,7 +53,8 @@ export class Layer implements Vitals {
     this.installedBy = installedBy;
     this.host = new PageHost(this.realm, settingsFrom(options), this.emit);
     this.faults = new FaultRegistry(this.host);
-    this.host.observers.push(this.faults, programReports, pageVerdicts, memoryObserver);
+    this.host.observers.push(this.faults, programReports, diagnosis, memoryObserver);
+    this.cleanups.push(watchPage(this, this.host));
     this.announce();
   }
 
@@ -144,8 +147,12 @@ export class Layer implements Vitals {
   }
 
   async simulateGpuSwitch(options: SwitchOptions = {}): Promise<VerdictReport[]> {
-    const own = simulateGpuSwitch(this, this.host.contexts(), options);
-    return (await Promise.all([own, ...[...this.remotes].map((remote) => remote.simulateGpuSwitch(options))])).flat();
+    checkSwitchOptions(options);
+    const { contextId } = options;
+    const isMeant = (realm: Remote): boolean => !contextId || realm.contexts().some(({ id }) => id === contextId);
+    if (!isMeant(this)) refuse(`no context has the id ${contextId}`);
+    const remotes = [...this.remotes].filter(isMeant).map((remote) => remote.simulateGpuSwitch(options));
+    return (await Promise.all([simulateGpuSwitch(this, options), ...remotes])).flat();
   }
 
   setFaults(faults: Faults): void {

@@ -19,6 +19,8 @@ export class Clock {
   inFrame = false;
   /** Up to this frame, every draw reports what it samples. */
   inspectUntil = 0;
+  /** So do this many more draws, in whatever frame. */
+  drawsToInspect = 0;
   inspectedAt = Number.NEGATIVE_INFINITY;
   probedFrame = 1;
   probedAt = performance.now();

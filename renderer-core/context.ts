@@ -72,6 +72,8 @@ export class Context {
   outage: Outage | null = null;
   /** Set by whoever knows why the next loss happens. It names the cause and saves nothing. */
   nextLoss: LossLabel | null = null;
+  /** Only the verdict reads this, to know how long to wait for a simulated restore. */
+  nextOutageMs: number | null | undefined;
 
   private fastLink: Link | null = null;
 
@@ -125,9 +127,9 @@ export class Context {
     this.refreshFastPaths();
   }
 
-  /** Call after a change to the phase, the epoch, the current program or `host.everyCall`. */
+  /** Call after a change to the phase, the epoch, the current program, the trial or `host.everyCall`. */
   refreshFastPaths(): void {
-    const fast = this.phase === 'live' && !this.host.everyCall;
+    const fast = this.phase === 'live' && !this.host.everyCall && !this.cycle?.trial;
     this.fastEpoch = fast ? this.epoch : -1;
     if (this.fastLink) this.fastLink.fastOn = null;
     this.fastLink = (fast && this.shadow.program?.link) || null;

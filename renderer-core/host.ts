@@ -46,6 +46,8 @@ export interface Observer {
   driverChanged?(context: Context, gl: Driver): void;
   /** Before a call that is not on a fast path. `args` is reused afterwards. */
   call?(context: Context, call: Call, args: unknown[]): void;
+  /** After a call that may have waited for the GPU. */
+  waited?(context: Context, call: Call, ms: number): void;
   /** The page passed an object from before a loss that it saw, or one made during it. */
   staleUse?(context: Context, resource: Resource, call: Call): void;
   deadExtensionUse?(context: Context, extension: string, call: Call): void;
@@ -58,7 +60,9 @@ export interface Observer {
   linked?(context: Context, program: Program): void;
   /** A link's result became known. */
   reflected?(context: Context, program: Program): void;
-  /** A draw samples the texture. Only while `Clock.inspectUntil` lasts or lost content is being traced. */
+  /** A draw that GL can run. Only while the clock inspects draws or lost content is being traced. */
+  drew?(context: Context, program: Program): void;
+  /** That draw samples the texture. */
   sampled?(context: Context, texture: Texture): void;
   /** In a microtask after the page's calls, while the drawing buffer can still be read. */
   frameEnded?(context: Context): void;

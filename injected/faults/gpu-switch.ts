@@ -1,43 +1,42 @@
 import type { Context } from '../../renderer-core/context.ts';
 import type { VerdictReport } from '../../renderer-core/log/events.ts';
-import { callLoseExtension } from '../../renderer-core/resources/extensions.ts';
-import type { SwitchOptions, Vitals } from '../api.ts';
+import { tally } from '../../renderer-core/recovery/cycle.ts';
+import type { SwitchOptions } from '../api.ts';
+import type { Layer } from '../layer.ts';
+import { isLive, loseContext, simulated } from './lose.ts';
 
-/** One real loss. The layer is told the cause and nothing else: it finds out as it would of any other. */
+/** Until it resolves this holds the context, which could otherwise be collected with no verdict. */
 function cycleOnce(
-  vitals: Vitals,
+  layer: Layer,
   context: Context,
-  { outageMs = 500, restore = true }: SwitchOptions,
+  { outageMs, restore = true }: SwitchOptions,
 ): Promise<VerdictReport> {
-  const number = (context.cycle?.number ?? 0) + 1;
+  const { cleanups } = layer;
+  const cycle = (context.cycle?.number ?? 0) + 1;
   return new Promise((resolve) => {
-    const off = vitals.on('verdict', (report) => {
-      if (report.contextId !== context.id || report.cycle !== number) return;
+    const giveUp = (): void => {
+      const reason = 'GPU Vitals was uninstalled before the verdict.';
+      resolve({ contextId: context.id, cycle, verdict: 'unknown', recoveredBy: null, reason, ...tally([]) });
+    };
+    const off = layer.on('verdict', (report: VerdictReport) => {
+      if (report.contextId !== context.id || report.cycle !== cycle) return;
       off();
+      if (cleanups.includes(giveUp)) cleanups.splice(cleanups.indexOf(giveUp), 1);
       resolve(report);
     });
-    context.nextLoss = { cause: 'simulated', certain: true, evidence: ['A GPU switch was simulated.'] };
-    callLoseExtension(context, 'loseContext');
-    const comeBack = (): void => {
-      const { cycle } = context;
-      if (cycle?.number !== number || !cycle.eventSeen || cycle.pendingEvent) setTimeout(comeBack, 10);
-      else if (cycle.wasHidden || cycle.cancelled) callLoseExtension(context, 'restoreContext');
-    };
-    if (restore) setTimeout(comeBack, outageMs);
+    cleanups.push(giveUp);
+    loseContext(context, simulated('A GPU switch was simulated.'), restore ? outageMs : null);
   });
 }
 
-export async function simulateGpuSwitch(
-  vitals: Vitals,
-  contexts: Context[],
-  options: SwitchOptions,
-): Promise<VerdictReport[]> {
+/** Each round waits for the verdicts of the one before, and leaves out the contexts that did not come back. */
+export async function simulateGpuSwitch(layer: Layer, options: SwitchOptions): Promise<VerdictReport[]> {
+  const { contextId, repeat = 1 } = options;
   const reports: VerdictReport[] = [];
-  for (let round = 0; round < (options.repeat ?? 1); round++) {
-    const live = contexts.filter(
-      ({ id, phase, home }) => (options.contextId ?? id) === id && phase === 'live' && !home.isContextLost(),
-    );
-    reports.push(...(await Promise.all(live.map((context) => cycleOnce(vitals, context, options)))));
+  for (let round = 0; round < repeat && layer.installed; round++) {
+    const live = layer.host.contexts().filter((context) => (contextId ?? context.id) === context.id && isLive(context));
+    if (!live.length) break;
+    reports.push(...(await Promise.all(live.map((context) => cycleOnce(layer, context, options)))));
   }
   return reports;
 }

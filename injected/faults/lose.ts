@@ -4,8 +4,12 @@ import { callLoseExtension } from '../../renderer-core/resources/extensions.ts';
 
 export const DEFAULT_OUTAGE_MS = 500;
 const POLL_MS = 10;
+const MAX_POLLS = 1000;
 
-export const isLive = ({ phase, home }: Context): boolean => phase === 'live' && !home.isContextLost();
+export const isLive = ({ phase, home, loseExtension }: Context): boolean =>
+  phase === 'live' && !!loseExtension && !home.isContextLost();
+
+export const simulated = (evidence: string): LossLabel => ({ cause: 'simulated', certain: true, evidence: [evidence] });
 
 /**
  * Really loses a live context. The layer is told the cause and nothing else: it finds out as it would of any other
@@ -14,24 +18,28 @@ export const isLive = ({ phase, home }: Context): boolean => phase === 'live' &&
 export function loseContext(context: Context, label: LossLabel, outageMs: number | null = DEFAULT_OUTAGE_MS): void {
   if (!isLive(context)) return;
   const { canvas, home } = context;
-  const earlier = context.cycle;
+  const number = (context.cycle?.number ?? 0) + 1;
   context.nextLoss = label;
+  context.nextOutageMs = outageMs;
   callLoseExtension(context, 'loseContext');
   if (outageMs === null) return;
 
   // After `uninstall` the layer no longer follows the event, and the page must still get its context back.
   let event: Event | undefined;
   const onLost = (lost: Event): void => {
-    event = lost;
+    event ??= lost;
   };
-  canvas.addEventListener('webglcontextlost', onLost, { once: true });
-  const comeBack = (): void => {
-    const cycle = context.cycle === earlier ? null : context.cycle;
-    if (cycle ? !cycle.eventSeen || cycle.pendingEvent : !event) return void setTimeout(comeBack, POLL_MS);
+  canvas.addEventListener('webglcontextlost', onLost);
+  const comeBack = (polls: number): void => {
+    const cycle = context.cycle?.number === number ? context.cycle : null;
+    if (polls && (cycle?.pendingEvent || !(event || cycle?.eventSeen))) {
+      setTimeout(comeBack, POLL_MS, polls - 1);
+      return;
+    }
     canvas.removeEventListener('webglcontextlost', onLost);
-    const wanted = cycle ? cycle.wasHidden || cycle.cancelled : event?.defaultPrevented;
-    const sameLoss = !cycle || cycle.number === (earlier?.number ?? 0) + 1;
-    if (wanted && sameLoss && home.isContextLost()) callLoseExtension(context, 'restoreContext');
+    const overtaken = (context.cycle?.number ?? 0) > number;
+    const wanted = cycle?.wasHidden || cycle?.cancelled || event?.defaultPrevented;
+    if (wanted && !overtaken && home.isContextLost()) callLoseExtension(context, 'restoreContext');
   };
-  setTimeout(comeBack, outageMs);
+  setTimeout(comeBack, outageMs, MAX_POLLS);
 }

@@ -8,6 +8,8 @@ interface Fields {
   [name: string]: Rule;
 }
 
+/** WebGL does not tell how many varyings a program uses, so that limit could be reported but not enforced. */
+const ENFORCEABLE = /^MAX_(?!VARYING)/;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const flag: Rule = [(value) => typeof value === 'boolean', 'true or false'];
@@ -17,7 +19,7 @@ const whole = (least: number): Rule => [
 ];
 const isName = (value: unknown): boolean => typeof value === 'string' && value.length <= 256;
 
-function refuse(problem: string): never {
+export function refuse(problem: string): never {
   throw new RangeError(`GPU Vitals: ${problem}.`);
 }
 
@@ -39,7 +41,12 @@ export function checkFaults(faults: Faults): Faults {
     loseAtCall: whole(1),
     loseAtStartUp: flag,
     weakerGpu: {
-      limits: Object.fromEntries(LIMITS.filter((name) => /^MAX/.test(name)).map((name) => [name, whole(0)])),
+      limits: Object.fromEntries(
+        LIMITS.filter((name) => ENFORCEABLE.test(name)).map((name) => [
+          name,
+          whole(/COMBINED/.test(name) ? 8 : /SAMPLES|VERTEX_TEX/.test(name) ? 0 : 1),
+        ]),
+      ),
       withoutExtensions: [(names: unknown[]) => Array.isArray(names) && names.every(isName), 'a list of names'],
     },
     deletesThrow: flag,
@@ -54,16 +61,19 @@ export function checkFaults(faults: Faults): Faults {
   return JSON.parse(JSON.stringify(faults, (_name, value) => (value === false ? undefined : value)));
 }
 
-export function checkSwitchOptions(options: SwitchOptions): void {
-  check('options', options, {
-    contextId: [isName, 'the id of a context'],
-    outageMs: [
-      (value) => typeof value === 'number' && value >= 0 && value <= LONGEST_TIMER_MS,
-      `a number from 0 to ${LONGEST_TIMER_MS}`,
-    ],
-    repeat: whole(1),
-    restore: flag,
-  });
-  if (options.restore === false && (options.repeat ?? 1) > 1)
-    refuse('a context that is never restored cannot be lost again');
+export function checkSwitchOptions({ contextId, outageMs, repeat, restore }: SwitchOptions): void {
+  check(
+    'options',
+    { contextId, outageMs, repeat, restore },
+    {
+      contextId: [isName, 'the id of a context'],
+      outageMs: [
+        (value) => typeof value === 'number' && value >= 0 && value <= LONGEST_TIMER_MS,
+        `a number from 0 to ${LONGEST_TIMER_MS}`,
+      ],
+      repeat: whole(1),
+      restore: flag,
+    },
+  );
+  if (restore === false && (repeat ?? 1) > 1) refuse('a context that is never restored cannot be lost again');
 }

@@ -36,6 +36,8 @@ export interface CallSpec {
 
 export interface Call extends CallSpec {
   name: string;
+  /** It can make the page wait for the GPU. */
+  blocking: boolean;
   shorter?: Call;
 }
 
@@ -53,9 +55,12 @@ export const allocating = (signature: string, record: Handler, more?: Partial<Ca
 
 export const query = (signature: string, more?: Partial<CallSpec>): CallSpec => ({ signature, ...more });
 
+const BLOCKING = /^(get(Error|Parameter|BufferSubData)|readPixels|checkFramebufferStatus|finish|clientWaitSync)$/;
+
 /** Gives every call the same shape, which keeps the dispatcher's property reads fast. */
 export const named = (name: string, spec: CallSpec): Call => ({
   name,
+  blocking: BLOCKING.test(name),
   signature: spec.signature,
   command: spec.command,
   prepare: spec.prepare,

@@ -26,7 +26,10 @@ export function dispatch(context: Context, method: Call, args: unknown[]): unkno
   notify('call', context, call, args);
   if (context.phase !== 'lost' && context.phase !== 'waiting' && context.gl.isContextLost()) noticeLoss(context);
   if (call.command) context.clock.touch();
-  return call.run ? call.run(context, call, args) : route(context, call, args);
+  const start = call.blocking ? performance.now() : 0;
+  const result = call.run ? call.run(context, call, args) : route(context, call, args);
+  if (start && context.phase === 'live') notify('waited', context, call, performance.now() - start);
+  return result;
 }
 
 export function route(context: Context, call: Call, args: unknown[]): unknown {

@@ -55,7 +55,9 @@ function noteDraw(context: Context): void {
   if (context.drawReady || !shadow.program?.link?.linked) return;
   noteDrawFrame(context);
   const { drawFramebuffer: framebuffer, feedback } = shadow;
-  const tracing = shadow.taintedInputs > 0 || clock.inspectUntil >= clock.frame;
+  const tracing = shadow.taintedInputs > 0 || clock.inspectUntil >= clock.frame || clock.drawsToInspect > 0;
+  if (clock.drawsToInspect) clock.drawsToInspect--;
+  if (tracing) notify('drew', context, shadow.program);
   let tainted = tracing && useInputs(context);
 
   if (feedback.capturing) {
@@ -83,8 +85,8 @@ function noteDraw(context: Context): void {
         if (uncleared && target.tainted && !tainted && !target.relied) {
           measureCoverage(context, target, true);
           covers = !!target.overdrawn;
-        } else if (uncleared && target.streak > 1 && target.overdrawn === undefined && context.protecting) {
-          measureCoverage(context, target, false);
+        } else if (uncleared && target.streak > 1 && target.overdrawn === undefined) {
+          if (context.protecting || context.cycle?.trial) measureCoverage(context, target, !context.protecting);
         }
         target.noteGpuWrite(covers, tainted);
       }

@@ -1,6 +1,17 @@
 import type { Context } from '../context.ts';
+import type { Trial } from '../diagnosis/trial.ts';
 import { notify } from '../host.ts';
-import type { Activity, Cause, GpuInfo, HandOverReason, RecoveredBy, Stack, VerdictReport } from '../log/events.ts';
+import type {
+  Activity,
+  Cause,
+  GpuInfo,
+  HandOverReason,
+  RecoveredBy,
+  ResourceReport,
+  ResourceState,
+  Stack,
+  VerdictReport,
+} from '../log/events.ts';
 
 export interface LossLabel {
   cause: Cause;
@@ -8,6 +19,11 @@ export interface LossLabel {
   evidence: string[];
   stack?: Stack;
 }
+
+const MAX_LISTED = 200;
+const STATES: ResourceState[] = ['exact', 'redrawn', 'stale', 'missing'];
+
+export const rank = (state: ResourceState): number => STATES.indexOf(state);
 
 /** One loss of one context, and what came of it. Times are from `performance.now()`. */
 export class Cycle {
@@ -20,8 +36,13 @@ export class Cycle {
   /** Losses in a row that came before the recovery from the one before had held. */
   strikes = 0;
 
+  /** For a simulated loss: when its restore is due, or null for never. */
+  readonly plannedOutageMs: number | null | undefined;
+
   /** The browser's lost event has come. */
   eventSeen = false;
+  /** The lost event that the page got. */
+  event: Event | null = null;
   /** The page cancelled the event that it got. Undefined until it has had one. */
   cancelled: boolean | undefined;
   /** We hid it from the page at first. */
@@ -44,7 +65,11 @@ export class Cycle {
   rebuildError: string | null = null;
   /** Set while we watch the page's first frames to see what our recovery was worth. */
   judging: { since: number; frame: number } | null = null;
+  /** Set from when the page sees the loss until its own recovery is settled. */
+  trial: Trial | null = null;
   report: VerdictReport | null = null;
+  /** Set by an observer that cannot add to the report at once. */
+  reportReady: Promise<void> | undefined;
 
   constructor(
     context: Context,
@@ -53,6 +78,8 @@ export class Cycle {
     const { picture } = context.shadow;
     this.number = (context.cycle?.number ?? 0) + 1;
     this.gpuBefore = context.gpu;
+    this.plannedOutageMs = context.nextOutageMs;
+    context.nextOutageMs = undefined;
     this.animated = !!picture && picture.streak > 2 && this.lostAt - picture.writtenAt < Math.max(500, picture.gap * 3);
   }
 
@@ -66,16 +93,27 @@ export class Cycle {
 
 export type Judgement = Pick<VerdictReport, 'verdict' | 'reason'> & Partial<VerdictReport>;
 
+/** Counts resources by state, and lists the worst. */
+export function tally(rows: ResourceReport[]): Pick<VerdictReport, 'counts' | 'resources'> {
+  const counts = { exact: 0, redrawn: 0, stale: 0, missing: 0 };
+  for (const { state } of rows) counts[state]++;
+  return {
+    counts,
+    resources: rows.sort((a, b) => rank(b.state) - rank(a.state) || b.bytes - a.bytes).slice(0, MAX_LISTED),
+  };
+}
+
 export function conclude(context: Context, cycle: Cycle, judgement: Judgement): void {
   const report: VerdictReport = {
     contextId: context.id,
     cycle: cycle.number,
     recoveredBy: cycle.recoveredBy,
-    counts: { exact: 0, redrawn: 0, stale: 0, missing: 0 },
-    resources: [],
+    ...tally([]),
     ...judgement,
   };
   cycle.report = report;
   notify('judged', context, cycle, report);
-  context.host.emit('verdict', report);
+  const emit = (): void => context.host.emit('verdict', report);
+  if (cycle.reportReady) void cycle.reportReady.then(emit);
+  else emit();
 }

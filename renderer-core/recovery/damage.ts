@@ -6,7 +6,7 @@ import * as GL from '../gl/constants.ts';
 import type { ResourceReport, ResourceState } from '../log/events.ts';
 import { Query } from '../resources/queries.ts';
 import { feedbackStates } from '../resources/transform-feedback.ts';
-import { type Cycle, conclude } from './cycle.ts';
+import { type Cycle, conclude, rank, tally } from './cycle.ts';
 import { handOver } from './hand-over.ts';
 
 /** How long a page gets to redraw what it draws anyway, before what is still wrong counts. */
@@ -14,8 +14,6 @@ const GRACE_FRAMES = 4;
 const GRACE_MS = 500;
 const STILL_PATIENCE_MS = 300;
 const ANIMATED_PATIENCE_MS = 3000;
-const MAX_LISTED = 200;
-const STATES: ResourceState[] = ['exact', 'redrawn', 'stale', 'missing'];
 
 export const allContents = (context: Context): Content[] => [
   ...(context.shadow.picture?.parts ?? []),
@@ -55,7 +53,6 @@ function stateOf(content: Content): ResourceState {
 }
 
 function reportResources(context: Context): ResourceReport[] {
-  const rank = (state: ResourceState): number => STATES.indexOf(state);
   const report = (summary: ReturnType<typeof summaryOf>, contents: Content[], best: ResourceState): ResourceReport => {
     const row: ResourceReport = { ...summary, state: best };
     for (const content of contents) {
@@ -78,7 +75,7 @@ function reportResources(context: Context): ResourceReport[] {
         'exact',
       ),
     );
-  return rows.sort((a, b) => rank(b.state) - rank(a.state) || b.bytes - a.bytes);
+  return rows;
 }
 
 /** A painting that lost its last strokes is still the user's painting. A calculation on old numbers is not. */
@@ -99,9 +96,6 @@ export function concludeRecovery(context: Context, cycle: Cycle, interrupted = f
     return;
   }
   if (cycle.report && !problem) return;
-  const rows = reportResources(context);
-  const counts = { exact: 0, redrawn: 0, stale: 0, missing: 0 };
-  for (const { state } of rows) counts[state]++;
   const { goodAt, restoredAt = 0 } = cycle;
   conclude(context, cycle, {
     verdict: !problem ? 'recovered' : interrupted ? 'unknown' : 'partly',
@@ -111,8 +105,7 @@ export function concludeRecovery(context: Context, cycle: Cycle, interrupted = f
         ? 'It was lost again before the page had redrawn.'
         : problem,
     ...(!problem && goodAt && { firstGoodFrameMs: Math.round(goodAt - restoredAt) }),
-    counts,
-    resources: rows.slice(0, MAX_LISTED),
+    ...tally(reportResources(context)),
   });
   if (!interrupted && !context.shadow.readsBack && damaged.every(isPainting)) {
     for (const content of damaged) content.setTainted(false);

@@ -19,6 +19,7 @@ function oweEvent(context: Context, cycle: Cycle): void {
   cycle.pendingEvent = () => {
     cycle.pendingEvent = null;
     const event = new WebGLContextEvent('webglcontextlost', { cancelable: true, statusMessage: '' });
+    cycle.event = event;
     context.canvas.dispatchEvent(event);
     noteDelivered(context, cycle, event);
   };

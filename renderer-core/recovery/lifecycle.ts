@@ -105,6 +105,7 @@ export function onLostEvent(context: Context, event: Event): void {
     event.stopImmediatePropagation();
     if (cycle.cancelled) event.preventDefault();
   } else {
+    cycle.event = event;
     // A restore may come before this timer, and then delivers it first.
     cycle.pendingEvent = () => {
       cycle.pendingEvent = null;

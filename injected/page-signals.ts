@@ -1,0 +1,32 @@
+import { noteActivity } from '../renderer-core/diagnosis/causes.ts';
+import { fileCreationFailure, fileException } from '../renderer-core/diagnosis/exceptions.ts';
+import type { Host } from '../renderer-core/host.ts';
+import { parseStack } from '../renderer-core/stack.ts';
+import type { Vitals } from './api.ts';
+
+/** Passes on what diagnosis needs to know of the page beyond its WebGL calls. Returns how to stop. */
+export function watchPage(vitals: Vitals, host: Host): () => void {
+  const controller = new AbortController();
+  const listen = <T>(type: string, listener: (event: T) => void): void =>
+    globalThis.addEventListener?.(type, listener as EventListener, { signal: controller.signal });
+  const onThrown = ({ error, reason, message, filename, lineno, colno }: ErrorEvent & PromiseRejectionEvent): void => {
+    // Reading an error's stack can run code of the page's, so it waits until there is a cycle to file it under.
+    if (!host.contexts().some(({ cycle }) => cycle?.trial)) return;
+    try {
+      const trace = (error ?? reason)?.stack ?? `@${filename}:${lineno}:${colno}`;
+      fileException(host, message ?? `Unhandled rejection: ${reason}`, parseStack(`${trace}`));
+    } catch {
+      // A page can throw a value that cannot be turned into text.
+    }
+  };
+  listen('error', onThrown);
+  listen('unhandledrejection', onThrown);
+  listen('visibilitychange', () => {
+    if (!host.isHidden()) return;
+    for (const context of host.contexts()) noteActivity(context, { kind: 'hidden', detail: 'The page was hidden.' });
+  });
+  vitals.on('contextCreationFailed', ({ realm, message, stack }) => {
+    if (realm === host.realm) fileCreationFailure(host, message, stack);
+  });
+  return () => controller.abort();
+}

@@ -1,0 +1,79 @@
+import type { Content } from '../content/content.ts';
+import { Surface } from '../content/surface.ts';
+import type { Context } from '../context.ts';
+import type { ResourceSummary } from '../log/events.ts';
+import { Program } from '../resources/programs.ts';
+import type { LedgerEntry, Resource } from '../resources/resource.ts';
+
+/** What is known of an object, in terms that also fit the one that the page makes in its place. */
+export interface Item {
+  /** Null for the drawing buffer. */
+  resource: Resource | null;
+  summary: ResourceSummary;
+  /** Its size and kind, or a program's source. */
+  shape: string;
+  /** Where its content came from; null if it has none. */
+  origin: Content['origin'];
+  /** Each frame builds on the one before. */
+  accumulates: boolean;
+  inUse: boolean;
+}
+
+const accumulates = ({ origin, version, scratch, fedBack, drawnOver, overdrawn, streak }: Content): boolean =>
+  origin === 'gpu' && version > 2 && (fedBack || (!scratch && drawnOver && !overdrawn && streak > 1));
+
+function originOf(parts: Content[]): Content['origin'] {
+  // Generated mip levels count as written by the GPU, whatever they were made from.
+  const images = parts.filter((part) => part instanceof Surface || part.owner?.kind === 'buffer');
+  return images.some(({ origin }) => origin === 'gpu') ? 'gpu' : (images.find(({ origin }) => origin)?.origin ?? null);
+}
+
+export function takeInventory(context: Context, used: Set<LedgerEntry>): Item[] {
+  const items = context.resources().map((resource): Item => {
+    const parts = resource.contents();
+    const source = resource instanceof Program && resource.link?.source.shaders.map(({ text }) => text).join();
+    return {
+      resource,
+      summary: resource.summary(),
+      shape: source || resource.describe(),
+      origin: originOf(parts),
+      accumulates: parts.some(accumulates),
+      inUse: used.has(resource.entry),
+    };
+  });
+  const { picture } = context.shadow;
+  if (picture) {
+    const summary = { id: 0, kind: 'drawingBuffer', label: 'drawing buffer', bytes: picture.bytes } as const;
+    items.push({ resource: null, summary, shape: '', origin: 'gpu', accumulates: accumulates(picture), inUse: true });
+  }
+  return items;
+}
+
+/** From the surest likeness to the loosest, which allows for a target that was resized. */
+const LIKENESSES: ((item: Item) => string)[] = [
+  ({ shape, origin, inUse }) => shape + origin + inUse,
+  ({ shape, origin }) => shape + origin,
+  ({ shape }) => shape,
+  ({ summary, origin, inUse }) => summary.kind + origin + inUse,
+];
+
+/** Pairs each old object with the new one that most likely stands for it. */
+export function pairUp(before: Item[], after: Item[]): Map<Item, Item> {
+  const pairs = new Map<Item, Item>();
+  const free = new Set(after);
+  const wanting = [...before].sort((a, b) => +b.inUse - +a.inUse);
+  for (const keyOf of LIKENESSES) {
+    const alike = new Map<string, Item[]>();
+    for (const item of [...free].reverse()) {
+      const key = keyOf(item);
+      if (!alike.get(key)?.push(item)) alike.set(key, [item]);
+    }
+    for (const item of wanting) {
+      const heir = !pairs.has(item) && alike.get(keyOf(item))?.pop();
+      if (!heir) continue;
+      pairs.set(item, heir);
+      free.delete(heir);
+    }
+  }
+  return pairs;
+}

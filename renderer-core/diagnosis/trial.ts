@@ -1,0 +1,101 @@
+import type { Call } from '../calls/call.ts';
+import type { Context } from '../context.ts';
+import { tagOf } from '../gl/pixel-types.ts';
+import type { Stack } from '../log/events.ts';
+import type { Resource } from '../resources/resource.ts';
+import { bindingTargetOf, boundTexture } from '../resources/textures.ts';
+import { slotOf, type Uniform } from '../resources/uniforms.ts';
+import { callerStack } from '../stack.ts';
+import type { Camera } from './camera.ts';
+import { type Item, takeInventory } from './inventory.ts';
+import type { Usage } from './usage.ts';
+
+/** The page as it was before a loss: what its recovery is held against. */
+export interface Baseline {
+  camera: Camera;
+  items: Item[];
+  capabilities: string[];
+  scene: number;
+  /** It made draw calls, and did not only clear. */
+  drew: boolean;
+}
+
+export const baselineOf = (context: Context, camera: Camera, usage: Usage): Baseline => ({
+  camera,
+  items: takeInventory(context, usage.entries),
+  capabilities: [...usage.capabilities],
+  scene: usage.scene(context),
+  drew: usage.frame > 0,
+});
+
+const PROBE_SIDE = 128;
+
+function isBlankCanvas({ host }: Context, source: OffscreenCanvas): boolean {
+  if (!/Canvas|ImageBitmap/.test(tagOf(source) ?? '') || source.width * source.height < 2) return false;
+  // Copying a WebGL canvas is never harmless: see `expose`.
+  if (host.contexts().some(({ canvas }) => canvas === source)) return false;
+  const probe = new OffscreenCanvas(PROBE_SIDE, PROBE_SIDE).getContext('2d', {
+    willReadFrequently: true,
+  }) as OffscreenCanvasRenderingContext2D;
+  try {
+    probe.imageSmoothingQuality = 'medium';
+    probe.drawImage(source, 0, 0, PROBE_SIDE, PROBE_SIDE);
+    return !probe.getImageData(0, 0, PROBE_SIDE, PROBE_SIDE).data.some(Boolean);
+  } catch {
+    // It is from another origin, and the page's own call is about to say so.
+    return false;
+  }
+}
+
+/** What a page does from the moment that it sees a loss until its recovery is settled. Every call is looked at. */
+export class Trial {
+  readonly wasConnected: boolean;
+  /** Where it first drew to the lost context. */
+  drewWhileLost: Stack | undefined;
+  threw = false;
+
+  /** The rest is about the time since the restore. Frames are counted if they draw or clear. */
+  frames = 0;
+  lastFrame = 0;
+  lastFrameAt = 0;
+  /** When it last made an object. */
+  busyAt = 0;
+  reviewedFrames = 0;
+  reviewedAt = 0;
+  framesAtVerdict = 0;
+  /** Old objects and the names of old extensions, with the last frame that used each. */
+  readonly stale = new Map<Resource | string, number>();
+  readonly uniformsSet = new WeakSet<Uniform>();
+  /** Filled from a canvas with nothing on it. A real crash wipes accelerated 2D canvases. */
+  readonly blankTextures = new WeakSet<Resource>();
+
+  constructor(
+    { canvas }: Context,
+    readonly baseline: Baseline,
+  ) {
+    this.wasConnected = !!(canvas as HTMLCanvasElement).isConnected;
+  }
+
+  call(context: Context, { name }: Call, args: unknown[]): void {
+    const { clock, phase, cycle } = context;
+    const draws = /^(draw[AER]|multiDraw|clear(Buffer|$)|blit)/.test(name);
+    if (phase === 'lost') {
+      if (draws && cycle?.eventSeen) this.drewWhileLost ??= callerStack();
+    } else if (draws) {
+      if (this.lastFrame !== clock.frame) this.frames++;
+      this.lastFrame = clock.frame;
+      this.lastFrameAt = performance.now();
+      clock.drawsToInspect = 1;
+    } else if (/^create/.test(name)) this.busyAt = performance.now();
+    else if (/^uniform/.test(name)) {
+      const slot = slotOf(args[0]);
+      if (slot) this.uniformsSet.add(slot.uniform);
+    } else if (/^tex(Sub)?Image2D/.test(name)) this.upload(context, args[0] as number, args.at(-1) as OffscreenCanvas);
+  }
+
+  private upload(context: Context, target: number, source: OffscreenCanvas): void {
+    const texture = boundTexture(context, bindingTargetOf(target));
+    if (!texture || (texture.contents().some(({ origin }) => origin) && !this.blankTextures.delete(texture))) return;
+    if (isBlankCanvas(context, source)) this.blankTextures.add(texture);
+  }
+}
