@@ -71,7 +71,7 @@ export interface PanelClient {
   // Commands reject after a few seconds without an answer, as when the page is paused in the debugger.
   /** Resolves once the loss has happened; the cycle and its verdict arrive as events. */
   simulateGpuSwitch(options?: SwitchOptions): Promise<void>;
-  /** For every frame and worker of the tab. A reload disarms them. */
+  /** For the tab's present frames, and their present and later workers. A reload disarms them. */
   setFaults(faults: Faults): Promise<void>;
   /** Reloads the page with these faults armed before its first script, as `loseAtStartUp` needs. */
   reloadWithFaults(faults: Faults): Promise<void>;

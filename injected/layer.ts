@@ -40,7 +40,7 @@ export class Layer implements Vitals {
   readonly cleanups: (() => void)[] = [];
   installedBy: Installer;
   readonly host: PageHost;
-  private readonly faults: FaultRegistry;
+  readonly faults: FaultRegistry;
   private readonly log = new EventLog(this.realm);
   private readonly startedAt = Date.now();
   installed = true;

@@ -88,8 +88,8 @@ export function createPanelClient(): PanelClient {
     reload,
     watch: (listener) => live.feed.watch(listener),
 
-    async simulateGpuSwitch({ contextId, ...options } = {}) {
-      await command({ name: 'simulateGpuSwitch', ...options, ...(contextId && { contextId }) });
+    async simulateGpuSwitch(options = {}) {
+      await command({ name: 'simulateGpuSwitch', contextId: options.contextId, options });
     },
     async setFaults(faults) {
       await command({ name: 'setFaults', faults });

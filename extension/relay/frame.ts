@@ -42,7 +42,7 @@ export class Frame {
 
   /** False if the command is for another frame, which then must be the one to answer. */
   command(command: Command, respond: (outcome: unknown) => void): boolean {
-    if ('contextId' in command && !this.#contexts.has(command.contextId)) return false;
+    if ('contextId' in command && command.contextId && !this.#contexts.has(command.contextId)) return false;
     if (command.name === 'simulateGpuSwitch' && this.#contexts.size === 0) return false;
     const id = ++this.#lastCommandId;
     this.#awaitingReply.set(id, respond);

@@ -13,9 +13,10 @@ export function runCommand(layer: Layer, command: Command): unknown {
   switch (command.name) {
     case 'simulateGpuSwitch':
       // The verdicts travel as events, so only a refusal is worth waiting for.
-      return Promise.race([layer.simulateGpuSwitch(command), new Promise((resolve) => setTimeout(resolve))]).then(
-        () => {},
-      );
+      return Promise.race([
+        layer.simulateGpuSwitch(command.options),
+        new Promise((resolve) => setTimeout(resolve)),
+      ]).then(() => {});
     case 'setFaults':
       return layer.setFaults(command.faults);
     case 'armAfterReload':

@@ -14,7 +14,7 @@ export const OFFER_AGAIN = 'gpu-vitals:offer-again';
 export type Topic = 'event' | 'replayed' | 'command' | 'reply';
 
 export type Command =
-  | ({ name: 'simulateGpuSwitch' } & SwitchOptions)
+  | { name: 'simulateGpuSwitch'; contextId?: string; options: SwitchOptions }
   | { name: 'setFaults'; faults: Faults }
   | { name: 'armAfterReload'; faults: Faults }
   | { name: 'highlight'; canvasOf: string | null }

@@ -41,7 +41,11 @@ export function linkToParent(layer: Layer): void {
     },
     true,
   );
-  const channel = new BroadcastChannel(WORKERS);
-  channel.postMessage(self.name + location.href);
-  channel.close();
+  try {
+    const channel = new BroadcastChannel(WORKERS);
+    channel.postMessage(self.name + location.href);
+    channel.close();
+  } catch {
+    // A browser may refuse a channel where it blocks storage. The worker is protected all the same.
+  }
 }

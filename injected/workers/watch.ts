@@ -38,6 +38,7 @@ export function watchWorkers(layer: Layer): void {
         const { port1, port2 } = new MessageChannel();
         worker.postMessage({ [WORKERS]: [settings, layer.installedBy] } satisfies Greeting, [port2]);
         entry.remote = addRemote(layer, port1);
+        if (Object.keys(layer.faults.armed).length) entry.remote.setFaults(layer.faults.armed);
         for (const resolve of entry.onLink) resolve();
       }
       unlinked.delete(reference);
@@ -97,7 +98,7 @@ export function watchWorkers(layer: Layer): void {
       if (!label) continue;
       const listing = { kind: 'workerCanvas', key: `${++canvases}`, label, url: scrubUrl(entry.url) } as const;
       setTimeout(() => {
-        if (entry.remote) return;
+        if (entry.remote || !known.has(worker)) return;
         layer.emit('unmonitored', listing);
         entry.onLink.push(() => layer.emit('unmonitored', { ...listing, resolved: true }));
       }, GRACE_MS);
