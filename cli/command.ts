@@ -15,6 +15,23 @@ import { urlOf } from './target.ts';
 const LOAD_MS = 30_000;
 /** A page that polls or streams is never idle. */
 const NETWORK_IDLE_MS = 5000;
+const MAX_SCREENS = 40;
+
+/** Starts what the page loads or draws only once it is seen. */
+async function scrollThrough(page: Page): Promise<void> {
+  const scroll = async (most: number) => {
+    const screens = Math.min(most, Math.ceil(document.documentElement.scrollHeight / innerHeight));
+    if (screens < 2) return;
+    const { scrollY: start } = window;
+    for (let screen = 0; screen < screens; screen++) {
+      scrollTo({ top: screen * innerHeight, behavior: 'instant' });
+      await new Promise((resolve) => setTimeout(resolve, 150));
+    }
+    scrollTo({ top: start, behavior: 'instant' });
+  };
+  // The page may redirect meanwhile.
+  await page.evaluate(scroll, MAX_SCREENS).catch(() => {});
+}
 
 async function load(page: Page, url: string, { waitFor, timeoutMs }: Request): Promise<void> {
   // An error status with an empty body makes `goto` throw, so the status is read from the event.
@@ -25,6 +42,8 @@ async function load(page: Page, url: string, { waitFor, timeoutMs }: Request): P
   const failure = await page.goto(url, { timeout: Math.max(LOAD_MS, timeoutMs) }).then(() => '', causeOf);
   if (status >= 400) throw new CannotCheck(`${scrubUrl(url)} answered ${status}.`);
   if (failure) throw new CannotCheck(`Could not open ${scrubUrl(url)}: ${failure.replace(/ at \S+$/, '')}`);
+
+  await answered(scrollThrough(page));
 
   if (waitFor) {
     const matches = async () => {

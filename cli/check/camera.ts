@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ElementHandle, Page } from 'playwright-core';
 import { PNG } from 'pngjs';
 import { answered } from './errors.ts';
@@ -16,6 +17,8 @@ export interface View {
 /** A status line or a clock over a canvas is not part of its picture. */
 const WITHOUT_TEXT =
   '*, ::before, ::after { -webkit-text-fill-color: transparent !important; text-shadow: none !important }';
+
+const REDRAW_MS = 200;
 
 const boxOf = ({ canvas }: Pick<View, 'canvas'>) => canvas.boundingBox().catch(() => null);
 
@@ -75,7 +78,9 @@ export class Camera {
     const seen = onScreen(box, screen);
     const most = Math.min(box.width, screen.width) * Math.min(box.height, screen.height);
     if (seen && seen.width * seen.height >= 0.9 * most) return seen;
+    // A frame of another site gets no animation frames while it is out of view, so it needs a moment to draw.
     await canvas.evaluate((element) => element.scrollIntoView({ behavior: 'instant' }));
+    await sleep(REDRAW_MS);
     const moved = await boxOf({ canvas });
     return moved ? onScreen(moved, screen) : undefined;
   }

@@ -7,7 +7,7 @@ import { findingResults, judgeContext, type Subject } from './judge-context.ts';
 import { type Baseline, baselineOf, judgePicture } from './judge-picture.ts';
 import type { Monitor } from './monitor.ts';
 import { differencePicture, identical, isFlat, type Picture, toDataUrl } from './pictures.ts';
-import { type CheckOptions, type CycleResult, worst } from './result.ts';
+import { type CheckOptions, type CycleResult, type Judgement, worst } from './result.ts';
 
 const INTERVAL_MS = 200;
 /** A picture is still once it has not changed for this long. It is also time for `protect` to copy new content. */
@@ -18,6 +18,8 @@ const WATCH_MS = 3000;
 const CONFIRMATIONS = 2;
 /** Enough to tell a moving picture from one that changed once. */
 const KEPT_SHOTS = 12;
+
+const UNSEEN_WORKER: Judgement = { verdict: 'unknown', reason: 'A canvas is drawn by a worker that is not monitored.' };
 
 /** The canvases as they should look. */
 export interface Reference {
@@ -77,7 +79,8 @@ export async function runCycle(
 
     const pictures = baselines.map((baseline, index) => judgePicture(baseline, column(shots, index)));
     const contexts = subjects.map((subject) => judgeContext(subject, pictures));
-    const overall = worst([...contexts, ...pictures]);
+    const unseen = views.length > targets.size && monitor.hasUnmonitoredWorker;
+    const overall = worst([...contexts, ...pictures, ...(unseen ? [UNSEEN_WORKER] : [])]);
     confirmed = overall.verdict === 'recovered' ? confirmed + 1 : 0;
     if (confirmed < CONFIRMATIONS && !timeIsUp) continue;
 

@@ -58,11 +58,12 @@ export class Monitor {
     return this.page.context().browser()?.browserType().name() === 'chromium';
   }
 
-  private receive<T>(places: Set<T>, sender: T, json: unknown): void {
+  private receive(places: Set<Evaluator>, sender: Evaluator, json: unknown): void {
     const { success, output } = v.safeParse(reportSchema, json);
     if (!success) return;
     applyEvent(this.session, scrubEvents([output])[0]);
-    places.add(sender);
+    // A worker with no context is left alone: one that is busy or waiting on a lock would never answer.
+    if (output.type === 'contextCreated' || places === this.frames) places.add(sender);
   }
 
   /** Calls each realm's probe. One that has gone, or is between two documents, has no answer. */
@@ -87,6 +88,12 @@ export class Monitor {
       return [...(await list.getProperties()).values()] as ElementHandle<HTMLCanvasElement>[];
     };
     return (await answered(Promise.all([...this.frames].map((frame) => inFrame(frame).catch(() => []))))).flat();
+  }
+
+  /** Outside Chromium, that is any worker which does not import `gpu-vitals/worker`. */
+  get hasUnmonitoredWorker(): boolean {
+    const monitored = [...this.session.realms.values()].filter(({ info }) => info?.kind === 'worker');
+    return this.page.workers().length > monitored.length;
   }
 
   log(): SessionLog {

@@ -5,6 +5,8 @@ import { runOutOfMemory } from './out-of-memory.ts';
 import { PROBE, type Probe, REPORT } from './protocol.ts';
 import { watchUsage } from './usage.ts';
 
+const isInDocument = (canvas: object): canvas is HTMLCanvasElement => Reflect.get(canvas, 'isConnected');
+
 export function attach(mode: Mode): void {
   if (PROBE in globalThis) return;
   // Installed as the extension does it, so a page that ships the library keeps its own settings.
@@ -16,17 +18,15 @@ export function attach(mode: Mode): void {
   layer.backlog().forEach(report);
   layer.on('*', report);
 
-  const inUse = () => {
+  const live = () => {
     const alive = new Set(layer.contexts().flatMap(({ id, state }) => (state === 'alive' ? id : [])));
-    return layer.host.contexts().filter(({ id, canvas }) => alive.has(id) && usage.hasDrawn(canvas));
+    return layer.host.contexts().filter(({ id }) => alive.has(id));
   };
+  const inUse = () => live().filter(({ canvas }) => usage.hasDrawn(canvas));
 
   const probe: Probe = {
     contexts: () => inUse().map(({ id }) => ({ realm: layer.realm, id })),
-    canvases: () =>
-      [...inUse().map(({ canvas }) => canvas), ...usage.screens()].filter(
-        (canvas): canvas is HTMLCanvasElement => 'isConnected' in canvas && canvas.isConnected,
-      ),
+    canvases: () => [...live().map(({ canvas }) => canvas), ...usage.screens()].filter(isInDocument),
     switch() {
       for (const { id } of inUse()) void layer.simulateGpuSwitch({ contextId: id });
     },

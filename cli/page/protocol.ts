@@ -11,7 +11,7 @@ export interface ContextInUse {
 export interface Probe {
   /** The live ones, less those that never drew, such as those that only test for WebGL. */
   contexts(): ContextInUse[];
-  /** The canvases in the document that show WebGL output. */
+  /** The canvases in the document that show WebGL output, or may once they are scrolled to. */
   canvases(): HTMLCanvasElement[];
   switch(): void;
   oom(): void;

@@ -1,6 +1,8 @@
 import 'gpu-vitals/auto';
-import './main.ts';
 import { install } from 'gpu-vitals';
+import { paint } from './stripes.ts';
+
+paint();
 
 install().on('contextRestored', ({ recoveredBy }) => {
   document.title = recoveredBy satisfies 'layer' | 'page';
