@@ -6,6 +6,9 @@ import { LIMIT_PREFIX } from './fault-form.ts';
 const DEFAULT_BUDGET = 64 * MEGABYTE;
 const DEFAULT_LIMITS = { MAX_TEXTURE_SIZE: 2048 };
 
+/** The layer refuses the other limits, as it could not enforce them. */
+const LOWERABLE = /^MAX_(?!VARYING)/;
+
 export function BudgetFields({ budget }: { budget: Faults['memoryBudget'] }) {
   return (
     <>
@@ -33,7 +36,7 @@ export function BudgetFields({ budget }: { budget: Faults['memoryBudget'] }) {
 }
 
 export function WeakerGpuFields({ gpu, weaker }: { gpu?: GpuInfo; weaker: Faults['weakerGpu'] }) {
-  const actual = new Map(Object.entries(gpu?.limits ?? {}));
+  const actual = new Map(Object.entries(gpu?.limits ?? {}).filter(([name]) => LOWERABLE.test(name)));
   const lowered = new Map(Object.entries(weaker ? (weaker.limits ?? {}) : DEFAULT_LIMITS));
   const without = weaker?.withoutExtensions ?? [];
   return (

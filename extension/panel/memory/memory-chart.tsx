@@ -39,12 +39,13 @@ export function MemoryChart({ title, series, top }: { title: string; series: Mem
 }
 
 export function ChartLegend({ runs, top }: { runs: MemorySeries[]; top: number }) {
+  const each = runs.some(({ contexts }) => contexts > 1) ? ' for each context' : '';
   const limit = (name: 'threshold' | 'budget', label: string) => {
     const values = [...new Set(runs.flatMap((run) => run[name] ?? []))];
     const note = values.every((bytes) => bytes > top) ? ' (above the chart)' : '';
     return (
       values.length > 0 && (
-        <li class={`dashed ${name}`}>{`${label} ${values.map(formatBytes).join(', then ')}${note}`}</li>
+        <li class={`dashed ${name}`}>{`${label} ${values.map(formatBytes).join(', then ')}${each}${note}`}</li>
       )
     );
   };
@@ -52,7 +53,7 @@ export function ChartLegend({ runs, top }: { runs: MemorySeries[]; top: number }
     <ul class="legend" aria-label="Key to the chart">
       <li class="thin used">In use</li>
       <li class="resident">On the GPU</li>
-      <li class="thin copies">Our copies</li>
+      <li class="dashed copies">Our copies</li>
       {limit('threshold', 'Threshold')}
       {limit('budget', 'Simulated budget')}
       <li class="upright lost">Loss</li>

@@ -66,7 +66,12 @@ export function createPlot(element: HTMLElement, onPoint: (index: number | undef
         },
         { ...axis, size: 60, space: 24, incrs: POWERS_OF_TWO, values: (_, ticks) => ticks.map(formatBytes) },
       ],
-      series: [{}, line('used', 3), { ...line('resident', 1.5), fill: colour('resident-fill') }, line('copies', 1)],
+      series: [
+        {},
+        line('used', 3),
+        { ...line('resident', 1.5), fill: colour('resident-fill') },
+        { ...line('copies', 1.5), dash: [3, 3] },
+      ],
       hooks: {
         draw: [(self) => shown && drawMarks(self, shown.series)],
         setCursor: [({ cursor }) => onPoint(cursor.idx ?? undefined)],

@@ -12,6 +12,8 @@ export interface MemorySeries {
   memUsed: number[];
   resident: number[];
   copies: number[];
+  /** How many contexts are in the sum. The threshold and the budget apply to each alone. */
+  contexts: number;
   threshold?: number;
   /** The simulated budget that was armed last. */
   budget?: number;
@@ -59,6 +61,7 @@ export function memorySeries(
     memUsed: [0],
     resident: [0],
     copies: [0],
+    contexts: contexts.filter(({ memory }) => memory).length,
     threshold: contexts.findLast(({ memory }) => memory)?.memory?.criticalThreshold,
     budget: session.events.findLast(
       (event): event is EventOf<'faults'> => event.type === 'faults' && !!event.armed.memoryBudget,
@@ -85,7 +88,7 @@ export function memorySeries(
 }
 
 /** A limit further above the data than this is left off the chart, which it would flatten. */
-const FURTHEST_LIMIT = 8;
+const FURTHEST_LIMIT = 3;
 
 /** The top of one byte axis for all these runs. */
 export function axisTop(runs: MemorySeries[]): number {

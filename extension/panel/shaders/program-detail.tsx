@@ -63,6 +63,11 @@ export function ProgramDetail({ program }: { program: LinkedProgram }) {
       {link.state === 'interrupted' && (
         <Notice tone="neutral">A context loss interrupted this link. That says nothing against the source.</Notice>
       )}
+      {editable && link.edited && !refusal && (
+        <Notice tone="neutral">
+          Your edit is in force until you revert or reload. It shows when the page next draws.
+        </Notice>
+      )}
       {refusal && <Notice tone="bad">The edit was not applied, so the page draws as before.</Notice>}
       <Tabs
         label="Shader stages"
