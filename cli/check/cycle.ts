@@ -16,6 +16,8 @@ const STILL_MS = 1200;
 const WATCH_MS = 3000;
 /** A recovery must hold for this many looks in a row. */
 const CONFIRMATIONS = 2;
+/** The layer takes its time over a bad verdict, in case the page is still rebuilding. */
+const VERDICT_GRACE_MS = 10_000;
 /** Enough to tell a moving picture from one that changed once. */
 const KEPT_SHOTS = 12;
 
@@ -66,7 +68,8 @@ export async function runCycle(
     await sleep(INTERVAL_MS);
     const subjects = subjectsOf(targets, await monitor.liveContexts(), views.length >= targets.size);
     const allBack = subjects.every(({ cycle, replaced }) => replaced || (cycle && outcomeOf(cycle).by));
-    const timeIsUp = Date.now() > deadline;
+    const beingJudged = subjects.some(({ cycle }) => cycle && outcomeOf(cycle).status === 'judged');
+    const timeIsUp = Date.now() > deadline + (beingJudged ? VERDICT_GRACE_MS : 0);
     if (!allBack) shots = [];
     if (!allBack && !timeIsUp) continue;
 
