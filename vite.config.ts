@@ -16,6 +16,8 @@ function script(entry: string, outDir: string, fileName: string, global?: string
       minify: 'terser',
       terserOptions: { ecma: 2020, compress: { passes: 2 } },
       lib: { entry, formats: ['iife'], name: global ?? 'unused', fileName: () => fileName },
+      // Sloppy mode would make every wrapper allocate its `arguments`, and `var` would hide constants from the engine.
+      rolldownOptions: { output: { intro: "'use strict';", topLevelVar: false } },
     },
   };
 }

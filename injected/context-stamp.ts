@@ -12,8 +12,14 @@ class ContextStamp extends Stamp {
   static read(raw: unknown): Context | null | undefined {
     return isObject(raw) && #context in raw ? raw.#context : undefined;
   }
+
+  static quick(raw: object): Context | null {
+    return #context in raw ? (raw.#context as Context) : null;
+  }
 }
 
 /** Undefined for a context that we have not seen; null for one of our own. */
 export const contextOf = ContextStamp.read;
+/** For the fast paths. It throws a `TypeError` on a primitive, as the native call would. */
+export const quickContextOf = ContextStamp.quick;
 export const stampContext = ContextStamp.put;

@@ -10,6 +10,7 @@ import { extensionOf } from '../renderer-core/resources/extensions.ts';
 import { boundary } from '../renderer-core/stack.ts';
 import { contextOf } from './context-stamp.ts';
 import { fastPath } from './fast-paths.ts';
+import { lightPath } from './light-paths.ts';
 import { Patcher } from './patcher.ts';
 
 type Finder = (receiver: object, call: Call) => Context | null | undefined;
@@ -36,7 +37,8 @@ function wrap(call: Call, native: Native, find: Finder): Native {
       returnList(args);
     }
   }
-  const wrapper: Native = fastPath(call.name, native, general) ?? general;
+  const light = lightPath(call, native, general) ?? general;
+  const wrapper: Native = fastPath(call.name, native, light) ?? light;
   return wrapper;
 }
 

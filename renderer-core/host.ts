@@ -44,7 +44,7 @@ export interface Observer {
   created?(context: Context): void;
   /** A driver was made, or got an extension's methods. Its methods may be replaced. */
   driverChanged?(context: Context, gl: Driver): void;
-  /** Before a call that is not on a fast path. `args` is reused afterwards. */
+  /** Before each call, while the fast paths are off. `args` is reused afterwards. */
   call?(context: Context, call: Call, args: unknown[]): void;
   /** After a call that may have waited for the GPU. */
   waited?(context: Context, call: Call, ms: number): void;

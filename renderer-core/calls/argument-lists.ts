@@ -1,13 +1,15 @@
-/** Argument arrays are reused, so that a steady frame makes no garbage. */
-const spare: unknown[][][] = [];
+/** Argument arrays are reused, so that a steady frame makes no garbage. By length; `used` counts those lent out. */
+const pools: { lists: unknown[][]; used: number }[] = [];
 
 export function takeList(length: number): unknown[] {
-  return spare[length]?.pop() ?? Array.from({ length });
+  pools[length] ??= { lists: [], used: 0 };
+  const pool = pools[length];
+  if (pool.used === pool.lists.length) pool.lists.push(Array.from({ length }));
+  return pool.lists[pool.used++];
 }
 
-/** Empties the list, so that it keeps nothing of the page's alive. */
+/** Lists come back in the reverse order of their taking. Each is emptied, so that it keeps nothing of the page's alive. */
 export function returnList(list: unknown[]): void {
   for (let index = 0; index < list.length; index++) list[index] = undefined;
-  spare[list.length] ??= [];
-  spare[list.length].push(list);
+  pools[list.length].used--;
 }

@@ -23,7 +23,7 @@ export const running: { call: Call | null; args: unknown[] } = { call: null, arg
 /** The way in for every call that is not on a fast path. */
 export function dispatch(context: Context, method: Call, args: unknown[]): unknown {
   const call = method.shorter && args.length <= method.shorter.signature.length ? method.shorter : method;
-  notify('call', context, call, args);
+  if (context.fastEpoch < 0) notify('call', context, call, args);
   if (context.phase !== 'lost' && context.phase !== 'waiting' && context.gl.isContextLost()) noticeLoss(context);
   if (call.command) context.clock.touch();
   const start = call.blocking ? performance.now() : 0;

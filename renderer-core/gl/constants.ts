@@ -318,6 +318,7 @@ export const UNSIGNED_SHORT_5_5_5_1 = 0x8034;
 export const UNSIGNED_SHORT_5_6_5 = 0x8363;
 export const UPPER_LEFT_EXT = 0x8ca2;
 export const VENDOR = 0x1f00;
+export const VERTEX_ARRAY_BINDING = 0x85b5;
 export const VERTEX_SHADER = 0x8b31;
 export const WAIT_FAILED = 0x911d;
 export const ZERO = 0;

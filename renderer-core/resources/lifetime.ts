@@ -41,6 +41,7 @@ function destroy(resource: Resource, deleteNative: () => void): void {
   const hasBacking = resource.epoch === context.epoch;
   resource.holders++;
   resource.deleted = true;
+  resource.quickAs = -1;
   resource.unbind();
   context.drawReady = false;
   if (--resource.holders === 0) free(resource);

@@ -29,6 +29,8 @@ export abstract class Resource {
   deleted = false;
   /** `is*` says no until the first bind, so a rebuild must not bind what the page never did. */
   everBound = false;
+  /** The target at which a fast path may bind it: set once it has been bound, until it is deleted. */
+  quickAs = -1;
   /** Attachments and uses that keep it alive after it is deleted. */
   holders = 0;
   era: number;
@@ -103,10 +105,16 @@ class ResourceStamp extends Stamp {
   static read(value: unknown): Resource | undefined {
     return isObject(value) && #resource in value ? value.#resource : undefined;
   }
+
+  static quick(value: object): Resource | undefined {
+    return value && #resource in value ? value.#resource : undefined;
+  }
 }
 
 /** The resource behind a handle or a backing. */
 export const resourceOf = ResourceStamp.read;
+/** For the fast paths, whose look-ups stay quick by seeing only two kinds of object. */
+export const quickResourceOf = ResourceStamp.quick;
 
 export const capitalised = (word: string): string => word[0].toUpperCase() + word.slice(1);
 

@@ -193,7 +193,7 @@ function bindTexture(context: Context, target: number, texture: Texture | null):
   const binding = bindingOf(context, target);
   if (binding < 0 || (texture?.target && texture.target !== target)) return;
   if (texture) {
-    texture.target = target;
+    texture.target = texture.quickAs = target;
     texture.binding = binding;
     texture.everBound = true;
     texture.usedFrame = clock.frame;

@@ -128,6 +128,7 @@ export class Uniform {
 
 /** A uniform location. Every object that the page gets for one name of one link shares a slot. */
 export class UniformSlot {
+  /** The uniform's store, from this element on. */
   readonly values: UniformStore;
   readonly offset: number;
   /** The id of the setter that may take the fast path. Booleans and samplers need more checks than it makes. */
@@ -139,8 +140,8 @@ export class UniformSlot {
     element: number,
     public backing: WebGLUniformLocation | null,
   ) {
-    this.values = uniform.values;
     this.offset = element * uniform.type.components;
+    this.values = uniform.values.subarray(this.offset);
     this.fastSetter = SETTER_TYPES.indexOf(uniform.type);
   }
 }
@@ -155,7 +156,13 @@ class SlotStamp extends Stamp {
   static read(value: unknown): UniformSlot | undefined {
     return isObject(value) && #slot in value ? value.#slot : undefined;
   }
+
+  static quick(value: object): UniformSlot | undefined {
+    return value && #slot in value ? value.#slot : undefined;
+  }
 }
 
 export const slotOf = SlotStamp.read;
+/** For the fast paths. It throws a `TypeError` on a primitive, as the native call would. */
+export const quickSlotOf = SlotStamp.quick;
 export const stampLocation = SlotStamp.put;

@@ -7,6 +7,8 @@ import { type Buffer, boundBuffer } from './buffers.ts';
 import { lifetimeCalls } from './lifetime.ts';
 import { backingOf, Resource, swapHold, toHandle } from './resource.ts';
 
+export const QUICK_VERTEX_ARRAY = GL.VERTEX_ARRAY_BINDING;
+
 class Attribute {
   buffer: Buffer | null = null;
   enabled = false;
@@ -112,7 +114,10 @@ const enabler = (enabled: boolean) =>
 export const vertexArrayCalls: CallTable = {
   ...lifetimeCalls('vertexArray', { make: (context, handle) => new VertexArray(context, 'vertexArray', handle) }),
   bindVertexArray: command('O', ({ shadow }, vertexArray: VertexArray | null) => {
-    if (vertexArray) vertexArray.everBound = true;
+    if (vertexArray) {
+      vertexArray.everBound = true;
+      vertexArray.quickAs = QUICK_VERTEX_ARRAY;
+    }
     shadow.vertexArray = vertexArray;
   }),
   enableVertexAttribArray: enabler(true),
