@@ -27,6 +27,7 @@ export class Clock {
   allocatedSinceProbe = false;
   /** Reads that ride on the page's own are paid for with the time since this. */
   stallCreditFrom = Number.NEGATIVE_INFINITY;
+  private readonly weakly = new WeakRef(this);
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly context: Context) {}
@@ -49,9 +50,13 @@ export class Clock {
     this.frame++;
   }
 
-  /** Asks for a tick. Ticks stop when nobody asks, so no timer keeps a dropped context alive. */
+  /** Asks for a tick. Ticks stop when nobody asks, and the timer does not keep a dropped context alive. */
   wake(): void {
-    this.timer ??= setTimeout(this.tick, TICK_MS);
+    this.timer ??= setTimeout(Clock.tickIfAlive, TICK_MS, this.weakly);
+  }
+
+  private static tickIfAlive(clock: WeakRef<Clock>): void {
+    clock.deref()?.tick();
   }
 
   private readonly afterCalls = (): void => {
