@@ -58,6 +58,11 @@ export class Shadow {
   taintedInputs = 0;
   /** The page has read a result from a framebuffer or a buffer. */
   readsBack = false;
+  /**
+   * Once a fence has passed, Chromium copies every buffer with a `*_READ` usage. It loses the context if one is then
+   * bound for feedback, and raises an error if one holds indices. So on such a page we set no fence of our own.
+   */
+  avoidsFences = false;
   /** A loss cut across a timer query. */
   disjoint = false;
 

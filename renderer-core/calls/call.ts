@@ -8,8 +8,8 @@ export type Handler = (context: Context, ...values: Values) => unknown;
 /** What the layer does about one WebGL method. Handlers get the arguments as the signature converts them. */
 export interface CallSpec {
   /**
-   * A letter per argument: `u`nsigned, `i`nteger, `f`loat, `b`oolean, `s`tring, `O`bject (becomes its resource),
-   * `L`ocation (becomes its slot), `I`mage source or pixels, `.` as it is.
+   * A letter per argument: `u`nsigned, `i`nteger, `l`ong (64 bits), `f`loat, `b`oolean, `s`tring, `O`bject (becomes
+   * its resource), `L`ocation (becomes its slot), `I`mage source or pixels, `.` as it is.
    */
   signature: string;
   /** A command has no result, so it can wait in the journal. Anything else needs an answer now. */

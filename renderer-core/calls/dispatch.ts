@@ -65,6 +65,9 @@ function convert(context: Context, call: Call, args: unknown[], natives: unknown
       case 'i':
         value = (value as number) | 0;
         break;
+      case 'l':
+        value = Math.trunc(value as number) || 0;
+        break;
       case 'f':
         if (typeof value !== 'number') value = Number(value);
         break;

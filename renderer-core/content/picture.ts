@@ -133,9 +133,7 @@ export function endPictureFrame(context: Context): void {
 
 export function restorePicture(context: Context): void {
   const { shadow, clock, gl } = context;
-  for (const [method, args] of shadow.canvasSettings) {
-    gl[method](args[0], ...(args.length > 1 ? [context.canvas.width, context.canvas.height] : []));
-  }
+  for (const [method, args] of shadow.canvasSettings) gl[method](...args);
   const picture = pictureOf(context);
   if (!picture.patches.length) return;
   gl.bindFramebuffer(GL.FRAMEBUFFER, null);

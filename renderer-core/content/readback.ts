@@ -35,7 +35,7 @@ export class Batch {
 
   constructor(
     private readonly context: Context,
-    private readonly blocking = !context.webgl2,
+    private readonly blocking = !context.webgl2 || context.shadow.avoidsFences,
   ) {
     this.gl = context.gl;
   }

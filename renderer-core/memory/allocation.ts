@@ -118,14 +118,17 @@ export function runAllocation(context: Context, call: Call, args: unknown[], val
   }
 }
 
-/** Makes the running call, after which the resource takes `bytes`. Returns whether the shadow should record it. */
-export function allocate(resource: Resource, bytes: number): boolean {
+/**
+ * Makes the running call, after which the resource takes `bytes`. Returns whether the shadow should record it.
+ * `doubtful` is for the rare call that only the driver can judge.
+ */
+export function allocate(resource: Resource, bytes: number, doubtful = false): boolean {
   const { context, entry } = resource;
   const { memory, shadow, clock } = context;
   let growth = bytes - entry.resident;
   if (growth > 0) prepareFor(context, growth);
   if (!entry.bytes && resource.kind === 'texture') (resource as Texture).loadFrame = memory.loadFrame = clock.frame;
-  if (growth <= 0 || (shadow.resident + growth <= memory.proven && growth <= ALWAYS_CHECKED_BYTES)) {
+  if (!doubtful && (growth <= 0 || (shadow.resident + growth <= memory.proven && growth <= ALWAYS_CHECKED_BYTES))) {
     request(context, growth, callDriver);
     return true;
   }

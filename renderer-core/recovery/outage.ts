@@ -98,8 +98,13 @@ export function noteBlanked(context: Context): void {
   // In an outage, what gets blanked is the page's lost canvas and not the buffer that will be drawn to.
   const hidden = !!context.outage;
   const blank = (): void => {
+    const { shadow, canvas, gl } = context;
+    // A drawing buffer that was given a size of its own follows the canvas again.
+    const storage = shadow.canvasSettings.get('drawingBufferStorage');
+    storage?.splice(1, 2, canvas.width, canvas.height);
+    if (storage && hidden) gl.drawingBufferStorage(...storage);
     forgetPicture(context);
-    context.shadow.wipePending = hidden;
+    shadow.wipePending = hidden;
   };
   if (context.phase === 'waiting') context.outage?.journal.push(blank);
   else blank();

@@ -76,10 +76,12 @@ function recreate(context: Context, gl: Driver, resources: Resource[], onDemand:
     }
   };
   for (const entry of shadow.ledger) setResident(context, entry, 0);
+  // Fences precede every write to a buffer: see `Shadow.avoidsFences`.
+  build('sync');
   // Links come first and are only asked about later, so that they run while we upload.
   build('shader', 'program', 'buffer', 'texture', 'sampler', 'renderbuffer');
   restorePicture(context);
-  build('framebuffer', 'vertexArray', 'query', 'sync');
+  build('framebuffer', 'vertexArray', 'query');
   const broken = resources.filter((resource) => resource.kind === 'program' && !(resource as Program).resume(gl));
   build('transformFeedback');
 

@@ -139,6 +139,8 @@ export class Buffer extends Resource {
   }
 }
 
+const isForReading = ({ usage }: Buffer): boolean => usage % 4 === GL.STREAM_READ % 4;
+
 export function boundBuffer({ shadow }: Context, target: number): Buffer | null {
   return target === GL.ELEMENT_ARRAY_BUFFER ? shadow.vertices.indices : (shadow.buffers.get(target) ?? null);
 }
@@ -176,6 +178,7 @@ function bindIndexed(
       !((offset | size) & 3) &&
       !shadow.feedback.program;
   if (!accepted || !bindBuffer(context, target, buffer)) return;
+  if (buffer && isForReading(buffer)) shadow.avoidsFences = true;
   const ranges = uniform ? shadow.uniformBuffers : shadow.feedback.buffers;
   ranges[index] ??= { buffer: null, offset, size };
   const range = ranges[index];
@@ -217,7 +220,7 @@ const viewOf = (source: object): ArrayBufferView =>
 function selectedBytes(view: ArrayBufferView, start: number, length: number): number {
   const available = view.byteLength - start * elementBytes(view);
   const wanted = length ? length * elementBytes(view) : available;
-  return within(wanted, 0, available) ? wanted : -1;
+  return start >= 0 && within(wanted, 0, available) ? wanted : -1;
 }
 
 const isUsage = (context: Context, usage: number): boolean =>
@@ -238,6 +241,7 @@ function bufferData(
   const size = view ? selectedBytes(view, from, context.webgl2 ? length : 0) : Math.trunc(Number(source)) || 0;
   if (!within(size, 0, MAX_BUFFER_BYTES) || !allocate(buffer, size)) return;
   buffer.usage = usage;
+  if (isForReading(buffer) && target !== GL.PIXEL_PACK_BUFFER) context.shadow.avoidsFences = true;
   buffer.content.resize(size, !view);
   if (view) buffer.content.write(0, view, from * elementBytes(view), size);
   setBytes(buffer, size);
@@ -282,13 +286,14 @@ export const bufferCalls: CallTable = {
   ...lifetimeCalls('buffer', { make: (context, handle) => new Buffer(context, 'buffer', handle) }),
   bindBuffer: command('uO', bindBuffer),
   bindBufferBase: command('uuO', bindIndexed),
-  bindBufferRange: command('uuOii', (context, target, index, buffer, offset: number, size: number) => {
+  bindBufferRange: command('uuOll', (context, target, index, buffer, offset: number, size: number) => {
     if (!buffer) bindIndexed(context, target, index, null);
-    else if (offset >= 0 && size > 0) bindIndexed(context, target, index, buffer, offset, size);
+    else if (offset >= 0 && size > 0 && offset + size < 2 ** 31)
+      bindIndexed(context, target, index, buffer, offset, size);
   }),
-  bufferData: allocating('u.uuu', bufferData),
-  bufferSubData: command('ui.uu', bufferSubData),
-  copyBufferSubData: command('uuiii', copyBufferSubData),
+  bufferData: allocating('u.ulu', bufferData),
+  bufferSubData: command('ul.lu', bufferSubData),
+  copyBufferSubData: command('uulll', copyBufferSubData),
   getBufferParameter: query(''),
   getBufferSubData: query('u', {
     prepare: (context, target: number) => beforeRead(context, boundBuffer(context, target)?.content),

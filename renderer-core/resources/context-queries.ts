@@ -30,8 +30,10 @@ function answerParameter(context: Context, pname: number): unknown {
 
 const bufferSize = (side: 'width' | 'height'): CallSpec =>
   query('', {
-    whileWaiting: ({ canvas }) =>
-      Math.max(canvas.width, canvas.height) <= UNCLAMPED_SIZE ? Math.max(1, canvas[side]) : undefined,
+    whileWaiting: ({ canvas, shadow }) =>
+      Math.max(canvas.width, canvas.height) <= UNCLAMPED_SIZE && !shadow.canvasSettings.has('drawingBufferStorage')
+        ? Math.max(1, canvas[side])
+        : undefined,
   });
 
 /** A property of the canvas, kept as the driver reports it, since an invalid value is ignored. */
@@ -47,7 +49,10 @@ const colorSpace = (property: string, clearsPicture: boolean): CallTable => ({
 
 function drawingBufferStorage(context: Context, format: number, width: number, height: number): void {
   const { gl } = context;
-  if (gl['get drawingBufferFormat']() !== format || gl['get drawingBufferWidth']() !== width) return;
+  if (gl['get drawingBufferFormat']() !== format) return;
+  if (gl['get drawingBufferWidth']() !== width || gl['get drawingBufferHeight']() !== height) return;
+  if (!context.webgl2 && format !== GL.RGBA8)
+    context.stopProtecting('unmodelled', 'WebGL 1 cannot copy a drawing buffer of this format.');
   context.shadow.canvasSettings.set('drawingBufferStorage', [format, width, height]);
   forgetPicture(context);
 }
@@ -68,7 +73,8 @@ export const contextCalls: CallTable = {
   getContextAttributes: query('', { whileWaiting: (context) => ({ ...context.attributes }) }),
   flush: command(''),
   finish: command(''),
-  drawingBufferStorage: command('uii', drawingBufferStorage),
+  // It cannot wait in the journal, since it changes what the size is answered from.
+  drawingBufferStorage: query('uii', { record: drawingBufferStorage }),
   'get drawingBufferWidth': bufferSize('width'),
   'get drawingBufferHeight': bufferSize('height'),
   'get drawingBufferFormat': query(''),

@@ -40,6 +40,7 @@ export class RenderbufferSurface extends Surface {
 
   protected override attach(gl: Driver): boolean {
     const { owner } = this;
+    if (!this.bytes) return false;
     if (!owner || owner.deleted) return readThroughHolder(this);
     gl.framebufferRenderbuffer(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.RENDERBUFFER, owner.backing);
     return true;
@@ -103,9 +104,10 @@ function storage(
   const format = formatFor(context, internal);
   if (!renderbuffer || !format || target !== GL.RENDERBUFFER) return;
   if (!within(width, 0, largest) || !within(height, 0, largest)) return;
-  if (!within(samples, 0, isInteger(format) ? 0 : MAX_SAMPLES)) return;
+  if (!within(samples, 0, isInteger(format) || internal === GL.DEPTH_STENCIL ? 0 : MAX_SAMPLES)) return;
   const bytes = imageBytes(format, width, height) * Math.max(1, samples);
-  if (!allocate(renderbuffer, bytes)) return;
+  // Drivers differ in which formats an extension brings, and in how many samples each can have.
+  if (!allocate(renderbuffer, bytes, format.renderable !== true)) return;
   for (const content of renderbuffer.contents()) content.discard();
   const surface = new RenderbufferSurface(context, renderbuffer, format, width, height);
   surface.samples = samples;

@@ -92,8 +92,8 @@ function isPixelStore(context: Context, pname: number, value: number): boolean {
   if (pname === GL.PACK_ALIGNMENT || pname === GL.UNPACK_ALIGNMENT)
     return within(value, 1, 8) && !(value & (value - 1));
   if (pname === GL.UNPACK_COLORSPACE_CONVERSION_WEBGL) return !value || value === GL.BROWSER_DEFAULT_WEBGL;
-  if (pname === GL.UNPACK_FLIP_Y_WEBGL || pname === GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL) return true;
-  return context.webgl2 && value >= 0 && PIXEL_STORE_COUNTS.includes(pname);
+  const isFlag = pname === GL.UNPACK_FLIP_Y_WEBGL || pname === GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL;
+  return context.webgl2 ? value >= 0 && (isFlag || PIXEL_STORE_COUNTS.includes(pname)) : isFlag;
 }
 
 const isHint: Check = (context, target, mode) =>
@@ -142,7 +142,7 @@ const SETTERS: Record<string, [signature: string, accepts?: Check, keyedBy?: num
   cullFace: ['u', (_, face) => isFace(face)],
   depthFunc: ['u', (_, func) => isComparison(func)],
   depthMask: ['b'],
-  depthRange: ['ff', (_, near, far) => near <= far],
+  depthRange: ['ff', (_, near, far) => !(near > far)],
   frontFace: ['u', (_, mode) => mode === GL.CW || mode === GL.CCW],
   hint: ['uu', isHint, 0],
   lineWidth: ['f', (_, width) => width > 0],

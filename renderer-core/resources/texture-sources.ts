@@ -123,6 +123,8 @@ export function storeSource(
     surfaces.forEach((surface, layer) => {
       if (!surface.overBudget)
         surface.add({ ...box, layout, type, premultiply: false, bytes, snapshot, firstRow: layer * imageHeight });
+      // Converting to a wider colour space rounds differently on a 2D canvas, so this copy is only close.
+      if (snapshot.source !== source && snapshot.colorSpace === 'display-p3') surface.noteGpuWrite(false, false);
     });
   } catch {
     // No copy could be made here, so it is content that only the GPU has.

@@ -76,10 +76,11 @@ function rowWriter(
   const premultiply = !!type && !!pixelStore(context, GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL);
   const fromBuffer = typeof pixels === 'number';
   const content = fromBuffer ? usableBuffer(context, GL.PIXEL_UNPACK_BUFFER)?.content : undefined;
-  const from = fromBuffer ? start + pixels : start;
-  if (fromBuffer && (!content || pixels < 0 || pixels % arrayFor(type).BYTES_PER_ELEMENT)) return;
+  const offset = fromBuffer ? Math.trunc(pixels) || 0 : 0;
+  const from = start + offset;
+  if (offset < 0 || (fromBuffer && (!content || offset % arrayFor(type).BYTES_PER_ELEMENT))) return;
   if ((flip || premultiply) && (fromBuffer || where.layered)) return;
-  if (length && from + length > (content?.size ?? (pixels as ArrayBufferView).byteLength)) return;
+  if (start < 0 || (length && from + length > (content?.size ?? (pixels as ArrayBufferView).byteLength))) return;
   if (content && (!content.exact || content.tainted)) return gpuWriter(where, () => content.rely());
   return (level) => {
     if (!length) return;
@@ -95,6 +96,15 @@ function rowWriter(
 const eraser: Writer = (level) => {
   for (const surface of level.surfaces) surface?.discard();
 };
+
+/** Images, canvases and videos become bytes, packed colours or floats, and nothing else. */
+const takesImages = (layout: number, type: number): boolean =>
+  type === GL.UNSIGNED_BYTE ||
+  !(
+    within(type, GL.BYTE, GL.UNSIGNED_INT) ||
+    type === GL.UNSIGNED_INT_5_9_9_9_REV ||
+    [GL.RGBA_INTEGER, GL.DEPTH_COMPONENT, GL.DEPTH_STENCIL].includes(layout)
+  );
 
 /** Follows "Pixel Storage Parameters" and "Pixel store parameter constraints" in the WebGL specifications. */
 function writerFor(
@@ -116,6 +126,7 @@ function writerFor(
   const isView = ArrayBuffer.isView(pixels);
   if (!isView && typeof pixels !== 'number') {
     const [sourceWidth, sourceHeight] = sizeOf(pixels as TexImageSource);
+    if (!takesImages(layout, type)) return;
     if (!sourceWidth || skipPixels + width > sourceWidth || skipRows + rows > sourceHeight) return;
     // Browsers differ on skipping images of such a source, so only the GPU knows what it got.
     if (firstRow !== skipRows) return gpuWriter(where, () => false);
@@ -207,14 +218,13 @@ function specify(
   context: Context,
   where: Region,
   format: Format | undefined,
-  border: number,
+  doubtful: boolean,
   write: Writer | undefined,
 ): void {
   const texture = textureFor(context, where);
-  if (!texture || isFixed(texture) || !format || border || !write || !fitsLimits(context, texture, format, where))
-    return;
+  if (!texture || isFixed(texture) || !format || !write || !fitsLimits(context, texture, format, where)) return;
   if (isDepthOrStencil(format) && !context.webgl2 && write !== eraser) return;
-  if (!allocate(texture, texture.bytesWith([where.target], format, where, where.index))) return;
+  if (!allocate(texture, texture.bytesWith([where.target], format, where, where.index), doubtful)) return;
   write(texture.define(where.target, where.index, format, where.width, where.height, where.depth));
   setBytes(texture, texture.bytes);
 }
@@ -242,7 +252,7 @@ function texImage(
 ): void {
   const format = internal === layout ? unsizedFormat(layout, type) : context.webgl2 ? FORMATS.get(internal) : undefined;
   if (takes(format, layout, type))
-    specify(context, where, format, border, writerFor(context, where, layout, type, pixels, offset));
+    specify(context, where, format, !!border, writerFor(context, where, layout, type, pixels, offset));
 }
 
 /** In WebGL 2 an unsized format stands for a sized one, which may take more types. */
@@ -270,7 +280,7 @@ function compressedImage(
 ): void {
   const format = FORMATS.get(internal);
   if (format?.compressed)
-    specify(context, where, format, border, blockWriter(context, where, format, data, offset, length));
+    specify(context, where, format, !!border, blockWriter(context, where, format, data, offset, length));
 }
 
 function compressedSubImage(
@@ -317,7 +327,10 @@ function copyTexImage2D(
 ): void {
   const where = flat(target, index, 0, 0, width, height);
   const format = unsizedFormat(internal, GL.UNSIGNED_BYTE) ?? (context.webgl2 ? FORMATS.get(internal) : undefined);
-  specify(context, where, format, border, copyWriter(context, where, format));
+  const level = levelFor(context, where);
+  // Whether a copy is allowed turns on the source's completeness and exact format, so a new shape is left to GL.
+  const reshapes = level?.format !== format || level?.width !== width || level.height !== height;
+  specify(context, where, format, reshapes || !!border, copyWriter(context, where, format));
 }
 
 function copySubImage(context: Context, where: Region): void {
@@ -369,7 +382,7 @@ function texStorage(
 
 export const uploadCalls: CallTable = {
   texImage2D: allocating(
-    'uiuiiiuuIu',
+    'uiuiiiuuIl',
     (context, target, index, internal, width, height, border, layout, type, pixels, offset) =>
       texImage(context, flat(target, index, 0, 0, width, height), internal, border, layout, type, pixels, offset),
     {
@@ -379,7 +392,7 @@ export const uploadCalls: CallTable = {
     },
   ),
   texImage3D: allocating(
-    'uiuiiiiuuIu',
+    'uiuiiiiuuIl',
     (context, target, index, internal, width, height, depth, border, layout, type, pixels, offset) =>
       texImage(
         context,
@@ -393,7 +406,7 @@ export const uploadCalls: CallTable = {
       ),
   ),
   texSubImage2D: command(
-    'uiiiiiuuIu',
+    'uiiiiiuuIl',
     (context, target, index, x, y, width, height, layout, type, pixels, offset) =>
       texSubImage(context, flat(target, index, x, y, width, height), layout, type, pixels, offset),
     {
@@ -403,17 +416,17 @@ export const uploadCalls: CallTable = {
     },
   ),
   texSubImage3D: command(
-    'uiiiiiiiuuIu',
+    'uiiiiiiiuuIl',
     (context, target, index, x, y, z, width, height, depth, layout, type, pixels, offset) =>
       texSubImage(context, region(true, target, index, x, y, z, width, height, depth), layout, type, pixels, offset),
   ),
   compressedTexImage2D: allocating(
-    'uiuiii.uu',
+    'uiuiii.lu',
     (context, target, index, internal, width, height, border, data, offset, length) =>
       compressedImage(context, flat(target, index, 0, 0, width, height), internal, border, data, offset, length),
   ),
   compressedTexImage3D: allocating(
-    'uiuiiii.uu',
+    'uiuiiii.lu',
     (context, target, index, internal, width, height, depth, border, data, offset, length) =>
       compressedImage(
         context,
@@ -426,12 +439,12 @@ export const uploadCalls: CallTable = {
       ),
   ),
   compressedTexSubImage2D: command(
-    'uiiiiiu.uu',
+    'uiiiiiu.lu',
     (context, target, index, x, y, width, height, internal, data, offset, length) =>
       compressedSubImage(context, flat(target, index, x, y, width, height), internal, data, offset, length),
   ),
   compressedTexSubImage3D: command(
-    'uiiiiiiiu.uu',
+    'uiiiiiiiu.lu',
     (context, target, index, x, y, z, width, height, depth, internal, data, offset, length) =>
       compressedSubImage(
         context,

@@ -63,7 +63,8 @@ function begin(context: Context, primitive: number): void {
   const { varyings, varyingMode } = program.link.source;
   const needed = varyingMode === GL.SEPARATE_ATTRIBS ? varyings.length : Math.min(varyings.length, 1);
   for (let index = 0; index < needed; index++) if (!feedback.buffers[index]?.buffer) return;
-  if (!needed) return;
+  const outputs = feedback.buffers.flatMap(({ buffer }) => buffer ?? []);
+  if (!needed || new Set(outputs).size < outputs.length) return;
   feedback.program = swapHold(null, program);
   program.captures++;
   feedback.primitive = primitive;

@@ -92,7 +92,7 @@ function setPointer(
 ): void {
   const buffer = boundBuffer(context, GL.ARRAY_BUFFER);
   const alignment = alignmentOf(context, type, size, integer);
-  if (!alignment || !within(size, 1, 4) || !within(stride, 0, 255) || offset < 0) return;
+  if (!alignment || !within(size, 1, 4) || !within(stride, 0, 255) || !within(offset, 0, 2 ** 31 - 1)) return;
   if (stride % alignment || offset % alignment || (!buffer && offset)) return;
   const attribute = attributeAt(context, index);
   if (!attribute) return;
@@ -122,8 +122,8 @@ export const vertexArrayCalls: CallTable = {
   }),
   enableVertexAttribArray: enabler(true),
   disableVertexAttribArray: enabler(false),
-  vertexAttribPointer: command('uiubii', setPointer),
-  vertexAttribIPointer: command('uiuii', (context, index, size, type, stride, offset) =>
+  vertexAttribPointer: command('uiubil', setPointer),
+  vertexAttribIPointer: command('uiuil', (context, index, size, type, stride, offset) =>
     setPointer(context, index, size, type, false, stride, offset, true),
   ),
   vertexAttribDivisor: command('uu', (context, index: number, divisor: number) => {
