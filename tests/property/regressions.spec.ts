@@ -1,0 +1,82 @@
+import { expect, test } from '../support/test.ts';
+import { openTrials } from './trials.ts';
+
+const TEXTURE = 'texture = createTexture(); bindTexture(TEXTURE_2D, texture)';
+const IMAGE = `${TEXTURE}; texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 0, RGBA, UNSIGNED_BYTE, u8(64, 1))`;
+const RENDERBUFFER = 'renderbuffer = createRenderbuffer(); bindRenderbuffer(RENDERBUFFER, renderbuffer)';
+const FRAMEBUFFER = 'framebuffer = createFramebuffer(); bindFramebuffer(FRAMEBUFFER, framebuffer)';
+const CLEAR = 'clearColor(0.25, 0.5, 0.75, 1); clear(COLOR_BUFFER_BIT)';
+const buffer = (name, target) =>
+  `${name} = createBuffer(); bindBuffer(${target}, ${name}); bufferData(${target}, f32(64, 1), STATIC_DRAW)`;
+const shader = (name, stage, source) => `${name} = createShader(${stage}); shaderSource(${name}, '${source}')
+  compileShader(${name}); attachShader(program, ${name})`;
+const PROGRAM = `program = createProgram()
+  ${shader('vertex', 'VERTEX_SHADER', 'attribute vec4 a;varying vec4 v;void main(){gl_Position=v=a;gl_PointSize=2.;}')}
+  ${shader('fragment', 'FRAGMENT_SHADER', 'varying lowp vec4 v;void main(){gl_FragColor=v;}')}`;
+const CAPTURING = `${PROGRAM}; transformFeedbackVaryings(program, ['v'], INTERLEAVED_ATTRIBS); linkProgram(program)
+  useProgram(program); ${buffer('output', 'ARRAY_BUFFER')}; bindBuffer(ARRAY_BUFFER, null)
+  bindBufferBase(TRANSFORM_FEEDBACK_BUFFER, 0, output)`;
+
+/** Each program must end exactly as its twin does. One without a loss of its own is lost at its end, after a rest. */
+const CASES = {
+  webgl: {
+    'a depth range with NaN is kept, since GL takes it': 'depthRange(NaN, 0.125)',
+    'a renderbuffer format that the driver refuses is not rebuilt': `getExtension('EXT_color_buffer_half_float')
+      ${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, RGBA16F, 4, 4)`,
+    'an empty renderbuffer is not read back': `${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, RGBA4, 0, 0)
+      ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
+  },
+  webgl2: {
+    'a copy that GL refuses leaves the texture as it was': `${IMAGE}; copyTexImage2D(TEXTURE_2D, 0, RGBA4, 0, 0, 3, 3, 0)
+      ${FRAMEBUFFER}; copyTexImage2D(TEXTURE_2D, 0, RGBA, 0, 0, 2, 2, 0)`,
+    'a canvas is not uploaded to a format that takes only arrays': `${IMAGE}
+      texImage2D(TEXTURE_2D, 0, RGBA16I, RGBA_INTEGER, SHORT, canvas(2, 2, 1))`,
+    'an upload with a border counts only if the browser takes it': `${IMAGE}
+      texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 1, RGBA, UNSIGNED_BYTE, imageData(4, 4, 2))
+      texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 1, RGBA, UNSIGNED_BYTE, u8(64, 3))`,
+    'offsets of 2^32 and more do not wrap round': `${IMAGE}; ${buffer('data', 'ARRAY_BUFFER')}
+      texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 0, RGBA, UNSIGNED_BYTE, u8(70, 2), 2 ** 32 + 1)
+      bufferSubData(ARRAY_BUFFER, 2 ** 32, u8(4, 1))`,
+    'a negative flag for the pixel store is refused': 'pixelStorei(UNPACK_FLIP_Y_WEBGL, -1)',
+    'an unsized depth and stencil renderbuffer cannot be multisampled': `${RENDERBUFFER}
+      renderbufferStorageMultisample(RENDERBUFFER, 4, DEPTH_STENCIL, 4, 4)`,
+    'feedback does not begin with one buffer at two outputs': `${CAPTURING}
+      bindBufferBase(TRANSFORM_FEEDBACK_BUFFER, 1, output); beginTransformFeedback(POINTS)`,
+    'a canvas uploaded as Display P3 comes back to the last bit': `gl.unpackColorSpace = 'display-p3'; ${TEXTURE}
+      texImage2D(TEXTURE_2D, 0, RGBA, RGBA, UNSIGNED_BYTE, canvas(8, 8, 18))`,
+    "a drawing buffer keeps a size that is not its canvas's": `drawingBufferStorage(RGBA8, 4, 6); ${CLEAR}`,
+    'a drawing buffer of its own size follows a resize during the outage': `drawingBufferStorage(RGBA8, 4, 6); LOSE
+      gl.canvas.width = 5; ${CLEAR}; RESTORE`,
+    'a readback does not lose a context that has a feedback buffer for reading': `${CAPTURING}
+      bufferData(TRANSFORM_FEEDBACK_BUFFER, 64, DYNAMIC_READ); beginTransformFeedback(POINTS); drawArrays(POINTS, 0, 1)
+      endTransformFeedback()`,
+    'a readback raises no error for an index buffer for reading': `${buffer('list', 'ELEMENT_ARRAY_BUFFER')}
+      bufferData(ELEMENT_ARRAY_BUFFER, indices(6, 1), STATIC_READ); ${CLEAR}`,
+    'an sRGB drawing buffer keeps its picture': `drawingBufferStorage(SRGB8_ALPHA8, 8, 8); ${CLEAR}`,
+  },
+};
+
+let page;
+let run;
+test.beforeAll(async ({ browser, server }) => {
+  page = await browser.newPage();
+  run = await openTrials(page, server, 'protect');
+});
+test.afterAll(() => page.close());
+
+for (const [api, cases] of Object.entries(CASES)) {
+  for (const [name, text] of Object.entries(cases)) {
+    test(name, async () => {
+      const lines = text.split(/; |\n */);
+      if (!lines.includes('LOSE')) lines.push('SETTLE', 'LOSE', 'RESTORE');
+      const { problem, outcome, trace } = await run({ api, lines });
+      expect({ problem, outcome }, trace.join('\n')).toEqual({ problem: null, outcome: 'exact' });
+      expect(trace.filter((line) => line.includes('// throws'))).toEqual([]);
+    });
+  }
+}
+
+test('a WebGL 1 drawing buffer that cannot be copied is reported as unprotected', async () => {
+  const lines = ["getExtension('EXT_sRGB')", 'drawingBufferStorage(SRGB8_ALPHA8, 8, 8)'];
+  expect((await run({ api: 'webgl', lines })).problem).toMatch(/^stopped protecting: WebGL 1 cannot copy/);
+});
