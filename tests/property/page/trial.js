@@ -184,8 +184,6 @@ globalThis.trial = async (program) => {
   await trial.compare(stateOf, false);
   await trial.compare(contentsOf, true);
   await trial.end();
-  globalThis.times = [t1 - t0, t2 - t1, t3 - t2, t4 - t3, Date.now() - t4].map(
-    (t, i) => t + (globalThis.times?.[i] ?? 0),
   const { outcome, problem, excuse, trace } = trial;
   return { outcome, problem, excuse, trace };
 };
