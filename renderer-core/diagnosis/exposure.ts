@@ -73,7 +73,7 @@ export function expose(context: Context, wait: boolean): Exposure | undefined {
   const width = fullWidth >> level || 1;
   const height = fullHeight >> level || 1;
   const size = width * height * 4;
-  const staging = webgl2 && !wait ? gl.createBuffer() : null;
+  const staging = webgl2 && !wait && !shadow.avoidsFences ? gl.createBuffer() : null;
   const direct = staging ? null : new Uint8Array(size);
 
   const read = (): void => {

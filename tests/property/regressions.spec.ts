@@ -51,7 +51,7 @@ const CASES = {
       bufferData(TRANSFORM_FEEDBACK_BUFFER, 64, DYNAMIC_READ); beginTransformFeedback(POINTS); drawArrays(POINTS, 0, 1)
       endTransformFeedback()`,
     'a readback raises no error for an index buffer for reading': `${buffer('list', 'ELEMENT_ARRAY_BUFFER')}
-      bufferData(ELEMENT_ARRAY_BUFFER, indices(6, 1), STATIC_READ); ${CLEAR}`,
+      bufferData(ELEMENT_ARRAY_BUFFER, indices(6, 1), STATIC_READ); ${CLEAR}; SETTLE; ${CLEAR}; SETTLE; ${CLEAR}`,
     'an sRGB drawing buffer keeps its picture': `drawingBufferStorage(SRGB8_ALPHA8, 8, 8); ${CLEAR}`,
   },
 };
