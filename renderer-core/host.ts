@@ -46,6 +46,8 @@ export interface Observer {
   driverChanged?(context: Context, gl: Driver): void;
   /** Before each call, while the fast paths are off. `args` is reused afterwards. */
   call?(context: Context, call: Call, args: unknown[]): void;
+  /** The same call, if it finds the context lost and the page can see that. */
+  callWhileLost?(context: Context, call: Call, args: unknown[]): void;
   /** After a call that may have waited for the GPU. */
   waited?(context: Context, call: Call, ms: number): void;
   /** The page passed an object from before a loss that it saw, or one made during it. */

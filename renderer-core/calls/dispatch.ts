@@ -25,6 +25,7 @@ export function dispatch(context: Context, method: Call, args: unknown[]): unkno
   const call = method.shorter && args.length <= method.shorter.signature.length ? method.shorter : method;
   if (context.fastEpoch < 0) notify('call', context, call, args);
   if (context.phase !== 'lost' && context.phase !== 'waiting' && context.gl.isContextLost()) noticeLoss(context);
+  if (context.phase === 'lost') notify('callWhileLost', context, call, args);
   if (call.command) context.clock.touch();
   const start = call.blocking ? performance.now() : 0;
   const result = call.run ? call.run(context, call, args) : route(context, call, args);

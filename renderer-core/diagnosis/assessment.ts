@@ -3,6 +3,7 @@ import type { FindingCode, ResourceReport, Stack, Verdict } from '../log/events.
 import type { Cycle } from '../recovery/cycle.ts';
 import { Program } from '../resources/programs.ts';
 import type { Camera } from './camera.ts';
+import { nameOf } from './findings.ts';
 import { type Item, pairUp, takeInventory } from './inventory.ts';
 import { coloursGone, difference, inkVanished, isFlat, sameSize } from './thumbnail.ts';
 import type { Trial } from './trial.ts';
@@ -60,12 +61,17 @@ function compareObjects(context: Context, trial: Trial, usage: Usage, inkKept: b
     const heir = pairs.get(item);
     const found = flaws.length;
     const flaw = (detail: string, code?: FindingCode): unknown =>
-      flaws.push({ detail: `${summary.label} ${detail}.`, code, item, createdAt: (heir ?? item).summary.stack });
+      flaws.push({
+        detail: `${nameOf((heir ?? item).summary)} ${detail}.`,
+        code,
+        item,
+        createdAt: (heir ?? item).summary.stack,
+      });
     if (resource && stillUsed.includes(resource)) return { ...summary, state: 'missing' };
-    if (!heir) {
+    if (!heir || (origin && !heir.origin && !heir.inUse)) {
       if (!item.inUse || !(origin || uniformsOf(item))) return [];
       if (origin === 'gpu' && resource) flaw('existed only on the GPU and was not rendered again', 'partlyRebuilt');
-      else doubts.push(`${summary.label} was in use and has not been made again.`);
+      else doubts.push(`${nameOf(summary)} was in use and has not been made again.`);
       return { ...summary, state: 'missing' };
     }
     if (heir.inUse && origin && !heir.origin) flaw('is sampled while empty', 'sampledWhileEmpty');

@@ -14,9 +14,9 @@ import {
   checkStaleUse,
   reportDeadExtension,
 } from './mistakes.ts';
-import { type Baseline, baselineOf, Trial } from './trial.ts';
+import { type Baseline, baselineOf, isDrawing, Trial } from './trial.ts';
 import { Usage } from './usage.ts';
-import { adjourn, illustrate, judge, reportStillInUse, review } from './verdicts.ts';
+import { adjourn, illustrate, judge, review } from './verdicts.ts';
 
 /** A page that is still broken from one loss is held against how it was before that one, for this long. */
 const UNSETTLED_MS = 60_000;
@@ -69,18 +69,20 @@ export const diagnosis: Observer = {
   },
 
   call(context, call, args) {
-    const { cycle } = context;
-    const trial = cycle?.trial;
-    if (!trial) return;
+    const trial = context.cycle?.trial;
+    if (!trial || context.phase === 'lost') return;
     noteSuspect(context);
-    const drew = trial.drewWhileLost;
     trial.call(context, call, args);
-    if (context.phase !== 'lost') return;
-    checkCallWhileLost(context, cycle, trial, call, args);
-    if (trial.drewWhileLost !== drew && cycle.report && cycle.label.cause === 'deliberate') {
-      reportStillInUse(context, cycle);
-      cycle.report = null;
-    }
+  },
+  callWhileLost(context, call, args) {
+    const { cycle } = context;
+    if (!cycle?.trial) return;
+    noteSuspect(context);
+    checkCallWhileLost(context, cycle, cycle.trial, call, args);
+    if (cycle.trial.drewWhileLost || !cycle.eventSeen || !isDrawing(call)) return;
+    cycle.trial.drewWhileLost = true;
+    // What looked like disposal is judged again.
+    if (cycle.label.cause === 'deliberate') cycle.report = null;
   },
   waited: (context, call, ms) => chartOf(context).stalls.add(context, call, ms),
   drew: (context, program) => chartOf(context).usage.drew(context, program),

@@ -1,6 +1,6 @@
 import type { Context } from '../context.ts';
 import type { Host } from '../host.ts';
-import type { EventPayloads, FindingCode, Stack } from '../log/events.ts';
+import type { EventPayloads, FindingCode, ResourceSummary, Stack } from '../log/events.ts';
 
 /** Rows of one code in a realm. A page with a thousand stale objects must not crowd out its other findings. */
 const MAX_ROWS = 100;
@@ -21,6 +21,8 @@ const tables = new WeakMap<Host, Map<FindingCode, Map<string, Row>>>();
 
 /** A subject for findings that are told apart by where they happen. */
 export const placeOf = (stack: Stack = []): string => stack.map(({ line, column }) => `${line}:${column}`).join();
+
+export const nameOf = ({ label, id }: ResourceSummary): string => `The ${label}${id ? ` #${id}` : ''}`;
 
 /** Each event doubles the pause before the next, so a finding that recurs every frame stays a trickle. */
 function publish(host: Host, row: Row, pause: number): void {

@@ -49,12 +49,13 @@ export function takeInventory(context: Context, used: Set<LedgerEntry>): Item[] 
   return items;
 }
 
-/** From the surest likeness to the loosest, which allows for a target that was resized. */
+/** From the surest likeness to the loosest. A target may have been resized, or be out of use for now. */
 const LIKENESSES: ((item: Item) => string)[] = [
   ({ shape, origin, inUse }) => shape + origin + inUse,
+  ({ shape, inUse }) => shape + inUse,
+  ({ summary, origin, inUse }) => summary.kind + origin + inUse,
   ({ shape, origin }) => shape + origin,
   ({ shape }) => shape,
-  ({ summary, origin, inUse }) => summary.kind + origin + inUse,
 ];
 
 /** Pairs each old object with the new one that most likely stands for it. */

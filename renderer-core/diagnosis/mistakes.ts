@@ -7,7 +7,7 @@ import type { Cycle } from '../recovery/cycle.ts';
 import { tooLargeFor } from '../recovery/rebuild.ts';
 import type { Resource } from '../resources/resource.ts';
 import { callerStack } from '../stack.ts';
-import { type Details, reportFinding } from './findings.ts';
+import { type Details, nameOf, reportFinding } from './findings.ts';
 import type { Trial } from './trial.ts';
 
 /** Files a finding under the context's latest cycle. */
@@ -62,7 +62,7 @@ export function checkStaleUse(context: Context, resource: Resource, { name }: Ca
   }
   const { entry, era } = resource;
   reportForCycle(context, era < 0 ? 'createdWhileLost' : 'staleObject', entry.id, () => ({
-    detail: `${resource.summary().label}, made ${era < 0 ? 'during' : 'before'} the loss, was passed to ${name}.`,
+    detail: `${nameOf(resource.summary())}, made ${era < 0 ? 'during' : 'before'} the loss, was passed to ${name}.`,
     stack: callerStack(),
     createdAt: entry.stack,
   }));
@@ -83,7 +83,7 @@ export function checkEviction(context: Context, { label: { cause, evidence, stac
   reportForCycle(context, 'tooManyContexts', '', () => ({ detail, stack }));
 }
 
-export function checkGpu(context: Context, { gpuBefore, trial }: Cycle): void {
+export function checkGpu(context: Context, { gpuBefore, trial, number }: Cycle): void {
   const { limits, extensions } = context.gpu;
   const changes = [
     ...Object.entries(gpuBefore.limits).flatMap(([name, was]) =>
@@ -94,8 +94,11 @@ export function checkGpu(context: Context, { gpuBefore, trial }: Cycle): void {
   if (!changes.length) return;
   const misfits = tooLargeFor(context.gpu, trial?.baseline.items.flatMap(({ resource }) => resource ?? []) ?? []);
   const labels = misfits.slice(0, 10).map((resource) => resource.summary().label);
-  reportForCycle(context, 'weakerGpu', '', () => ({
+  // A hand-over restores the context a second time, and knows more.
+  reportFinding(context, 'weakerGpu', number, {
+    cycle: number,
+    count: 1,
     detail: `${changes.join('; ')}.${misfits.length ? ` No longer fitting (${misfits.length}): ${labels.join(', ')}.` : ''}`,
     createdAt: misfits[0]?.entry.stack,
-  }));
+  });
 }

@@ -37,11 +37,11 @@ export function coloursGone(earlier: ImageData, before: ImageData, after: ImageD
   return share(before, (at) => !differs(earlier, before, at, 0) && left[shade(before, at)]-- <= 0);
 }
 
-/** Whether anything that stood out from the background has turned into background. */
+/** Painting turns common colours into rare ones. This is whether any pixel went the other way. */
 export function inkVanished(before: ImageData, after: ImageData): boolean {
   const counts = palette(after);
-  const background = counts.indexOf(Math.max(...counts));
-  return share(before, (at) => shade(after, at) === background && differs(before, after, at, TOLERANCE)) > 0;
+  const faded = (at: number): boolean => counts[shade(after, at)] > counts[shade(before, at)];
+  return share(before, (at) => faded(at) && differs(before, after, at, TOLERANCE)) > 0;
 }
 
 /** A worker has no way to do this at once. */

@@ -1,11 +1,9 @@
 import type { Call } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import { tagOf } from '../gl/pixel-types.ts';
-import type { Stack } from '../log/events.ts';
 import type { Resource } from '../resources/resource.ts';
 import { bindingTargetOf, boundTexture } from '../resources/textures.ts';
 import { slotOf, type Uniform } from '../resources/uniforms.ts';
-import { callerStack } from '../stack.ts';
 import type { Camera } from './camera.ts';
 import { type Item, takeInventory } from './inventory.ts';
 import type { Usage } from './usage.ts';
@@ -27,6 +25,8 @@ export const baselineOf = (context: Context, camera: Camera, usage: Usage): Base
   scene: usage.scene(context),
   drew: usage.frame > 0,
 });
+
+export const isDrawing = ({ name }: Call): boolean => /^(draw[AER]|multiDraw|clear(Buffer|$)|blit)/.test(name);
 
 const PROBE_SIDE = 128;
 
@@ -50,8 +50,7 @@ function isBlankCanvas({ host }: Context, source: OffscreenCanvas): boolean {
 /** What a page does from the moment that it sees a loss until its recovery is settled. Every call is looked at. */
 export class Trial {
   readonly wasConnected: boolean;
-  /** Where it first drew to the lost context. */
-  drewWhileLost: Stack | undefined;
+  drewWhileLost = false;
   threw = false;
 
   /** The rest is about the time since the restore. Frames are counted if they draw or clear. */
@@ -76,12 +75,10 @@ export class Trial {
     this.wasConnected = !!(canvas as HTMLCanvasElement).isConnected;
   }
 
-  call(context: Context, { name }: Call, args: unknown[]): void {
-    const { clock, phase, cycle } = context;
-    const draws = /^(draw[AER]|multiDraw|clear(Buffer|$)|blit)/.test(name);
-    if (phase === 'lost') {
-      if (draws && cycle?.eventSeen) this.drewWhileLost ??= callerStack();
-    } else if (draws) {
+  call(context: Context, call: Call, args: unknown[]): void {
+    const { clock } = context;
+    const { name } = call;
+    if (isDrawing(call)) {
       if (this.lastFrame !== clock.frame) this.frames++;
       this.lastFrame = clock.frame;
       this.lastFrameAt = performance.now();

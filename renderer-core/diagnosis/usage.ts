@@ -80,7 +80,7 @@ export class Usage {
       reported.add(entry);
       const { label, stack } = texture.summary();
       reportFinding(context, 'gpuOnlyContent', label + placeOf(stack), () => ({
-        detail: `${label} was rendered once and is only sampled since.`,
+        detail: `The ${label} was rendered once and is only sampled since.`,
         createdAt: stack,
       }));
     }

@@ -50,7 +50,7 @@ function judgeAbsence(context: Context, cycle: Cycle, trial: Trial, now: number)
   conclude(context, cycle, unlessRemoved(context, trial, verdict, reason));
 }
 
-export function reportStillInUse(context: Context, { label, number }: Cycle): string {
+function reportStillInUse(context: Context, { label, number }: Cycle): string {
   const detail = 'The page called loseContext(), and its canvas is still in use.';
   reportFinding(context, 'deliberateLossStillInUse', number, () => ({ cycle: number, detail, stack: label.stack }));
   return detail;

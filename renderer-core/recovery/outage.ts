@@ -136,10 +136,13 @@ export function moveToStandIn(context: Context, method: string): boolean {
     }
     outage.standIn = standIn;
     context.useDriver(standIn);
-    const failure = tryRebuild(context, outage.cycle, readGpuInfo(standIn, context.gl), true);
+    const gpu = readGpuInfo(standIn, context.gl);
+    const failure = tryRebuild(context, outage.cycle, gpu, true);
     if (!isAlive(context.gl)) outage.dropStandIn();
     else if (failure) handOver(context, ...failure);
     else {
+      // Its limits decide which of the page's calls GL accepts from now on.
+      context.gpu = gpu;
       context.enter('standIn');
       outage.replay();
     }
