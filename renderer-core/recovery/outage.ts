@@ -39,10 +39,12 @@ export class Outage {
     const { context } = this;
     const { restoreDeadlineMs } = context.host.settings;
     clearTimeout(this.deadline);
-    this.deadline = setTimeout(
-      () => handOver(context, 'noRestore', `The browser did not restore the context within ${restoreDeadlineMs} ms.`),
-      restoreDeadlineMs,
-    );
+    // A phone restores a background tab only when it is shown again, and until then nobody is waiting.
+    const wasHidden = context.host.isHidden();
+    this.deadline = setTimeout(() => {
+      if (wasHidden || context.host.isHidden()) this.restartDeadline();
+      else handOver(context, 'noRestore', `The browser did not restore the context within ${restoreDeadlineMs} ms.`);
+    }, restoreDeadlineMs);
   }
 
   dropStandIn(): void {

@@ -193,6 +193,19 @@ test('at the deadline the page gets the standard event, and a late restore only 
   expect(await reasons(page)).toEqual(['noRestore', 'noRestore']);
 });
 
+test('the deadline does not run while the page is hidden', async ({ start }) => {
+  const page = await start({ restoreDeadlineMs: 50 });
+  const result = await page.evaluate(async () => {
+    // A headless page is never hidden.
+    Object.defineProperty(document, 'hidden', { value: true });
+    const { gl } = kit.solid();
+    const seen = kit.listen(gl);
+    await kit.cycle(gl, () => kit.sleep(300));
+    return [seen, kit.pixel(gl)];
+  });
+  expect(result).toEqual([[], GREEN]);
+});
+
 test('on a site that the browser has blocked after two real crashes, the layer hands over and stops', async ({
   playwright,
   server,
