@@ -66,6 +66,7 @@ function Measurements({ cycle }: { cycle: Cycle }) {
   const { restored, context, number, time } = cycle;
   const { verdict, by } = outcomeOf(cycle);
   const { before, after, firstGoodFrameMs, difference } = verdict ?? {};
+  const motionNote = difference && verdict?.verdict === 'recovered' ? ', motion included' : '';
   return (
     <div class="section measurements">
       {(before || after) && (
@@ -80,8 +81,8 @@ function Measurements({ cycle }: { cycle: Cycle }) {
           'Lost at': formatInstant(time),
           Outage: restored && formatDuration(restored.outageMs),
           Rebuild: restored && by === 'layer' && formatDuration(restored.rebuildMs),
-          'First good frame': firstGoodFrameMs !== undefined && formatDuration(firstGoodFrameMs),
-          'Pixels changed': difference !== undefined && formatShare(difference),
+          'First good frame': firstGoodFrameMs !== undefined && `${formatDuration(firstGoodFrameMs)} after restore`,
+          'Pixels changed': difference !== undefined && formatShare(difference) + motionNote,
         }}
       />
     </div>

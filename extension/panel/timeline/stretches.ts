@@ -18,7 +18,8 @@ export function stretchesOf(context: Context, end: number): Stretch[] {
     const { status, by } = outcomeOf(cycle);
     if (!by) return [{ kind: status === 'released' ? status : 'lost', from: cycle.time, to: until, cycle }];
     const back = cycle.restored?.time ?? cycle.time;
-    const rebuildStart = Math.max(back - (cycle.restored?.rebuildMs ?? 0), cycle.time);
+    const rebuildMs = cycle.restored?.recoveredBy === 'layer' ? cycle.restored.rebuildMs : 0;
+    const rebuildStart = Math.max(back - rebuildMs, cycle.time);
     const stretches: Stretch[] = [{ kind: 'lost', from: cycle.time, to: rebuildStart, cycle }];
     if (back > rebuildStart) stretches.push({ kind: 'rebuilding', from: rebuildStart, to: back, cycle });
     if (status === 'failed' || status === 'partly') stretches.push({ kind: 'damaged', from: back, to: until, cycle });

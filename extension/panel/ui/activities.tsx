@@ -3,14 +3,6 @@ import { formatBytes, formatDuration } from '../../../renderer-core/log/wording/
 import { ShortList } from './parts.tsx';
 import { SourceLink } from './stack.tsx';
 
-const KINDS: Record<Activity['kind'], string> = {
-  allocation: 'Allocation',
-  link: 'Link',
-  resize: 'Resize',
-  hidden: 'Tab hidden',
-  contextCreated: 'New context',
-};
-
 /** What led up to `time`, the nearest first. */
 export function Activities({ activities, time }: { activities: Activity[]; time: number }) {
   return (
@@ -19,7 +11,8 @@ export function Activities({ activities, time }: { activities: Activity[]; time:
         <div class="activity">
           <span class="muted">−{formatDuration(Math.max(time - activity.time, 0))}</span>
           <span>
-            {KINDS[activity.kind]}: {activity.detail}
+            {activity.kind === 'allocation' && 'Allocation: '}
+            {activity.detail}
             {activity.bytes ? `, ${formatBytes(activity.bytes)}` : ''} <SourceLink stack={activity.stack} />
           </span>
         </div>

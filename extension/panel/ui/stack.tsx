@@ -1,13 +1,14 @@
+import { useState } from 'preact/hooks';
 import type { Stack } from '../../../renderer-core/log/events.ts';
-import { formatFrame, shortLocation } from '../../../renderer-core/log/wording/format.ts';
+import { formatFrame, plural, shortLocation } from '../../../renderer-core/log/wording/format.ts';
 import { useStore } from '../store.ts';
 import { Button, ShortList } from './parts.tsx';
 
 const LIBRARY = /\/node_modules\/|\.min\.js$|\/\/(unpkg\.com|cdn\.jsdelivr\.net|esm\.sh)\//;
+const isOwn = ({ url }: Stack[number]) => !LIBRARY.test(url);
 
 /** The innermost call in the user's own code, which is where they can change something; else the innermost of all. */
-export const ownFrame = (stack?: Stack): Stack[number] | undefined =>
-  stack?.find(({ url }) => !LIBRARY.test(url)) ?? stack?.[0];
+export const ownFrame = (stack?: Stack): Stack[number] | undefined => stack?.find(isOwn) ?? stack?.[0];
 
 /** A function that shows a stack's own frame in the Sources panel. */
 export function useOpenSource(): (stack?: Stack) => void {
@@ -34,20 +35,28 @@ export function SourceLink({ stack, inGrid }: { stack?: Stack; inGrid?: boolean 
   );
 }
 
+/** Library frames are folded away, as DevTools does with its ignore list, unless there are no others. */
 export function StackTrace({ label, stack }: { label: string; stack?: Stack }) {
-  const own = ownFrame(stack);
-  if (!stack || !own) return null;
+  const [unfolded, setUnfolded] = useState(false);
+  if (!stack?.length) return null;
+  const own = stack.filter(isOwn);
+  const frames = unfolded || own.length === 0 ? stack : own;
   return (
     <div class="stack">
       <span class="muted">{label}</span>
       <div>
-        <ShortList items={stack} first={Math.max(3, stack.indexOf(own) + 1)}>
+        <ShortList key={unfolded} items={frames} first={unfolded ? stack.length : 3}>
           {(frame) => (
             <>
               <code>{frame.name || '(anonymous)'}</code> <SourceLink stack={[frame]} />
             </>
           )}
         </ShortList>
+        {own.length > 0 && own.length < stack.length && (
+          <Button kind="link" onClick={() => setUnfolded(!unfolded)}>
+            {unfolded ? 'Hide' : 'Show'} {plural(stack.length - own.length, 'library frame')}
+          </Button>
+        )}
       </div>
     </div>
   );

@@ -14,7 +14,7 @@ const placeOf = ({ latest }: Finding) => (latest.stack?.length ? latest.stack : 
 
 const COLUMNS: Column<Finding>[] = [
   { name: 'Finding', cell: (finding) => <FindingTitle finding={finding} />, sortBy: severityRank },
-  { name: 'Detail', width: '24%', optional: true, cell: ({ latest }) => latest.detail },
+  { name: 'Detail', width: '30%', optional: true, cell: ({ latest }) => latest.detail },
   {
     name: 'Count',
     width: '62px',

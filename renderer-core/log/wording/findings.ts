@@ -32,7 +32,7 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
     severity: 'error',
     title: 'Only some objects were rebuilt',
     advice:
-      'No object survives a loss. Run the same set-up code at start-up and in `webglcontextrestored`, and empty every cache of GL objects.',
+      'Run all start-up code again in `webglcontextrestored`, including what renders into a texture once, and keep no old GL object.',
   },
   restoreInsideHandler: {
     severity: 'error',
