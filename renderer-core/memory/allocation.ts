@@ -27,7 +27,7 @@ export function tryOnce(context: Context, growth: number, work: () => void): Set
   const { memory, shadow, gl } = context;
   request(context, growth, work);
   const errors = takeErrors(gl);
-  if (errors.has(GL.OUT_OF_MEMORY)) memory.noteFailure(shadow.resident, growth);
+  if (errors.has(GL.OUT_OF_MEMORY)) memory.noteFailure(shadow.resident, growth, true);
   else if (!errors.size && !gl.isContextLost()) {
     memory.proven = Math.max(memory.proven, shadow.resident + growth);
     memory.ceiling = Math.max(memory.ceiling, shadow.resident + growth);
@@ -39,7 +39,7 @@ export function tryOnce(context: Context, growth: number, work: () => void): Set
 function tryWithRoom(resource: Resource, growth: number, spared: number, work: () => void): Set<number> {
   const { context } = resource;
   const { memory, shadow } = context;
-  if (memory.fatal && shadow.resident + growth > memory.ceiling) forceRoom(context, growth, spared);
+  if (memory.firm && shadow.resident + growth > memory.ceiling) forceRoom(context, growth, spared);
   for (;;) {
     const errors = tryOnce(context, growth, work);
     if (!errors.has(GL.OUT_OF_MEMORY)) return errors;

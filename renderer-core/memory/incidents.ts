@@ -167,11 +167,10 @@ export function explainLoss(context: Context, cycle: Cycle): void {
   ];
   cycle.label = { ...label, cause: 'outOfMemory', evidence };
   if (simulated || !failed) begin(context, simulated ? 'simulated' : 'suspected', evidence, allocations);
-  if (memory.fatal && resident > memory.ceiling && context.protecting)
+  if (memory.firm && resident > memory.ceiling && context.protecting)
     reportWorkingSet(context, resident, 'the GPU gives');
-  // A single suspicion is not worth releasing what frames use.
-  memory.fatal = simulated || memory.ceiling < UNLIMITED;
   const fitted = Math.min(resident * ASSUMED_TO_FIT, resident - memory.lastGrowth);
-  memory.noteFailure(fitted, resident - fitted);
+  // A single suspicion is not worth releasing what frames use.
+  memory.noteFailure(fitted, resident - fitted, simulated || memory.ceiling < UNLIMITED);
   context.rebuildOnDemand = true;
 }

@@ -8,7 +8,7 @@ import { backingOf, type Resource } from '../resources/resource.ts';
 import { isLayered } from '../resources/texture-levels.ts';
 import type { Texture } from '../resources/textures.ts';
 import { refill, tryOnce } from './allocation.ts';
-import { isDetached, isHeldExactly, release, releaseIdle } from './clean-up.ts';
+import { forceRoom, isDetached, isHeldExactly, release, releaseIdle } from './clean-up.ts';
 import { reportOutOfMemory } from './incidents.ts';
 import { setResident } from './state.ts';
 
@@ -52,8 +52,9 @@ function feed(resource: Resource): void {
 }
 
 /**
- * Serves the starved resources for which idle textures can make room. At rest, a texture that nothing has bound waits
- * for its next use instead. `drain` empties the error queue, before the first GL call.
+ * Serves the starved resources for which idle textures can make room. At rest any texture may, and one that nothing
+ * has bound waits for its next use instead.
+ * `drain` empties the error queue, before the first GL call.
  */
 export function feedStarved(context: Context, atRest: boolean, drain?: (context: Context) => void): void {
   const { memory, shadow } = context;
@@ -67,7 +68,8 @@ export function feedStarved(context: Context, atRest: boolean, drain?: (context:
     else {
       const growth = entry.bytes - entry.resident;
       const fits = (): boolean => growth <= 0 || shadow.resident + growth <= memory.ceiling;
-      if (!searched) releaseIdle(context, growth);
+      if (atRest && growth > 0) forceRoom(context, growth, context.clock.frame);
+      else if (!searched) releaseIdle(context, growth);
       if (fits() || Date.now() - memory.failedAt > RETRY_MS) {
         drain?.(context);
         feed(resource);
@@ -90,7 +92,7 @@ export function handleLateFailure(context: Context, queueEmptied: boolean): void
   memory.confirmed = memory.allocations;
   for (const { entry } of failed) setResident(context, entry, 0);
   const [first] = failed;
-  memory.noteFailure(shadow.resident * (first ? 1 : ASSUMED_TO_FIT), first?.entry.bytes ?? 0);
+  memory.noteFailure(shadow.resident * (first ? 1 : ASSUMED_TO_FIT), first?.entry.bytes ?? 0, !!first);
   reportOutOfMemory(context, first, first?.entry.bytes);
   for (const resource of context.protecting ? suspects : failed)
     if (resource.kind !== 'renderbuffer') memory.starved.add(resource.entry);

@@ -13,8 +13,8 @@ export class MemoryState {
   ceiling = UNLIMITED;
   /** Growth up to here is not checked at once. Nothing is, until memory has run out. */
   proven = UNLIMITED;
-  /** Running out loses this context, so room must be made before an allocation and not after it fails. */
-  fatal = false;
+  /** The ceiling is more than a guess, so that even recent textures go rather than have an allocation fail. */
+  firm = false;
   failedAt = 0;
   /** The bytes that the driver is being asked for just now. */
   requested = 0;
@@ -47,12 +47,13 @@ export class MemoryState {
   forgetLimits(proven: number): void {
     this.ceiling = UNLIMITED;
     this.proven = proven;
-    this.fatal = this.workingSetReported = false;
+    this.firm = this.workingSetReported = false;
     this.failedAt = 0;
   }
 
   /** `resident` bytes fitted, and `growth` more did not. One huge request says little of where the limit is. */
-  noteFailure(resident: number, growth: number): void {
+  noteFailure(resident: number, growth: number, firm: boolean): void {
+    this.firm ||= firm;
     this.ceiling = Math.min(this.ceiling, Math.max(resident, (resident + growth) / 2));
     this.proven = 0;
     this.trimmedTo = 0;
