@@ -8,7 +8,7 @@ const VERTEX = 'attribute vec2 p;varying vec2 vUv;void main(){vUv=p*.5+.5;gl_Pos
 
 /** `#line` keeps the numbers in a compile error those of the author's own text. */
 const wrap = (effect: string): string =>
-  `precision highp float;uniform sampler2D uSampler;varying vec2 vUv;\n#line 1\n${effect}\nvoid main(){gl_FragColor=apply(texture2D(uSampler,vUv),vUv);}`;
+  `#ifdef GL_FRAGMENT_PRECISION_HIGH\nprecision highp float;\n#else\nprecision mediump float;\n#endif\nuniform sampler2D uSampler;varying vec2 vUv;\n#line 1\n${effect}\nvoid main(){gl_FragColor=apply(texture2D(uSampler,vUv),vUv);}`;
 
 /** A fragment effect over a texture. The source defines `vec4 apply(vec4 color, vec2 uv)`. */
 export class ShaderEffect {

@@ -1,7 +1,7 @@
 import * as GL from './gl/constants.ts';
 import { type Driver, isAlive, type RawContext } from './gl/driver.ts';
 import type { ShaderStage } from './log/events.ts';
-import { deleteQuietly, Link, type LinkFailure, linkChecked, sourceOf } from './resources/link.ts';
+import { deleteQuietly, Link, linkChecked, sourceOf } from './resources/link.ts';
 import type { Uniform } from './resources/uniforms.ts';
 
 type Numbers = number | boolean | ArrayLike<number | boolean> | { toArray(): ArrayLike<number> };
@@ -18,7 +18,7 @@ export class ShaderError extends Error {
   readonly line?: number;
   readonly log: string;
 
-  constructor({ stage, log }: LinkFailure) {
+  constructor(log: string, stage?: ShaderStage) {
     const line = Number(/ERROR: \d+:(\d+)/.exec(log)?.[1]) || undefined;
     super(
       `${stage ? `The ${stage} shader does not compile` : 'The shaders do not link'}${line ? ` at line ${line}` : ''}: ${log}`,
@@ -94,7 +94,7 @@ export class Shader {
     if (!linked || !alive) {
       deleteQuietly(gl, 'deleteProgram', program);
       this.#failed = alive;
-      if (alive && failure) throw new ShaderError(failure);
+      if (alive && failure) throw new ShaderError(failure.log, failure.stage);
       return false;
     }
     const previous = gl.getParameter(GL.CURRENT_PROGRAM);
@@ -105,7 +105,8 @@ export class Shader {
     this.#unsent.clear();
     link.linked = true;
     link.replay(gl, program);
-    gl.useProgram(previous);
+    // A deleted program ends when it stops being current.
+    gl.useProgram(gl.isProgram(previous) ? previous : null);
     return true;
   }
 

@@ -12,6 +12,7 @@ const budgets = new WeakMap<Context, { name: string; refused: boolean }>();
 function lose(context: Context, bytes: number): void {
   const evidence = [`An allocation passed the simulated budget of ${megabytes(bytes)}.`];
   if (isLive(context)) loseContext(context, { cause: 'outOfMemory', certain: true, evidence });
+  else if (context.gl !== context.home) context.outage?.loseStandIn();
   else if (!context.home.isContextLost()) {
     // During a rebuild, which is still the same cycle.
     callLoseExtension(context, 'loseContext');
@@ -40,8 +41,7 @@ export const memoryBudget: DriverFault = ({ memoryBudget: budget }, context, met
   if (!ALLOCATES.test(method)) return;
   return (...args) => {
     const { requested } = memory;
-    if (requested <= 0 || context.shadow.resident + requested <= budget.bytes || context.gl !== context.home)
-      native(...args);
+    if (requested <= 0 || context.shadow.resident + requested <= budget.bytes) native(...args);
     else if (budget.onExceeded === 'loss') lose(context, budget.bytes);
     else state.refused = memory.simulated = true;
   };

@@ -10,12 +10,14 @@ import { megabytes, setResident } from './state.ts';
 
 /** Releasing a little more than is needed keeps the search for idle textures rare. */
 const HEADROOM = 1 / 16;
+const TIGHT_HEADROOM = 1 / 64;
 const TRIM_EVERY_MS = 250;
 const MAX_CHURN_FRAMES = 3;
 const STRAIN_MS = 2000;
 
-/** An image that is still being decoded for us is not ours yet: the page can change it. */
+/** A readback is due, or an image is still being decoded for us and the page can change it meanwhile. */
 const awaitsCopy = (content: Content): boolean =>
+  content.context.shadow.unsaved.has(content) ||
   !!(content as Surface).patches?.some(({ snapshot }) => snapshot?.intact);
 
 export const isHeldExactly = (resource: Resource): boolean =>
@@ -55,7 +57,7 @@ function releaseDownTo(context: Context, target: number, frame: number, urgent?:
     if (shadow.resident <= target) return;
     if (!texture.entry.resident) continue;
     // A stall for a readback is better than a failed allocation.
-    const unsaved = urgent && texture.contents().filter((part) => shadow.unsaved.has(part) || awaitsCopy(part));
+    const unsaved = urgent && texture.contents().filter(awaitsCopy);
     if (unsaved) save(context, unsaved, true);
     if (!isHeldExactly(texture)) continue;
     release(texture);
@@ -90,13 +92,15 @@ export function prepareFor(context: Context, growth: number): void {
  * themselves, or that has not helped, what they use stays. `spared` is the first frame whose textures then do.
  */
 export function forceRoom(context: Context, growth: number, spared: number): void {
-  const { memory, clock } = context;
+  const { memory, clock, shadow } = context;
   const { churn, failedAt, ceiling } = memory;
   const churning = churn.frames >= MAX_CHURN_FRAMES && churn.frame !== clock.frame;
   const strained = Date.now() - Math.max(failedAt, churning ? churn.at : 0) < STRAIN_MS;
   releaseIdle(context, growth, ceiling);
-  for (const frame of [memory.drawFrames[2], strained ? spared : clock.frame + 1])
-    releaseDownTo(context, ceiling - growth, frame, true);
+  for (const frame of [memory.drawFrames[2], strained ? spared : clock.frame + 1]) {
+    if (shadow.resident + growth > ceiling)
+      releaseDownTo(context, ceiling * (1 - TIGHT_HEADROOM) - growth, frame, true);
+  }
 }
 
 export function reportWorkingSet(context: Context, needed: number, limit: string): void {

@@ -49,10 +49,10 @@ function allocationOf(resource: Resource, time: number, bytes: number, note = ''
 }
 
 /** The latest allocations after `since`, the oldest first. */
-const allocationsSince = (context: Context, since: number): Activity[] =>
+const allocationsSince = (context: Context, since: number, except?: Resource): Activity[] =>
   context
     .resources()
-    .filter(({ entry }) => entry.grewAt > since)
+    .filter((resource) => resource.entry.grewAt > since && resource !== except)
     .sort((a, b) => a.entry.grewAt - b.entry.grewAt || a.entry.allocation - b.entry.allocation)
     .slice(-MAX_LISTED)
     .map((resource) => allocationOf(resource, resource.entry.grewAt, resource.entry.growth));
@@ -101,14 +101,13 @@ export function reportOutOfMemory(context: Context, resource?: Resource, bytes =
     incident.fresh = false;
     return;
   }
-  const allocations = allocationsSince(context, 0);
+  const allocations = allocationsSince(context, 0, resource);
   const failed = resource && allocationOf(resource, now, bytes, ' (failed)');
-  const blamed = failed ?? allocations.at(-1);
+  if (failed) allocations.push(failed);
+  const blamed = allocations.at(-1);
   const detail = failed
     ? `${megabytes(bytes)} for a ${resource.summary().label} was refused, with ${megabytes(shadow.resident)} resident.`
     : `getError gave OUT_OF_MEMORY.${blamed ? ` The last allocation was ${megabytes(blamed.bytes ?? 0)} for a ${blamed.detail}.` : ''}`;
-  // One that was found out later is in the list already.
-  if (failed && resource.entry.bytes !== bytes) allocations.push(failed);
   begin(context, simulated ? 'simulated' : 'reported', [detail], allocations);
   reportFinding(context, 'allocationFailed', '', () => ({ detail, stack: blamed?.stack }));
 }
@@ -167,8 +166,11 @@ export function explainLoss(context: Context, cycle: Cycle): void {
   ];
   cycle.label = { ...label, cause: 'outOfMemory', evidence };
   if (simulated || !failed) begin(context, simulated ? 'simulated' : 'suspected', evidence, allocations);
-  if (memory.firm && resident > memory.ceiling && context.protecting)
+  if (memory.firm && resident > memory.ceiling && context.protecting) {
     reportWorkingSet(context, resident, 'the GPU gives');
+    // Each recovery holds for a few frames, but this is still a loop.
+    cycle.strikes = Math.max(cycle.strikes, ++memory.overruns);
+  }
   const fitted = Math.min(resident * ASSUMED_TO_FIT, resident - memory.lastGrowth);
   // A single suspicion is not worth releasing what frames use.
   memory.noteFailure(fitted, resident - fitted, simulated || memory.ceiling < UNLIMITED);

@@ -92,7 +92,7 @@ export function notePresence(context: Context): void {
   if (presence) presence.wasAttached ||= (context.canvas as HTMLCanvasElement).isConnected;
 }
 
-/** Removing a canvas makes no call that we see. The timer holds no context, and stops with the last one. */
+/** Removing a canvas makes no call that we see. The timer holds no context, and stops with the last or at `uninstall`. */
 function poll(host: Host): void {
   const live = host.contexts().filter((context) => context.phase !== 'lost' && presences.has(context));
   const rows = new Map<string, { count: number; bytes: number; createdAt?: Stack; news: boolean }>();
@@ -118,7 +118,7 @@ function poll(host: Host): void {
     const detail = `Outside the document, unused and not yet freed: ${count} holding ${megabytes(bytes)}.`;
     if (news) reportFinding(host, 'detachedContext', place, { detail, count, createdAt });
   }
-  if (live.length) setTimeout(poll, POLL_MS, host);
+  if (live.length && host.observers.length) setTimeout(poll, POLL_MS, host);
   else polling.delete(host);
 }
 

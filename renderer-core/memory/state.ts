@@ -16,6 +16,8 @@ export class MemoryState {
   /** The ceiling is more than a guess, so that even recent textures go rather than have an allocation fail. */
   firm = false;
   failedAt = 0;
+  /** Losses that came although the ceiling was known, because no room could be made. */
+  overruns = 0;
   /** The bytes that the driver is being asked for just now. */
   requested = 0;
   /** The driver's last refusal came from the simulated budget. */
@@ -48,7 +50,7 @@ export class MemoryState {
     this.ceiling = UNLIMITED;
     this.proven = proven;
     this.firm = this.workingSetReported = false;
-    this.failedAt = 0;
+    this.failedAt = this.overruns = 0;
   }
 
   /** `resident` bytes fitted, and `growth` more did not. One huge request says little of where the limit is. */

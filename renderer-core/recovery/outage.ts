@@ -47,13 +47,17 @@ export class Outage {
     }, restoreDeadlineMs);
   }
 
-  dropStandIn(): void {
+  loseStandIn(): void {
     const { context, standIn } = this;
-    if (!standIn) return;
-    const extension = context.bindNatives(standIn).getExtension('WEBGL_lose_context');
+    const extension = standIn && context.bindNatives(standIn).getExtension('WEBGL_lose_context');
     if (extension) context.bindNatives(extension).loseContext();
+  }
+
+  dropStandIn(): void {
+    if (!this.standIn) return;
+    this.loseStandIn();
     this.standIn = null;
-    context.gl = context.home;
+    this.context.gl = this.context.home;
   }
 
   end(): void {

@@ -7,7 +7,7 @@ import { deleteQuietly, Link, type LinkFailure, type LinkSource, linkChecked, st
 import { reportEdit } from './program-reports.ts';
 import { type Program, reflect } from './programs.ts';
 
-export type EditResult = { ok: true } | ({ ok: false } & LinkFailure);
+type EditResult = { ok: true } | ({ ok: false } & LinkFailure);
 export type EditedSources = Partial<Record<ShaderStage, string>>;
 
 /** Links the source on the side. If that can stand in for the page's program, the link takes on its uniforms. */

@@ -51,8 +51,8 @@ for (const mode of ['observe', 'protect']) {
     expect(seen.folded.errors).toEqual({ INVALID_FRAMEBUFFER_OPERATION: repaired ? 1 : 5 });
     expect(seen.failures[0].stack[0].name).toBe('makeTarget');
     expect(seen.incidents[0].allocations.slice(-2)).toMatchObject([
-      { bytes, detail: expect.stringContaining('failed') },
       { bytes: 8 },
+      { bytes, detail: expect.stringContaining('failed') },
     ]);
   });
 }

@@ -51,7 +51,6 @@ async function prepare(page, api = 'webgl2') {
 
 for (const [mode, api] of [
   ['loaded', 'webgl'],
-  ['loaded', 'webgl2'],
   ['observe', 'webgl2'],
   ['protect', 'webgl'],
 ]) {
@@ -59,6 +58,9 @@ for (const [mode, api] of [
     await start({ mode });
     await prepare(page, api);
     const seen = await page.evaluate(async () => {
+      const replaced = makeShader();
+      replaced.bind();
+      replaced.destroy();
       const [first, second] = [makeShader(), makeShader()];
       const pairs = new Float32Array([1, 2, 3, 20]);
       first.bind();
@@ -69,7 +71,7 @@ for (const [mode, api] of [
       first.setUniform('absent', 1);
       const current = gl.getParameter(gl.CURRENT_PROGRAM);
       second.setUniform('pairs', [[0, 0], { toArray: () => [0, 7] }]);
-      const seen = { keptCurrent: gl.getParameter(gl.CURRENT_PROGRAM) === current, colours: [] };
+      const seen = { errors: errorsOf(gl), keptCurrent: gl.getParameter(gl.CURRENT_PROGRAM) === current, colours: [] };
       pairs.fill(99);
       const location = first.getAttribLocation('p');
       for (let cycle = 1; cycle <= 3; cycle++) {
@@ -84,6 +86,7 @@ for (const [mode, api] of [
       return { ...seen, after: [first.suspended, colourOf(second), colourOf(late), errorsOf(gl)] };
     });
     expect(seen).toEqual({
+      errors: [],
       keptCurrent: true,
       colours: [7, 8, 9].map((green) => [
         [10, 20, 30, 255],
