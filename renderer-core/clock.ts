@@ -28,6 +28,7 @@ export class Clock {
   /** Reads that ride on the page's own are paid for with the time since this. */
   stallCreditFrom = Number.NEGATIVE_INFINITY;
   private readonly weakly = new WeakRef(this);
+  private hurried = false;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly context: Context) {}
@@ -55,6 +56,14 @@ export class Clock {
     this.timer ??= setTimeout(Clock.tickIfAlive, TICK_MS, this.weakly);
   }
 
+  /** Asks for a tick as soon as the page's task is over. */
+  hurry(): void {
+    if (this.hurried) return;
+    this.hurried = true;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(Clock.tickIfAlive, 0, this.weakly);
+  }
+
   private static tickIfAlive(clock: WeakRef<Clock>): void {
     clock.deref()?.tick();
   }
@@ -75,6 +84,7 @@ export class Clock {
   private readonly tick = (): void => {
     const { context } = this;
     this.timer = undefined;
+    this.hurried = false;
     const now = performance.now();
     const idle = now - this.frameEnd >= IDLE_MS;
     if (!idle) this.wake();

@@ -4,7 +4,7 @@ import { withinBudget } from './budget.ts';
 import type { Content } from './content.ts';
 import { Batch } from './readback.ts';
 
-/** Content written once is read this soon. */
+/** Content that is not being animated is read this soon. A readback is watched closely for as long. */
 const QUIET_MS = 40;
 /** Content written faster than this is being animated, and is read once that stops. */
 const ANIMATED_GAP_MS = 400;
@@ -44,12 +44,13 @@ export function saveWhatIsDue(context: Context, now: number): void {
   while (batches[0]?.ready) borrow(context, () => batches.shift()?.finish());
   if (!context.protecting) unsaved.clear();
   if (batches.length || (unsaved.size && !shadow.feedback.capturing)) clock.wake();
+  if (batches[0] && now - batches[0].takenAt < QUIET_MS) clock.hurry();
   if (batches.length || !unsaved.size) return;
 
   const settled: Content[] = [];
   const changing: Content[] = [];
   for (const content of unsaved) {
-    const quiet = isAnimated(content) ? Math.max(200, content.gap * 2) : QUIET_MS;
+    const quiet = isAnimated(content) ? Math.max(200, content.gap * 2) : content.urgent ? 0 : QUIET_MS;
     (now - content.writtenAt >= quiet ? settled : changing).push(content);
   }
   // A page with a restore listener is handed anything less than exact, so checkpoints would only cost it time.
@@ -70,7 +71,7 @@ export function saveWhatIsDue(context: Context, now: number): void {
     if (building.some(({ dirtySince }) => now - dirtySince >= interval)) save(context, building);
   }
   save(context, settled, undefined, BATCH_BYTES);
-  if (batches.length) clock.wake();
+  if (batches.length) clock.hurry();
 }
 
 /** Before leaving the stand-in, whose end we do have notice of. */

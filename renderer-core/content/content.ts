@@ -7,6 +7,7 @@ import type { Batch } from './readback.ts';
 const STREAK_GAP_MS = 500;
 /** So do writes in neighbouring frames of a slow page. */
 const SLOW_FRAME_MS = 2000;
+const URGENT_BYTES = 2 ** 20;
 
 /** The bytes of a buffer or one 2D image, and how our copy of them stands to what the GPU has. */
 export class Content {
@@ -136,7 +137,13 @@ export class Content {
     const { context } = this;
     if (!context.protecting || !this.saveable) return;
     context.shadow.unsaved.add(this);
-    context.clock.wake();
+    if (this.urgent) context.clock.hurry();
+    else context.clock.wake();
+  }
+
+  /** Written once, and so small that reading it at once costs little even if the next frame replaces it. */
+  get urgent(): boolean {
+    return this.streak === 1 && this.bytes > 0 && this.bytes <= URGENT_BYTES;
   }
 
   markSaved(): void {

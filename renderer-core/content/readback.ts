@@ -28,7 +28,7 @@ interface Read {
  */
 export class Batch {
   private readonly reads: Read[] = [];
-  private readonly takenAt = performance.now();
+  readonly takenAt = performance.now();
   private readonly gl: Driver;
   private fence: WebGLSync | null = null;
   bytes = 0;

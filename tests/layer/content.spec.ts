@@ -149,6 +149,19 @@ test('WebGL 2 saves a target without ever waiting for the GPU', async ({ start }
   expect(calls).toEqual(['to a buffer', 'signalled', 'fetch']);
 });
 
+test('a small target drawn once is safe as soon as the GPU has finished it', async ({ start }) => {
+  const page = await start();
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await page.evaluate(() => {
+    const { gl } = kit.solid('webgl');
+    globalThis.kept = kit.target(gl);
+    kit.draw(gl);
+  });
+  await page.clock.runFor(1);
+  expect(await page.evaluate(() => vitals.contexts()[0].copies)).toBe(32 + 32 * 32 * 4);
+});
+
 test('a readback from a dying GPU process does not replace the copy', async ({ start }) => {
   const page = await start({ mode: 'loaded' });
   const row = await page.evaluate(async () => {
