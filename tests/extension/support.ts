@@ -1,8 +1,9 @@
 import { build } from 'vite';
 import { launchWithExtension } from '../../scripts/extension-browser.ts';
-import { test as base, expect } from '../support/test.ts';
+import { test as base, expect as baseExpect } from '../support/test.ts';
 
-export { expect };
+/** An answer crosses four processes, on a machine that is also rendering in software. */
+export const expect = baseExpect.configure({ timeout: 10_000 });
 
 export const test = base.extend({
   /** One browser for the whole run, since a launch takes longer than most tests. */
@@ -106,13 +107,13 @@ export async function stopServiceWorker(page) {
   await session.detach();
 }
 
-/** Page script: a canvas with that id, drawn green on every frame, as `gl`. It leaves a loss to us. */
+/** Page script: a canvas with that id, drawn green once, as `gl`. Animation would take the cores that DevTools needs. */
 export const drawing = (id = 'scene') => `
   var canvas = Object.assign(document.createElement('canvas'), { id: '${id}', width: 32, height: 32 });
   document.documentElement.append(canvas);
   var gl = canvas.getContext('webgl2');
   gl.clearColor(0, 1, 0, 1);
-  (function frame() { gl.clear(gl.COLOR_BUFFER_BIT); requestAnimationFrame(frame); })();`;
+  gl.clear(gl.COLOR_BUFFER_BIT);`;
 
 export const scenePage = (id) => `<!doctype html><title>Scene</title><script>${drawing(id)}</script>`;
 
