@@ -1,8 +1,6 @@
 import type { Canvas } from '../../renderer-core/gl/driver.ts';
 import type { Host } from '../../renderer-core/host.ts';
 
-const PAINTS = /^(draw(Arrays|Elements|Range)|multiDraw|clear$|clearBuffer|blit)/;
-
 /** Calls `notice` after each call of a method, where this realm has it. */
 function after<T>(className: string, method: string, notice: (self: T, firstArgument: unknown) => void): void {
   const prototype = Reflect.get(globalThis, className)?.prototype;
@@ -18,6 +16,7 @@ function after<T>(className: string, method: string, notice: (self: T, firstArgu
 
 /** Learns which contexts draw, and which canvases show what was drawn elsewhere. It keeps none of them alive. */
 export function watchUsage(host: Host) {
+  const withContext = new WeakSet<object>();
   const drawn = new WeakSet<object>();
   const screens = new WeakSet<Canvas>();
   const screenList: WeakRef<Canvas>[] = [];
@@ -27,10 +26,10 @@ export function watchUsage(host: Host) {
     screens.add(canvas);
   }
 
-  // A context's first draw never takes a fast path, so an observer sees it.
   host.observers.push({
-    call({ canvas }, { name }) {
-      if (PAINTS.test(name)) drawn.add(canvas);
+    created: ({ canvas }) => void withContext.add(canvas),
+    frameEnded({ canvas, shadow }) {
+      if (shadow.program || shadow.picture?.writtenFrame) drawn.add(canvas);
     },
   });
   after<HTMLCanvasElement>('HTMLCanvasElement', 'transferControlToOffscreen', addScreen);
@@ -38,7 +37,7 @@ export function watchUsage(host: Host) {
     addScreen(canvas),
   );
   after<CanvasRenderingContext2D>('CanvasRenderingContext2D', 'drawImage', ({ canvas }, source) => {
-    if (drawn.has(source as object)) addScreen(canvas);
+    if (withContext.has(source as object)) addScreen(canvas);
   });
 
   return {
