@@ -7,17 +7,25 @@ const pixel = new Uint8Array(4);
 const { RGBA, UNSIGNED_BYTE } = WebGL2RenderingContext;
 const waitForGpu = () => readPixels.call(context(), 0, 0, 1, 1, RGBA, UNSIGNED_BYTE, pixel);
 
-/** When the browser restores the canvas, before any listener of the layer or the engine. */
+// Added before the layer's own listener, which hides the event from all later ones.
+let onRestored;
+addEventListener('webglcontextrestored', () => onRestored?.(performance.now()), true);
 const restored = () =>
   new Promise((resolve) => {
-    addEventListener('webglcontextrestored', () => resolve(performance.now()), { capture: true, once: true });
+    onRestored = resolve;
   });
 
 function pixels() {
-  const { canvas } = context();
-  const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d', { willReadFrequently: true });
-  copy.drawImage(canvas, 0, 0);
-  return new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer);
+  const { width, height } = context().canvas;
+  const bytes = new Uint8Array(width * height * 4);
+  readPixels.call(context(), 0, 0, width, height, RGBA, UNSIGNED_BYTE, bytes);
+  return new Uint32Array(bytes.buffer);
+}
+
+/** Or the figure would be the page's recovery under the layer's name. */
+function refuseHandOver() {
+  const handOver = window.vitals?.exportLog().events.find(({ type }) => type === 'handOver');
+  if (handOver) throw new Error(`The layer handed over: ${handOver.detail}`);
 }
 
 function drawsAs(wanted) {
@@ -80,7 +88,9 @@ window.timers = {
     do await new Promise((resolve) => setTimeout(resolve));
     while (window.vitals && vitals.contexts()[0].state !== 'alive');
     waitForGpu();
-    return performance.now() - start;
+    const elapsed = performance.now() - start;
+    refuseHandOver();
+    return elapsed;
   },
 
   /** Call before the loss. From the browser's restore to the first frame with the same pixels. */
@@ -90,7 +100,9 @@ window.timers = {
     const start = await restored();
     do await nextFrame();
     while (!drawsAs(wanted) && performance.now() - start < 10_000);
-    if (performance.now() - start >= 10_000) throw new Error('The picture did not come back.');
-    return performance.now() - start;
+    const elapsed = performance.now() - start;
+    if (elapsed >= 10_000) throw new Error('The picture did not come back.');
+    refuseHandOver();
+    return elapsed;
   },
 };

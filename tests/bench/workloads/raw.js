@@ -64,6 +64,7 @@ run({
   reference() {
     const gl = createContext(4, 4);
     const scene = { draw: buildReference(gl) };
+    if (window.vitals?.mode === 'protect') return scene;
     gl.canvas.addEventListener('webglcontextlost', (event) => event.preventDefault());
     gl.canvas.addEventListener('webglcontextrestored', () => {
       scene.draw = buildReference(gl);
