@@ -42,7 +42,7 @@ const uniformsOf = ({ resource }: Item) => (resource instanceof Program && resou
 /** Holds the page's objects against those that it had. `doubts` are absences that may have an innocent reason. */
 function compareObjects(context: Context, trial: Trial, usage: Usage, inkKept: boolean) {
   const { baseline, stale, lastFrame, uniformsSet, blankTextures } = trial;
-  const present = takeInventory(context, usage.entries);
+  const present = takeInventory(context, usage);
   const pairs = pairUp(baseline.items, present);
   const flaws: Flaw[] = [];
   const doubts = baseline.capabilities.flatMap((name) => (usage.capabilities.has(name) ? [] : `${name} is now off.`));
@@ -137,7 +137,7 @@ export function assess(context: Context, cycle: Cycle, trial: Trial, camera: Cam
     return result('failed', `None of its draws has worked since the restore. ${listed}`);
   if (!camera.frames && baseline.camera.frames) return result('failed', `The canvas has stayed blank. ${listed}`);
   const emptied = hadDetail && !!after && isFlat(after);
-  if (flaws.length) return result(emptied && !restarted ? 'failed' : 'partly', listed);
+  if (flaws.length) return result(emptied && trial.stale.size ? 'failed' : 'partly', listed);
   if (changed <= NEGLIGIBLE) return result('recovered', 'The picture is the same as before.');
 
   const doubt = doubts.slice(0, 3).join(' ');

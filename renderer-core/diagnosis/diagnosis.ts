@@ -1,5 +1,6 @@
 import type { Context } from '../context.ts';
 import type { Observer } from '../host.ts';
+import type { Cycle } from '../recovery/cycle.ts';
 import type { Resource } from '../resources/resource.ts';
 import { callerStack } from '../stack.ts';
 import { Stalls } from './blocking.ts';
@@ -32,7 +33,7 @@ class Chart {
   readonly stalls = new Stalls();
   size = '';
   /** The last cycle that was left to the page. */
-  last: { cycle: NonNullable<Context['cycle']>; baseline: Baseline } | undefined;
+  last: { cycle: Cycle; baseline: Baseline } | undefined;
 
   constructor(context: Context) {
     this.usage = new Usage(context);
@@ -101,7 +102,10 @@ export const diagnosis: Observer = {
     usage.frameEnded(context);
     if (phase !== 'live' || shadow.picture?.writtenFrame !== clock.frame) return;
     const trial = cycle?.trial;
-    camera.frameDrawn(context, usage, !!cycle && (!cycle.report || (!!trial && shadow.picture.streak < TIMED_FRAMES)));
+    const awaited = trial
+      ? !cycle.report || shadow.picture.streak < TIMED_FRAMES
+      : !!cycle?.judging && camera.frames < TIMED_FRAMES;
+    camera.frameDrawn(context, usage, awaited);
     if (trial && camera.frames <= TIMED_FRAMES && !cycle.goodAt) review(context, cycle, trial, camera, usage);
   },
   tick(context, idle) {

@@ -1,9 +1,11 @@
+import { summaryOf } from '../content/budget.ts';
 import type { Content } from '../content/content.ts';
 import { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import type { ResourceSummary } from '../log/events.ts';
 import { Program } from '../resources/programs.ts';
-import type { LedgerEntry, Resource } from '../resources/resource.ts';
+import type { Resource } from '../resources/resource.ts';
+import type { Usage } from './usage.ts';
 
 /** What is known of an object, in terms that also fit the one that the page makes in its place. */
 export interface Item {
@@ -19,17 +21,23 @@ export interface Item {
   inUse: boolean;
 }
 
-const accumulates = ({ origin, version, scratch, fedBack, drawnOver, overdrawn, streak }: Content): boolean =>
-  origin === 'gpu' && version > 2 && (fedBack || (!scratch && drawnOver && !overdrawn && streak > 1));
-
 function originOf(parts: Content[]): Content['origin'] {
   // Generated mip levels count as written by the GPU, whatever they were made from.
   const images = parts.filter((part) => part instanceof Surface || part.owner?.kind === 'buffer');
   return images.some(({ origin }) => origin === 'gpu') ? 'gpu' : (images.find(({ origin }) => origin)?.origin ?? null);
 }
 
-export function takeInventory(context: Context, used: Set<LedgerEntry>): Item[] {
-  const items = context.resources().map((resource): Item => {
+export function takeInventory(context: Context, usage: Usage): Item[] {
+  const resources = context.resources();
+  // One target that is read a frame late is only out of date. It takes two to feed each other.
+  const feedsBack = resources.filter((resource) => resource.contents().some(({ fedBack }) => fedBack)).length > 1;
+  // Coverage cannot be measured under a depth test, and a scene that has one is rarely a painting.
+  const unmeasuredCovers = usage.capabilities.has('DEPTH_TEST');
+  const accumulates = ({ origin, version, scratch, fedBack, drawnOver, overdrawn, streak }: Content): boolean =>
+    origin === 'gpu' &&
+    version > 2 &&
+    ((fedBack && feedsBack) || (!scratch && drawnOver && streak > 1 && !(overdrawn ?? unmeasuredCovers)));
+  const items = resources.map((resource): Item => {
     const parts = resource.contents();
     const source = resource instanceof Program && resource.link?.source.shaders.map(({ text }) => text).join();
     return {
@@ -38,12 +46,12 @@ export function takeInventory(context: Context, used: Set<LedgerEntry>): Item[] 
       shape: source || resource.describe(),
       origin: originOf(parts),
       accumulates: parts.some(accumulates),
-      inUse: used.has(resource.entry),
+      inUse: usage.entries.has(resource.entry),
     };
   });
   const { picture } = context.shadow;
   if (picture) {
-    const summary = { id: 0, kind: 'drawingBuffer', label: 'drawing buffer', bytes: picture.bytes } as const;
+    const summary = summaryOf(picture);
     items.push({ resource: null, summary, shape: '', origin: 'gpu', accumulates: accumulates(picture), inUse: true });
   }
   return items;

@@ -72,8 +72,8 @@ export function checkStaleUse(context: Context, resource: Resource, { name }: Ca
 export const reportDeadExtension = (context: Context, extension: string, { name }: Call): void =>
   reportCall(context, 'deadExtension', `${name} was called on the old ${extension} object.`, extension);
 
-export function checkCancelled(context: Context, { cancelled, label }: Cycle): void {
-  if (cancelled || label.cause === 'deliberate' || label.cause === 'evicted') return;
+export function checkCancelled(context: Context, { cancelled, label, trial }: Cycle): void {
+  if (cancelled || trial?.isProbe || label.cause === 'deliberate' || label.cause === 'evicted') return;
   reportForCycle(context, 'lossNotCancelled', '', () => ({ detail: 'No listener called preventDefault().' }));
 }
 

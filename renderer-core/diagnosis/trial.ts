@@ -20,7 +20,7 @@ export interface Baseline {
 
 export const baselineOf = (context: Context, camera: Camera, usage: Usage): Baseline => ({
   camera,
-  items: takeInventory(context, usage.entries),
+  items: takeInventory(context, usage),
   capabilities: [...usage.capabilities],
   scene: usage.scene(context),
   drew: usage.frame > 0,
@@ -50,6 +50,8 @@ function isBlankCanvas({ host }: Context, source: OffscreenCanvas): boolean {
 /** What a page does from the moment that it sees a loss until its recovery is settled. Every call is looked at. */
 export class Trial {
   readonly wasConnected: boolean;
+  /** Engines make a context just to ask about the GPU, and never draw with it. Its loss harms nobody. */
+  readonly isProbe: boolean;
   drewWhileLost = false;
   threw = false;
 
@@ -69,10 +71,12 @@ export class Trial {
   readonly blankTextures = new WeakSet<Resource>();
 
   constructor(
-    { canvas }: Context,
+    { canvas, host, resourcesMade }: Context,
     readonly baseline: Baseline,
   ) {
     this.wasConnected = !!(canvas as HTMLCanvasElement).isConnected;
+    const unused = !this.wasConnected && !baseline.drew && !baseline.camera.frames;
+    this.isProbe = unused && host.contexts().some((other) => other.resourcesMade > resourcesMade);
   }
 
   call(context: Context, call: Call, args: unknown[]): void {

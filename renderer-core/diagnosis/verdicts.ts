@@ -1,6 +1,6 @@
 import type { Context } from '../context.ts';
 import type { Verdict, VerdictReport } from '../log/events.ts';
-import { type Cycle, conclude, tally } from '../recovery/cycle.ts';
+import { type Cycle, conclude, type Judgement, tally } from '../recovery/cycle.ts';
 import { type Assessment, assess } from './assessment.ts';
 import type { Camera } from './camera.ts';
 import { reportFinding } from './findings.ts';
@@ -19,11 +19,12 @@ const APPEAL_MS = 15_000;
 
 const isConnected = ({ canvas }: Context): boolean => !!(canvas as HTMLCanvasElement).isConnected;
 
-/** A page may recover by other means than this context, such as a new canvas. */
-function unlessRemoved(context: Context, trial: Trial, verdict: Verdict, reason: string) {
-  return verdict === 'failed' && trial.wasConnected && !isConnected(context)
-    ? { verdict: 'unknown' as const, reason: 'The page removed this canvas. What took its place is not judged.' }
-    : { verdict, reason: reason.trim() };
+/** A dead context is no failure if the page does not need it. */
+function unlessUnwanted(context: Context, trial: Trial, verdict: Verdict, reason: string): Judgement {
+  const excuse = trial.isProbe
+    ? 'The page never drew with this context.'
+    : trial.wasConnected && !isConnected(context) && 'The page removed this canvas. What took its place is not judged.';
+  return verdict === 'failed' && excuse ? { verdict: 'unknown', reason: excuse } : { verdict, reason: reason.trim() };
 }
 
 /** Concludes once it is clear that no restore will come. */
@@ -47,7 +48,7 @@ function judgeAbsence(context: Context, cycle: Cycle, trial: Trial, now: number)
   } else if (!hopeless && label.cause !== 'simulated' && number > 1) {
     reportFinding(context, 'webglBlocked', number, { cycle: number, detail: `No restore came after loss ${number}.` });
   }
-  conclude(context, cycle, unlessRemoved(context, trial, verdict, reason));
+  conclude(context, cycle, unlessUnwanted(context, trial, verdict, reason));
 }
 
 function reportStillInUse(context: Context, { label, number }: Cycle): string {
@@ -60,10 +61,10 @@ function announce(context: Context, cycle: Cycle, trial: Trial, assessment: Asse
   const { verdict, reason, flaws, resources } = assessment;
   const { goodAt, restoredAt = 0 } = cycle;
   for (const { code, item, detail, createdAt } of flaws) {
-    if (code) reportForCycle(context, code, item?.summary.id ?? '', () => ({ detail, createdAt }));
+    if (code && !trial.isProbe) reportForCycle(context, code, item?.summary.id ?? '', () => ({ detail, createdAt }));
   }
   conclude(context, cycle, {
-    ...unlessRemoved(context, trial, verdict, reason),
+    ...unlessUnwanted(context, trial, verdict, reason),
     ...(verdict === 'recovered' && goodAt && { firstGoodFrameMs: Math.round(goodAt - restoredAt) }),
     ...tally(resources),
   });
