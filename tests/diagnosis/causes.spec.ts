@@ -1,0 +1,110 @@
+import { chromium } from '@playwright/test';
+import { launchOptions } from '../support/browser.ts';
+import { killGpuProcess, layerScript } from '../support/gpu.ts';
+import { expect, test } from '../support/test.ts';
+import { callerOf, loadApp, logOf } from './support.ts';
+
+test('a real crash is an inferred GPU reset, listed with what came just before', async ({ page, open, crashGpu }) => {
+  await open({ mode: 'observe' });
+  await loadApp(page);
+  await page.evaluate(async () => {
+    const app = await startApp({ motion: 'still' });
+    app.gl.canvas.width = 80;
+    app.draw();
+    newContext();
+    // A headless page cannot be hidden.
+    Object.defineProperty(document, 'hidden', { value: true, configurable: true });
+    document.dispatchEvent(new Event('visibilitychange', { bubbles: true }));
+    delete document.hidden;
+  });
+  await crashGpu();
+  const { events } = await logOf(page);
+  const [{ contextId }] = events('contextCreated');
+  const own = (type) => events(type).filter((event) => event.contextId === contextId);
+  const [loss] = own('contextLost');
+  expect(loss).toMatchObject({ cause: 'gpuReset', certain: false });
+  expect(loss.preceding.map(({ kind }) => kind).filter((kind) => kind !== 'allocation')).toEqual([
+    'link',
+    'resize',
+    'contextCreated',
+    'hidden',
+  ]);
+  expect(own('causeRevised').at(-1).evidence.join()).toContain('restored it unasked');
+  expect(
+    events('contextLost')
+      .flatMap(({ evidence }) => evidence)
+      .join(),
+  ).toContain('2 contexts were lost together');
+});
+
+test('coming back under another GPU name is a GPU switch', async ({ page, open, crashGpu }) => {
+  // There is only one GPU here, so its name is changed below the layer.
+  await page.addInitScript(() => {
+    const { getParameter } = WebGLRenderingContext.prototype;
+    window.gpuName = 'Integrated';
+    WebGLRenderingContext.prototype.getParameter = function (name) {
+      return name === 0x9246 ? gpuName : getParameter.call(this, name);
+    };
+  });
+  await open({ mode: 'protect' });
+  await loadApp(page);
+  await page.evaluate(() => startApp({ motion: 'still' }).then(() => (gpuName = 'Discrete')));
+  await crashGpu();
+  await page.evaluate(() => judged());
+  const { events } = await logOf(page);
+  expect(events('causeRevised')).toMatchObject([{ cause: 'gpuSwitch', certain: true }]);
+  expect(events('causeRevised')[0].evidence.at(-1)).toBe('It was on Integrated and came back on Discrete.');
+  expect(events('verdict')).toMatchObject([{ recoveredBy: 'layer', difference: 0, before: expect.any(String) }]);
+});
+
+test('each eviction names the count, the limit and the creation that caused it', async ({ page, open }) => {
+  await open({ mode: 'observe' });
+  await loadApp(page);
+  await page.evaluate(function keepMany() {
+    window.kept = Array.from({ length: 21 }, (_, index) => {
+      const canvas = Object.assign(document.createElement('canvas'), { id: `c${index}`, width: 1, height: 1 });
+      return canvas.getContext('webgl');
+    });
+    return judged(5);
+  });
+  const { events, findings, codes, verdicts } = await logOf(page);
+  expect(codes).toEqual(['tooManyContexts']);
+  expect(findings('tooManyContexts').map(({ contextId }) => contextId)).toEqual(
+    events('contextLost').map(({ contextId }) => contextId),
+  );
+  expect(findings('tooManyContexts').map(({ detail }) => detail)).toEqual(
+    [16, 17, 18, 19, 20].map((index) => `It was lost as canvas#c${index} was created, with 16 alive. The limit is 16.`),
+  );
+  expect(verdicts).toEqual(Array(5).fill('failed'));
+});
+
+test('a second crash that gets the site blocked is reported with the creation error', async ({ server }) => {
+  const args = launchOptions.args.filter((flag) => !/domain-blocking|crash-limit/.test(flag));
+  const browser = await chromium.launch({ ...launchOptions, args });
+  try {
+    const page = await browser.newPage();
+    await page.addInitScript(layerScript({ mode: 'observe', restoreDeadlineMs: 2500 }));
+    await page.goto(server.url('/'));
+    await loadApp(page);
+    await page.evaluate(() => startApp({ motion: 'still' }).then((app) => void Object.assign(window, { app })));
+    await killGpuProcess(browser);
+    await page.evaluate(() => judged(1));
+    await killGpuProcess(browser);
+    await page.evaluate(() => judged(2));
+    expect(
+      await page.evaluate(() =>
+        (function retry() {
+          return newContext();
+        })(),
+      ),
+    ).toBeNull();
+    const { findings, verdicts } = await logOf(page);
+    expect(verdicts).toEqual(['recovered', 'failed']);
+    expect(findings('webglBlocked')).toMatchObject([
+      { cycle: 2, detail: expect.stringMatching(/returned null: .*blocked/) },
+    ]);
+    expect(callerOf(findings('webglBlocked')[0])).toBe('newContext');
+  } finally {
+    await browser.close();
+  }
+});
