@@ -53,6 +53,8 @@ export class Context {
   translated = false;
   /** The driver has thrown on a delete, so it cannot be trusted to know what is deleted. */
   deletesFail = false;
+  /** As `Host.everyCall`, for this context alone. */
+  everyCall = false;
   /** The layer is making GL calls of its own. */
   borrowed = false;
   /** Rebuild only the textures that are bound or attached, and the rest on their next use. */
@@ -127,9 +129,9 @@ export class Context {
     this.refreshFastPaths();
   }
 
-  /** Call after a change to the phase, the epoch, the current program, the trial or `host.everyCall`. */
+  /** Call after a change to the phase, the epoch, the current program, the trial or either `everyCall`. */
   refreshFastPaths(): void {
-    const fast = this.phase === 'live' && !this.host.everyCall && !this.cycle?.trial;
+    const fast = this.phase === 'live' && !this.everyCall && !this.host.everyCall && !this.cycle?.trial;
     this.fastEpoch = fast ? this.epoch : -1;
     if (this.fastLink) this.fastLink.fastOn = null;
     this.fastLink = (fast && this.shadow.program?.link) || null;

@@ -130,7 +130,11 @@ export function weakerGpu(
   native: Native,
   gl: Driver,
 ): Native | undefined {
-  if (!gpus.has(gl)) gpus.set(gl, context.cycle ? armed.weakerGpu : undefined);
+  if (!gpus.has(gl)) {
+    gpus.set(gl, context.cycle ? armed.weakerGpu : undefined);
+    // The fast paths go round the driver, and so round its limits.
+    context.everyCall = !!gpus.get(gl)?.limits;
+  }
   const gpu = gpus.get(gl);
   if (!gpu) return;
   const { limits = {}, withoutExtensions = [] } = gpu;
