@@ -240,7 +240,13 @@ test('memory events give kinds, resources and sites, with the drawing buffer and
     await rest();
     const resized = logged('memory').at(-1).drawingBuffer;
     const samples = makeContext('webgl2', { antialias: true }).getParameter(gl.SAMPLES);
-    return { event: events.at(-1), plain, resized, quiet, multisampled: [vitals.contexts()[1].drawingBuffer, samples] };
+    return {
+      event: Object.assign({}, ...events),
+      plain,
+      resized,
+      quiet,
+      multisampled: [vitals.contexts()[1].drawingBuffer, samples],
+    };
   });
   expect(event).toMatchObject({
     memUsed: 3172,

@@ -51,7 +51,7 @@ for (const [api, perFrame] of [
     expect(peak).toBeLessThanOrEqual(64 * MB);
     expect(incidents).toHaveLength(1);
     const { last, bytes, tooLarge } = await page.evaluate(() => ({
-      last: logged('memory').at(-1),
+      last: memoryNow(),
       bytes: driver.bytes,
       tooLarge: findings('workingSetTooLarge'),
     }));

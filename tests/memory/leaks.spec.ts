@@ -74,7 +74,7 @@ test('detached canvases are reported with their bytes and creator, and the layer
 
 test('with stacks off, resources have none and there are no sites', async ({ page, openGallery }) => {
   await openGallery({ stacks: false });
-  const { largest, sites } = await page.evaluate(() => until(() => logged('memory').at(-1)));
+  const { largest, sites } = await page.evaluate(() => rest().then(memoryNow));
   expect(largest).toEqual([{ id: 4, kind: 'buffer', label: 'buffer', bytes: 24 }]);
   expect(sites).toEqual([]);
 });
