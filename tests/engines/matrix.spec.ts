@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { checkVerdict } from '../diagnosis/engine-verdict.ts';
 import { crashGpu } from '../support/gpu.ts';
 import { colourCount, expect, test } from '../support/test.ts';
 import { engineScenes } from './scenes.ts';
@@ -59,12 +60,16 @@ for (const scene of engineScenes) {
     await guarded.start();
     expect(guarded.numbers ? new Set(guarded.numbers).size : colourCount(guarded.picture)).toBeGreaterThan(20);
     expect(guarded.picture.equals(bare.picture), 'the layer changes nothing before a loss').toBe(true);
-    await guarded.page.waitForTimeout(SETTLE_MS);
+    const settled = guarded.page.waitForTimeout(SETTLE_MS);
+    const observed = await Trial.open(browser, server, scene.id, 'observe');
+    await settled;
 
-    // One crash hits both pages.
+    // One crash hits all three pages.
     await crashGpu(bare.page);
     await checkUnprotected(bare, scene);
     await bare.page.close();
+    await checkVerdict(observed.page, scene);
+    await observed.page.close();
     await checkProtected(guarded, 1);
 
     for (let cycle = 2; cycle <= CYCLES; cycle++) {
