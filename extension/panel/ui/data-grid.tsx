@@ -91,7 +91,7 @@ export function DataGrid<Row>(props: GridProps<Row>) {
     // The sticky header covers one row's worth of the view.
     const lowest = (index + 2) * ROW_HEIGHT - element.clientHeight;
     element.scrollTop = Math.min(Math.max(element.scrollTop, lowest), index * ROW_HEIGHT);
-  }, [selectedKey]);
+  }, [selectedKey, pageRows]);
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== event.currentTarget) return;
