@@ -54,12 +54,19 @@ test('in Firefox, protect brings back a three.js scene that is drawn once, three
 });
 
 test('in Firefox, a worker recovers and reports to the page', async ({ page, server }) => {
-  const body = await (await fetch(server.url(addWorkerScene(server)))).text();
+  // The worker reads its own pixel: Firefox can stall for 10 s over a screenshot of a worker's canvas.
+  const first = `addEventListener('message', ({ data: { name } }) => {
+      if (name !== 'report') return;
+      const pixel = new Uint8Array(4);
+      gl.drawArrays(gl.POINTS, 0, 1);
+      gl.readPixels(8, 8, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+      postMessage(pixel.join());
+    });`;
+  const body = await (await fetch(server.url(addWorkerScene(server, { first })))).text();
   await open(page, server, 'protect', body);
   await expect.poll(() => contextsOf(page)).toHaveLength(1);
   expect(await page.evaluate(() => vitals.simulateGpuSwitch({ outageMs: 50 }))).toMatchObject([
     { recoveredBy: 'layer' },
   ]);
-  await expect.poll(() => colour(page)).toEqual(GREEN);
-  expect(await heard(page)).toEqual({ byPage: ['started'], byWorker: ['canvas', 'report'] });
+  expect(await heard(page)).toEqual({ byPage: ['started', GREEN.join()], byWorker: ['canvas', 'report'] });
 });

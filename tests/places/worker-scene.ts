@@ -36,6 +36,7 @@ export function addWorkerScene(server, { type = 'module', layer = true, nested =
       if (name === 'close') close();
       if (canvas) {
         ${DRAW_GREEN}
+        self.gl = gl;
         postMessage('started');
       }
     };`,
