@@ -14,6 +14,7 @@ const SAME = 0.001;
 const NEGLIGIBLE = 0.005;
 /** A moving object can cover some of what stood still. */
 const COVERED = 0.15;
+const STOPPED_MS = 250;
 
 /** Something that is surely wrong with what the page draws. */
 export interface Flaw {
@@ -102,7 +103,9 @@ export function assess(context: Context, cycle: Cycle, trial: Trial, camera: Cam
   const { earlier, latest: shot } = baseline.camera;
   const before = shot?.image;
   const after = camera.latest?.image;
-  const comparable = !!before && !!after && sameSize(before, after);
+  // A picture from before the last link may lack what that program drew, and so match a recovery that lacks it too.
+  const outdated = !!shot && shot.time < baseline.linkedAt && shot.frame < baseline.camera.frames;
+  const comparable = !!before && !!after && !outdated && sameSize(before, after);
   const changed = comparable ? difference(before, after) : 1;
   // A painting that starts again soon looks like an early picture of itself.
   const inkKept = comparable && (shot?.frame ?? 0) > camera.frames && !inkVanished(before, after);
@@ -128,8 +131,8 @@ export function assess(context: Context, cycle: Cycle, trial: Trial, camera: Cam
     const detail = `The page has ${madeAnything ? '' : 'made nothing and '}not drawn since the restore.`;
     return result('failed', detail, madeAnything ? [] : [{ code: 'nothingRebuilt', detail }]);
   }
-  if (threw && cycle.animated && performance.now() - lastFrameAt > 250)
-    return result('failed', 'The page threw, and stopped drawing.');
+  const stopped = performance.now() - lastFrameAt > STOPPED_MS;
+  if (threw && cycle.animated && stopped) return result('failed', 'The page threw, and stopped drawing.');
   const hadDetail = !!before && !isFlat(before);
   const restarted = flaws.some(({ code }) => code === 'accumulatedContentLost');
   if (hadDetail && changed <= SAME && !restarted) return result('recovered', 'The picture is the same as before.', []);
@@ -140,20 +143,22 @@ export function assess(context: Context, cycle: Cycle, trial: Trial, camera: Cam
   if (flaws.length) return result(emptied && trial.stale.size ? 'failed' : 'partly', listed);
   if (changed <= NEGLIGIBLE) return result('recovered', 'The picture is the same as before.');
 
+  // A page that draws on demand looks animated if it is lost just after a run of frames.
+  const animated = cycle.animated && !stopped;
   const doubt = doubts.slice(0, 3).join(' ');
-  const lastFrameKnown = shot?.frame === baseline.camera.frames && !cycle.animated;
+  const lastFrameKnown = shot?.frame === baseline.camera.frames && !animated;
   const heldStill = !!earlier && !moves(baseline.camera) && shot?.scene === baseline.scene;
   const gone =
     comparable && (earlier || lastFrameKnown)
       ? coloursGone(lastFrameKnown ? before : (earlier?.image ?? before), before, after)
       : 0;
   if (emptied) return result('failed', `The canvas has shown one flat colour since the restore. ${doubt}`);
-  if (comparable && (lastFrameKnown || heldStill) && !movedOn && !(cycle.animated && moves(camera))) {
+  if (comparable && (lastFrameKnown || heldStill) && !movedOn && !(animated && moves(camera))) {
     const reason = `${Math.ceil(changed * 100)}% of a still picture differs from before. ${doubt}`;
     // Where the last frame was missed, the same colours in other places may be the page's own doing.
     return result(lastFrameKnown || gone > NEGLIGIBLE ? 'partly' : 'unknown', reason);
   }
-  if (doubt) return result(!cycle.animated && !movedOn ? 'partly' : 'unknown', `The picture has changed. ${doubt}`);
+  if (doubt) return result(!animated && !movedOn ? 'partly' : 'unknown', doubt);
   if (gone > COVERED) return result('unknown', 'It draws with new objects, but much that stood still looks different.');
   return result('recovered', 'It draws again, with new objects only and none of them empty.');
 }

@@ -1,4 +1,5 @@
 import type { Context } from '../context.ts';
+import { isSoftware } from './causes.ts';
 import { type Exposure, expose } from './exposure.ts';
 import type { Usage } from './usage.ts';
 
@@ -9,6 +10,7 @@ const SAVINGS_MS = 160;
 const MOST_WAIT_MS = 16;
 /** For the GPU's own time, which we cannot see. */
 const PIXELS_PER_MS = 500_000;
+const SOFTWARE_PIXELS_PER_MS = 150_000;
 const SPACING_MS = 400;
 /** A run of frames that is longer than this is an animation, and is not expected to stop. */
 const SHORT_RUN_FRAMES = 60;
@@ -51,7 +53,8 @@ export class Camera {
     this.pending = { frame, time, scene: usage.scene(context), exposure };
     this.takenAt = time;
     this.develop();
-    this.credit -= Math.min(MOST_WAIT_MS, performance.now() - time) + (canvas.width * canvas.height) / PIXELS_PER_MS;
+    const speed = isSoftware(context.gpu.renderer) ? SOFTWARE_PIXELS_PER_MS : PIXELS_PER_MS;
+    this.credit -= Math.min(MOST_WAIT_MS, performance.now() - time) + (canvas.width * canvas.height) / speed;
   }
 
   /** Between frames. */

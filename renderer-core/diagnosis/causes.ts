@@ -6,7 +6,8 @@ const RECENT_MS = 10_000;
 const MOST_OF_A_KIND = 5;
 /** One failure reaches a page's contexts within this long. */
 const TOGETHER_MS = 500;
-const SOFTWARE = /swiftshader|llvmpipe|basic render|software/i;
+
+export const isSoftware = (renderer: string): boolean => /swiftshader|llvmpipe|basic render|software/i.test(renderer);
 
 const activities = new WeakMap<Context, Activity[]>();
 
@@ -56,7 +57,7 @@ export function explainRestore(context: Context, cycle: Cycle): void {
   const [before, after] = [cycle.gpuBefore.renderer, context.gpu.renderer];
   if (before && after && before !== after) {
     // A browser falls back to software after crashes; it does not switch to it to save power.
-    const switched = !SOFTWARE.test(after);
+    const switched = !isSoftware(after);
     revise(
       context,
       cycle,

@@ -58,6 +58,7 @@ export const diagnosis: Observer = {
     for (const other of contexts) if (other !== context) noteActivity(other, { kind: 'contextCreated', detail, stack });
   },
   linked(context, program) {
+    chartOf(context).usage.linked(context);
     const { label, id, stack } = program.summary();
     noteActivity(context, { kind: 'link', detail: `Linked ${label} ${id}.`, stack });
   },

@@ -14,6 +14,7 @@ export interface Baseline {
   items: Item[];
   capabilities: string[];
   scene: number;
+  linkedAt: number;
   /** It made draw calls, and did not only clear. */
   drew: boolean;
 }
@@ -23,6 +24,7 @@ export const baselineOf = (context: Context, camera: Camera, usage: Usage): Base
   items: takeInventory(context, usage),
   capabilities: [...usage.capabilities],
   scene: usage.scene(context),
+  linkedAt: usage.linkedAt,
   drew: usage.frame > 0,
 });
 

@@ -27,7 +27,9 @@ export class Usage {
   readonly capabilities = new Set<string>();
   /** The frame that they are from; 0 until the page has drawn. */
   frame = 0;
+  linkedAt = 0;
   private lookedAt = 0;
+  private linkedFrame = 0;
 
   constructor({ clock }: Context) {
     clock.drawsToInspect = DRAWS_PER_LOOK;
@@ -46,7 +48,14 @@ export class Usage {
   }
 
   frameEnded({ clock }: Context): void {
-    if (this.frame === clock.frame) clock.drawsToInspect = 0;
+    if (this.frame === clock.frame) clock.drawsToInspect = this.linkedFrame === clock.frame ? DRAWS_PER_LOOK : 0;
+  }
+
+  /** A new program is a change of scene, so the rest of this frame and the next whole one are looked at. */
+  linked({ clock }: Context): void {
+    this.linkedFrame = clock.frame;
+    this.linkedAt = performance.now();
+    clock.drawsToInspect = DRAWS_PER_LOOK;
   }
 
   rest(context: Context, idle: boolean): void {

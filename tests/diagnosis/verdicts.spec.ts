@@ -36,6 +36,7 @@ const OTHERS = {
   stillWithHole: ['a hole stays a hole in the next cycle', ['partly', 'partly']],
   movingWithHole: ['a hole in an animation is found without pixels', ['partly']],
   scissorStrokes: ['a painting on the canvas itself that starts again is partly recovered', ['partly']],
+  addedJustBefore: ['a picture older than the last program does not vouch for a recovery without it', ['partly']],
   stillUpsideDown: ['a wrong still picture is found by its pixels alone', ['partly']],
   stillNeverRedrawn: ['a still page that rebuilds but does not draw has failed', ['failed']],
   movingWithoutBlending: ['an animation that lost some state cannot be told', ['unknown']],

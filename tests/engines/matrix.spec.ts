@@ -54,15 +54,14 @@ for (const scene of engineScenes) {
   test(`${scene.title} survives three GPU crashes when protected`, async ({ browser, server }) => {
     test.setTimeout(60_000);
     report('scene', scene.title);
+    const observed = await Trial.open(browser, server, scene.id, 'observe');
     const guarded = await Trial.open(browser, server, scene.id, 'protect');
     const bare = await Trial.open(browser, server, scene.id, 'none');
     await bare.start();
     await guarded.start();
     expect(guarded.numbers ? new Set(guarded.numbers).size : colourCount(guarded.picture)).toBeGreaterThan(20);
     expect(guarded.picture.equals(bare.picture), 'the layer changes nothing before a loss').toBe(true);
-    const settled = guarded.page.waitForTimeout(SETTLE_MS);
-    const observed = await Trial.open(browser, server, scene.id, 'observe');
-    await settled;
+    await guarded.page.waitForTimeout(SETTLE_MS);
 
     // One crash hits all three pages.
     await crashGpu(bare.page);
