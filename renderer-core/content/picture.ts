@@ -105,17 +105,20 @@ export function wipeBeforeNextFrame(context: Context): void {
   context.shadow.wipePending = isWipedBetweenFrames(context);
 }
 
+export function wipe(context: Context): void {
+  context.shadow.wipePending = false;
+  borrow(context, (gl) => {
+    resetPipeline(context);
+    gl.bindFramebuffer(GL.FRAMEBUFFER, null);
+    gl.clear(GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT);
+  });
+}
+
 /** Before a write to the drawing buffer. */
 export function beginPicture(context: Context): void {
   const { shadow, clock } = context;
   const picture = pictureOf(context);
-  if (shadow.wipePending) {
-    shadow.wipePending = false;
-    borrow(context, (gl) => {
-      resetPipeline(context);
-      gl.clear(GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT);
-    });
-  }
+  if (shadow.wipePending) wipe(context);
   if (picture.writtenFrame === clock.frame || !isWipedBetweenFrames(context)) return;
   picture.noteGpuWrite(true, false);
   picture.depth.noteUpload(true);

@@ -1,6 +1,6 @@
 import type { Call } from '../calls/call.ts';
 import { route } from '../calls/dispatch.ts';
-import { forgetPicture, wipeBeforeNextFrame } from '../content/picture.ts';
+import { forgetPicture, wipe, wipeBeforeNextFrame } from '../content/picture.ts';
 import type { Context } from '../context.ts';
 import { isAlive, type RawContext } from '../gl/driver.ts';
 import { readGpuInfo } from '../gl/gpu-info.ts';
@@ -110,7 +110,8 @@ export function noteBlanked(context: Context): void {
     storage?.splice(1, 2, canvas.width, canvas.height);
     if (storage && hidden) gl.drawingBufferStorage(...storage);
     forgetPicture(context);
-    shadow.wipePending = hidden;
+    shadow.wipePending = false;
+    if (hidden) wipe(context);
   };
   if (context.phase === 'waiting') context.outage?.journal.push(blank);
   else blank();

@@ -68,13 +68,7 @@ const isPowerOfTwo = (side: number): boolean => !(side & (side - 1));
 export const hasPowerOfTwoSides = (width: number, height: number): boolean =>
   isPowerOfTwo(width) && isPowerOfTwo(height);
 
-function canFilter(context: Context, format: Format): boolean {
-  if (format.compressed || isDepthOrStencil(format) || isInteger(format) || !context.has(format.renderable))
-    return false;
-  const [type] = format.types;
-  if (type === GL.FLOAT) return context.has('texture_float_linear');
-  return type === GL.HALF_FLOAT_OES ? context.has('half_float_linear') : format.available !== 'EXT_sRGB';
-}
+const mayFilter = (format: Format): boolean => !format.compressed && !isDepthOrStencil(format) && !isInteger(format);
 
 const sameShape = (a: Level | undefined, b: Level): boolean =>
   a?.format === b.format && a.width === b.width && a.height === b.height;
@@ -84,7 +78,7 @@ function generateMipmap(context: Context, target: number): void {
   if (!texture) return;
   const { baseLevel: base, faces } = texture;
   const source = texture.levelAt(faces[0], base);
-  if (!source?.bytes || !canFilter(context, source.format)) return;
+  if (!source?.bytes || !mayFilter(source.format)) return;
   const { format, width, height, depth } = source;
   if (!context.webgl2 && !hasPowerOfTwoSides(width, height)) return;
   if (!faces.every((face) => sameShape(texture.levelAt(face, base), source))) return;
@@ -93,7 +87,9 @@ function generateMipmap(context: Context, target: number): void {
     texture.maxLevel,
     base + Math.floor(Math.log2(Math.max(width, height, shrinksInDepth ? depth : 1))),
   );
-  if (last <= base || !allocate(texture, texture.bytesWith(faces, format, source, last))) return;
+  // Beyond the core formats it depends on extensions and on the driver, which is asked until it has once agreed.
+  const doubtful = (format.renderable !== true || format.available !== true) && texture.mipmaps?.base !== base;
+  if (last <= base || !allocate(texture, texture.bytesWith(faces, format, source, last), doubtful)) return;
 
   if (!texture.mipmaps) {
     texture.mipmaps = new Mipmaps(texture);

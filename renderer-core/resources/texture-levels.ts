@@ -1,11 +1,14 @@
 import { saveDepth } from '../content/depth.ts';
 import { contains, uploadPatch } from '../content/patches.ts';
+import { readPlan } from '../content/read-formats.ts';
 import type { Batch } from '../content/readback.ts';
 import { Surface } from '../content/surface.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { type Format, imageBytes, isDepthOrStencil } from '../gl/formats.ts';
+import { arrayFor } from '../gl/pixel-types.ts';
 import { readThroughHolder } from './framebuffers.ts';
+import { deleteQuietly } from './link.ts';
 import { backingOf } from './resource.ts';
 import type { Texture } from './textures.ts';
 
@@ -61,6 +64,19 @@ export class Level {
         else uploadPatch(texture.context, target, index, surface.layer, patch);
       }
     });
+  }
+
+  /** ANGLE on Vulkan drops a 3D texture's queued uploads when the page clears one layer. A read carries them out. */
+  commit(gl: Driver): void {
+    const { layout, type } = readPlan(this.format);
+    const framebuffer = gl.createFramebuffer();
+    gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
+    for (let layer = 0; layer < this.depth; layer++) {
+      gl.framebufferTextureLayer(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, this.texture.backing, this.index, layer);
+      if (!layer && gl.checkFramebufferStatus(GL.FRAMEBUFFER) !== GL.FRAMEBUFFER_COMPLETE) break;
+      gl.readPixels(0, 0, 1, 1, layout, type, new (arrayFor(type))(4));
+    }
+    deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
   }
 }
 

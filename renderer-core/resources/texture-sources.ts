@@ -91,6 +91,12 @@ export function storeSource(
   skipRows: number,
   imageHeight: number,
 ): void {
+  if (depth > 1 && 'getContext' in source) {
+    // A canvas may be taller than any copy of it that GL would take, so each layer gets its own.
+    for (let layer = 0; layer < depth; layer++)
+      storeSource(context, level, box, z + layer, 1, layout, type, source, skipRows + layer * imageHeight, imageHeight);
+    return;
+  }
   const first = level.surfaceAt(z);
   if (!first) return;
   const covers = contains(box, first);

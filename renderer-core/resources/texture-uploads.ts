@@ -188,11 +188,7 @@ function fitsLimits(
   if (!largest || !within(width, 0, largest) || !within(height, 0, largest) || !within(depth, 0, deepest)) return false;
   if (target === GL.TEXTURE_CUBE_MAP && width !== height) return false;
   if (!context.has(format.available) || format.layout === GL.STENCIL_INDEX8) return false;
-  if (
-    target === GL.TEXTURE_3D &&
-    (isDepthOrStencil(format) || (format.compressed && !/bptc|astc/.test(`${format.available}`)))
-  )
-    return false;
+  if (target === GL.TEXTURE_3D && isDepthOrStencil(format)) return false;
   // These formats have whole blocks at the top level.
   if (/s3tc|rgtc|bptc/.test(`${format.available}`) && ((width << index) % 4 || (height << index) % 4)) return false;
   if (context.webgl2) return true;
@@ -251,8 +247,16 @@ function texImage(
   offset = 0,
 ): void {
   const format = internal === layout ? unsizedFormat(layout, type) : context.webgl2 ? FORMATS.get(internal) : undefined;
-  if (takes(format, layout, type))
-    specify(context, where, format, !!border, writerFor(context, where, layout, type, pixels, offset));
+  if (!takes(format, layout, type)) return;
+  // Both are errors by the specification, but a browser may ignore the border, or take null for the offset 0.
+  const stray = pixels === null && !!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER);
+  specify(
+    context,
+    where,
+    format,
+    !!border || stray,
+    writerFor(context, where, layout, type, stray ? 0 : pixels, offset),
+  );
 }
 
 /** In WebGL 2 an unsized format stands for a sized one, which may take more types. */
@@ -280,7 +284,13 @@ function compressedImage(
 ): void {
   const format = FORMATS.get(internal);
   if (format?.compressed)
-    specify(context, where, format, !!border, blockWriter(context, where, format, data, offset, length));
+    specify(
+      context,
+      where,
+      format,
+      !!border || where.layered,
+      blockWriter(context, where, format, data, offset, length),
+    );
 }
 
 function compressedSubImage(
@@ -359,7 +369,7 @@ function texStorage(
     !where.depth ||
     !within(count, 1, Math.log2(longest) + 1) ||
     !fitsLimits(context, texture, format, where) ||
-    !allocate(texture, texture.bytesWith(texture.faces, format, where, count - 1))
+    !allocate(texture, texture.bytesWith(texture.faces, format, where, count - 1), format.compressed && where.layered)
   )
     return;
   clearLevels(texture);

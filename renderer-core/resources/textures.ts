@@ -158,6 +158,7 @@ export class Texture extends Resource {
       if (Number.isInteger(value)) gl.texParameteri(target, pname, value);
       else gl.texParameterf(target, pname, value);
     }
+    if (target === GL.TEXTURE_3D && !immutable && !this.deleted) for (const level of levels) level?.commit(gl);
   }
 
   override revive(): void {

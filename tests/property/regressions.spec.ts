@@ -23,6 +23,11 @@ const CASES = {
     'a depth range with NaN is kept, since GL takes it': 'depthRange(NaN, 0.125)',
     'a renderbuffer format that the driver refuses is not rebuilt': `getExtension('EXT_color_buffer_half_float')
       ${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, RGBA16F, 4, 4)`,
+    'the driver decides whether a float texture gets mipmaps': `getExtension('OES_texture_float'); ${TEXTURE}
+      texImage2D(TEXTURE_2D, 0, LUMINANCE, 8, 8, 0, LUMINANCE, FLOAT, f32(64, 1)); generateMipmap(TEXTURE_2D)
+      ${TEXTURE.replaceAll('texture', 'other')}; texImage2D(TEXTURE_2D, 0, RGBA, 8, 8, 0, RGBA, FLOAT, f32(256, 1))
+      generateMipmap(TEXTURE_2D)`,
+    'a resize during the outage blanks what was drawn before it': `LOSE; ${CLEAR}; gl.canvas.height = 4; RESTORE`,
     'an empty renderbuffer is not read back': `${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, RGBA4, 0, 0)
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
@@ -34,6 +39,20 @@ const CASES = {
     'an upload with a border counts only if the browser takes it': `${IMAGE}
       texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 1, RGBA, UNSIGNED_BYTE, imageData(4, 4, 2))
       texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 1, RGBA, UNSIGNED_BYTE, u8(64, 3))`,
+    'the driver decides whether a compressed format has layers': `getExtension('WEBGL_compressed_texture_etc1')
+      texture = createTexture(); bindTexture(TEXTURE_2D_ARRAY, texture)
+      compressedTexImage3D(TEXTURE_2D_ARRAY, 0, COMPRESSED_RGB_ETC1_WEBGL, 4, 4, 2, 0, u8(16, 1))
+      texStorage3D(TEXTURE_2D_ARRAY, 1, COMPRESSED_RGB_ETC1_WEBGL, 4, 4, 2)`,
+    'the driver decides what null means while an unpack buffer is bound': `${buffer('data', 'PIXEL_UNPACK_BUFFER')}
+      texture = createTexture(); bindTexture(TEXTURE_2D_ARRAY, texture)
+      texImage3D(TEXTURE_2D_ARRAY, 0, RGBA, 2, 2, 2, 0, RGBA, UNSIGNED_BYTE, null)`,
+    'clearing one layer of a rebuilt 3D texture leaves the others': `texture = createTexture()
+      bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 8, 8, 3, 0, RGBA, UNSIGNED_BYTE, u8(768, 1))
+      LOSE; RESTORE; ${FRAMEBUFFER}; framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 0); ${CLEAR}`,
+    'layers come back from a canvas taller than the largest texture': `texture = createTexture()
+      bindTexture(TEXTURE_2D_ARRAY, texture); side = getParameter(MAX_TEXTURE_SIZE); pixelStorei(UNPACK_FLIP_Y_WEBGL, 1)
+      texImage3D(TEXTURE_2D_ARRAY, 0, RGBA, 2, side / 2, 3, 0, RGBA, UNSIGNED_BYTE, canvas(2, side * 1.5, 1))
+      pixelStorei(UNPACK_FLIP_Y_WEBGL, 0)`,
     'offsets of 2^32 and more do not wrap round': `${IMAGE}; ${buffer('data', 'ARRAY_BUFFER')}
       texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 0, RGBA, UNSIGNED_BYTE, u8(70, 2), 2 ** 32 + 1)
       bufferSubData(ARRAY_BUFFER, 2 ** 32, u8(4, 1))`,
@@ -60,7 +79,7 @@ let page;
 let run;
 test.beforeAll(async ({ browser, server }) => {
   page = await browser.newPage();
-  run = await openTrials(page, server, 'protect');
+  run = await openTrials(page, server, { mode: 'protect' });
 });
 test.afterAll(() => page.close());
 

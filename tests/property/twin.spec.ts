@@ -24,7 +24,11 @@ async function check(run, arbitrary, numRuns) {
 
 for (const api of ['webgl', 'webgl2']) {
   test(`${api}: a program that is lost anywhere ends as its twin does, or is told`, async ({ page, server }) => {
-    const shares = await check(await openTrials(page, server, 'protect'), programs(api, { lossy: true }), numRuns);
+    const shares = await check(
+      await openTrials(page, server, { mode: 'protect' }),
+      programs(api, { lossy: true }),
+      numRuns,
+    );
     if (process.env.RUNS) console.log(shares);
     expect(shares.exact).toBeGreaterThan(0.6);
   });
@@ -32,7 +36,7 @@ for (const api of ['webgl', 'webgl2']) {
   for (const mode of ['observe', 'protect']) {
     test(`${api}: without a loss, ${mode} changes no result and no error`, async ({ page, server }) => {
       const runs = Math.ceil(numRuns / 4);
-      const shares = await check(await openTrials(page, server, mode), programs(api, { lossy: false }), runs);
+      const shares = await check(await openTrials(page, server, { mode }), programs(api, { lossy: false }), runs);
       expect(shares.exact).toBeCloseTo(1);
     });
   }

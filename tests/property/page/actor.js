@@ -30,7 +30,7 @@ export class Actor {
       get: (variables, name) =>
         name === Symbol.unscopables ? undefined : (ENUMS[name] ?? variables[name] ?? this.lookUp(name)),
       set: (variables, name, value) => {
-        if (value && !this.names.has(value)) this.names.set(value, name);
+        if (typeof value === 'object' && value && !this.names.has(value)) this.names.set(value, name);
         return Reflect.set(variables, name, value);
       },
     });

@@ -11,6 +11,7 @@ learnParameters(untouched);
 /** The only reasons that a simulated loss on an unchanged GPU can give. */
 const FAIR_HAND_OVERS = ['contentLost', 'readOfLostContent'];
 const TICK_MS = 50;
+const PATIENCE = 1000;
 
 /** Chromium notes some calls for its getters before its GPU process refuses them. Those getters then say nothing. */
 const MISLEADING = [
@@ -118,7 +119,10 @@ class Trial {
       await reallyWait(1);
       if (this.over) return;
       this.restore();
-      while (this.lost && !this.over) await reallyWait(1);
+      for (let waits = 0; this.lost && !this.over; waits++) {
+        if (waits > PATIENCE) this.fail('The context did not come back.');
+        await reallyWait(1);
+      }
       const unowed = this.over ? [] : this.subject.takeErrors().filter((code) => !this.owed.has(code));
       if (unowed.length) await this.differ('errors after the restore', '', `${unowed}`);
       this.owed.clear();
