@@ -98,7 +98,7 @@ export class Program extends Resource {
 /** Learns the result of the program's last link, once. A dead GPU process says "failed", which is never kept. */
 export function reflect(context: Context, program: Program | null): void {
   const link = program?.link;
-  if (!program || !link || link.linked !== undefined) return;
+  if (!program || program.freed || !link || link.linked !== undefined) return;
   const linked = link.reflect(context.gl, program.backing);
   if (!isAlive(context.gl)) {
     link.blocks = [];
