@@ -7,7 +7,7 @@ const { cycles, crashes, frames, contexts } = FULL
   : { cycles: 20, crashes: 2, frames: 2000, contexts: 40 };
 
 /** Compiled code and the log's emptied events stay within this. */
-const HEAP_SLACK = FULL ? 2 ** 20 : 400_000;
+const HEAP_SLACK = FULL ? 2_000_000 : 400_000;
 /** A readback may be under way at either reading, with its buffer and its fence. */
 const COUNT_SLACK = { glObjects: 4, weakReferences: 2 };
 /** Long enough for the layer to read back and let go of whatever it is going to. */
