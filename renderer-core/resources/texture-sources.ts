@@ -4,6 +4,7 @@ import * as GL from '../gl/constants.ts';
 import { tagOf } from '../gl/pixel-types.ts';
 import { pixelStore } from './state.ts';
 import type { Level, TextureSurface } from './texture-levels.ts';
+import { checkForWipe } from './wiped-canvases.ts';
 
 /** An image replaced this often is a stream: copying each frame would cost more than reading back the last. */
 const STREAM_GAP_MS = 120;
@@ -106,6 +107,7 @@ export function storeSource(
       first.noteGpuWrite(true, false);
       first.drawnOver = false;
       first.origin = 'upload';
+      if (context.protecting) checkForWipe(source, [first]);
       return;
     }
   }
@@ -136,4 +138,5 @@ export function storeSource(
     // No copy could be made here, so it is content that only the GPU has.
     for (const surface of surfaces) surface.noteGpuWrite(covers, false);
   }
+  checkForWipe(source, surfaces);
 }

@@ -27,6 +27,18 @@ async function checkUnprotected(trial, { unprotected, throws }) {
   if (throws) expect(trial.exceptions).toContain(throws);
 }
 
+/** The crash wipes a 2D canvas that the engine goes on using, which only the engine can paint again. */
+async function checkHandedOver(trial, cycle) {
+  await expect.poll(() => trial.events('contextRestored').then((events) => events.at(-1)?.cycle)).toBe(cycle);
+  await expect.poll(() => trial.changedOnRedraw()).toBeLessThanOrEqual(TOLERANCE);
+  const reasons = (await trial.events('handOver')).map(({ reason }) => reason);
+  report(`cycle ${cycle}`, percent(await trial.changed()) + (reasons.length > 0 ? ', handed over' : ''));
+  expect(reasons.filter((reason) => reason !== 'contentLost')).toEqual([]);
+  expect(await trial.lossesHeard(), 'loss events that reached the engine').toBe(reasons.length);
+  expect(trial.exceptions).toEqual([]);
+  expect(await trial.newGlErrors()).toEqual([]);
+}
+
 async function checkProtected(trial, cycle) {
   await expect.poll(() => trial.events('contextRestored').then((events) => events.at(-1)?.cycle)).toBe(cycle);
   if (trial.numbers) {
@@ -69,11 +81,12 @@ for (const scene of engineScenes) {
     await bare.page.close();
     await checkVerdict(observed.page, scene);
     await observed.page.close();
-    await checkProtected(guarded, 1);
+    const check = scene.reusesWipedCanvas ? checkHandedOver : checkProtected;
+    await check(guarded, 1);
 
     for (let cycle = 2; cycle <= CYCLES; cycle++) {
       await crashGpu(guarded.page);
-      await checkProtected(guarded, cycle);
+      await check(guarded, cycle);
     }
   });
 }

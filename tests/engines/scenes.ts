@@ -28,7 +28,7 @@ export const engineScenes = [
   },
   { id: 'melon-19.9/effect', title: 'melonJS 19.9, ShaderEffect', unprotected: 'recovers' },
   { id: 'lightning/tiles', title: 'Lightning 3', unprotected: 'dead' },
-  { id: 'xterm/terminal', title: 'xterm.js, WebGL addon', unprotected: 'recovers' },
+  { id: 'xterm/terminal', title: 'xterm.js, WebGL addon', unprotected: 'recovers', reusesWipedCanvas: true },
   { id: 'tensorflow/weights', title: 'TensorFlow.js, WebGL backend', unprotected: 'wrongNumbers' },
 ];
 
