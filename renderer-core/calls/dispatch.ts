@@ -137,9 +137,9 @@ export function execute(context: Context, call: Call, args: unknown[]): unknown 
     const status = convert(context, call, args, natives, values);
     if (status === GONE) return refuse(context, call, values);
     const accepted = status === ACCEPTED;
+    running.call = call;
+    running.args = natives;
     if (accepted && (call.prepare || call.answer)) {
-      running.call = call;
-      running.args = natives;
       guarded(context, call.prepare, values);
       if (context.phase !== phase || context.epoch !== epoch) return route(context, call, args);
       const answer = guarded(context, call.answer, values);

@@ -1,7 +1,6 @@
 import { type CallTable, command, type Handler } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
-import { isInteger } from '../gl/formats.ts';
 import {
   colorTarget,
   DEPTH_SLOT,
@@ -13,7 +12,8 @@ import {
 } from '../resources/framebuffers.ts';
 import { isEnabled, slotFor } from '../resources/state.ts';
 import type { Content } from './content.ts';
-import { scissorCovers, writesEveryChannel } from './coverage.ts';
+import { isTaken, scissorCovers, writesEveryChannel } from './coverage.ts';
+import { type Box, contains } from './patches.ts';
 import { beginPicture } from './picture.ts';
 import type { Surface } from './surface.ts';
 
@@ -31,13 +31,14 @@ function writesAllStencilBits(context: Context): boolean {
 }
 
 /** Content that cannot be read is still exact if it was cleared to what a new image holds. */
-function clearScratch(content: Content, covers: boolean, toInitial: boolean): void {
+function clearScratch(content: Content, whole: boolean, toInitial: boolean): void {
+  const covers = whole && isTaken(content);
   if (covers && toInitial && !content.saveable) content.noteUpload(true);
   else content.noteGpuWrite(covers, false);
 }
 
-/** `only` picks one draw buffer. `integer` is whether the value given is one. */
-function noteClear(context: Context, mask: number, depth: number, stencil: number, only = -1, integer = false): void {
+/** `only` picks one draw buffer. */
+function noteClear(context: Context, mask: number, depth: number, stencil: number, only = -1): void {
   const framebuffer = context.shadow.drawFramebuffer;
   if (!mask || mask & ~ALL_BITS || isEnabled(context, GL.RASTERIZER_DISCARD)) return;
   if (!framebuffer) beginPicture(context);
@@ -45,8 +46,10 @@ function noteClear(context: Context, mask: number, depth: number, stencil: numbe
     for (let index = 0; mask & GL.COLOR_BUFFER_BIT && index < drawBufferCount(context); index++) {
       const target = only < 0 || only === index ? colorTarget(context, index, view) : undefined;
       if (!target) continue;
-      const accepted = isInteger(target.format) === integer;
-      target.noteGpuWrite(accepted && scissorCovers(context, target) && writesEveryChannel(context, index), false);
+      target.noteGpuWrite(
+        scissorCovers(context, target) && writesEveryChannel(context, index) && isTaken(target),
+        false,
+      );
     }
     const depthImage = mask & GL.DEPTH_BUFFER_BIT && surfaceAt(context, framebuffer, DEPTH_SLOT, view);
     if (depthImage && slotFor(context, 'depthMask')?.args[0] !== 0) {
@@ -72,47 +75,40 @@ const BUFFER_BITS: Record<number, number | undefined> = {
 
 const before = (signature: string, prepare: Handler) => command(signature, undefined, { prepare });
 
-const clearBuffer = (integer: boolean, other: number) =>
+const clearBuffer = (other: number) =>
   before('ui.u', (context, buffer: number, index: number, values: number[] | undefined, start: number) => {
     const value = values?.[start] ?? Number.NaN;
-    if (buffer === GL.COLOR || buffer === other)
-      noteClear(context, BUFFER_BITS[buffer] ?? 0, value, value, index, integer);
+    if (buffer === GL.COLOR || buffer === other) noteClear(context, BUFFER_BITS[buffer] ?? 0, value, value, index);
   });
 
-function noteBlit(
-  context: Context,
-  _a: number,
-  _b: number,
-  _c: number,
-  _d: number,
-  x0: number,
-  y0: number,
-  x1: number,
-  y1: number,
-  mask: number,
-): void {
+const boxBetween = (x0: number, y0: number, x1: number, y1: number): Box => ({
+  x: Math.min(x0, x1),
+  y: Math.min(y0, y1),
+  width: Math.abs(x1 - x0),
+  height: Math.abs(y1 - y0),
+});
+
+function noteBlit(context: Context, from: Box, to: Box, mask: number): void {
   const { drawFramebuffer, readFramebuffer } = context.shadow;
-  const covers = (target: Surface): boolean =>
-    Math.min(x0, x1) <= 0 &&
-    Math.min(y0, y1) <= 0 &&
-    Math.max(x0, x1) >= target.width &&
-    Math.max(y0, y1) >= target.height &&
-    scissorCovers(context, target);
-  const color = mask & GL.COLOR_BUFFER_BIT && readSurface(context);
+  // What lies outside the source leaves the target as it was.
+  const covers = (target: Surface, source?: Surface, part: Content = target): boolean =>
+    contains(to, target) && (!source || contains(source, from)) && scissorCovers(context, target) && isTaken(part);
+  const color = mask & GL.COLOR_BUFFER_BIT ? readSurface(context) : undefined;
   if (!drawFramebuffer) beginPicture(context);
   for (let index = 0; mask & GL.COLOR_BUFFER_BIT && index < drawBufferCount(context); index++) {
     const target = colorTarget(context, index, 0);
-    target?.noteGpuWrite(covers(target), !!color && color.rely());
+    target?.noteGpuWrite(covers(target, color), !!color?.rely());
   }
   const depth = mask & GL.DEPTH_BUFFER_BIT && surfaceAt(context, drawFramebuffer, DEPTH_SLOT);
-  if (depth) depth.noteGpuWrite(covers(depth), !!surfaceAt(context, readFramebuffer, DEPTH_SLOT)?.rely());
+  const depthSource = depth && surfaceAt(context, readFramebuffer, DEPTH_SLOT);
+  if (depthSource) depth.noteGpuWrite(covers(depth, depthSource), depthSource.rely());
   const stencil = mask & GL.STENCIL_BUFFER_BIT && surfaceAt(context, drawFramebuffer, STENCIL_SLOT);
-  if (stencil) {
+  const stencilSource = stencil && surfaceAt(context, readFramebuffer, STENCIL_SLOT);
+  if (stencilSource)
     stencil.stencilHalf.noteGpuWrite(
-      covers(stencil),
-      !!surfaceAt(context, readFramebuffer, STENCIL_SLOT)?.stencilHalf.rely(),
+      covers(stencil, stencilSource, stencil.stencilHalf),
+      stencilSource.stencilHalf.rely(),
     );
-  }
   context.drawReady = false;
 }
 
@@ -126,13 +122,15 @@ export const clearCalls: CallTable = {
       slotFor(context, 'clearStencil')?.args[0] ?? 0,
     ),
   ),
-  clearBufferfv: clearBuffer(false, GL.DEPTH),
-  clearBufferiv: clearBuffer(true, GL.STENCIL),
-  clearBufferuiv: clearBuffer(true, GL.COLOR),
+  clearBufferfv: clearBuffer(GL.DEPTH),
+  clearBufferiv: clearBuffer(GL.STENCIL),
+  clearBufferuiv: clearBuffer(GL.COLOR),
   clearBufferfi: before('uifi', (context, buffer: number, _index, depth: number, stencil: number) => {
     if (buffer === GL.DEPTH_STENCIL) noteClear(context, GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT, depth, stencil);
   }),
-  blitFramebuffer: before('iiiiiiiiu', noteBlit),
+  blitFramebuffer: before('iiiiiiiiu', (context, a, b, c, d, e, f, g, h, mask) =>
+    noteBlit(context, boxBetween(a, b, c, d), boxBetween(e, f, g, h), mask),
+  ),
   // What is invalidated may be anything afterwards, so what we hold is as right as any.
   invalidateFramebuffer: command(''),
   invalidateSubFramebuffer: command(''),

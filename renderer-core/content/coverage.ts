@@ -2,8 +2,10 @@ import { running } from '../calls/dispatch.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { isInteger } from '../gl/formats.ts';
+import { drainErrors, takeErrors } from '../probe.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { isEnabled, slotFor } from '../resources/state.ts';
+import type { Content } from './content.ts';
 import { drawsAreCounted, scratchTarget } from './quad.ts';
 import { Batch } from './readback.ts';
 import type { Surface } from './surface.ts';
@@ -24,6 +26,18 @@ export function writesEveryChannel(context: Context, drawBuffer: number): boolea
   const first = own && own.order > (all?.order ?? 0) ? 1 : 0;
   const args = (first ? own : all)?.args;
   return !args || !!(args[first] && args[first + 1] && args[first + 2] && args[first + 3]);
+}
+
+/**
+ * For a clear or copy that would replace all of the content. Lost content is repaired only if GL takes the call, and
+ * only GL knows all its reasons to refuse. Making such a call twice does no harm, so it is tried.
+ */
+export function isTaken({ context, tainted }: Content): boolean {
+  const { call, args } = running;
+  if (!tainted || !context.protecting || !call) return true;
+  drainErrors(context);
+  context.gl[call.name](...args);
+  return !takeErrors(context.gl).size;
 }
 
 /**

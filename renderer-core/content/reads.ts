@@ -8,6 +8,7 @@ import { readSurface } from '../resources/framebuffers.ts';
 import { summaryOf } from './budget.ts';
 import { saveDuringStall } from './checkpoints.ts';
 import type { Content } from './content.ts';
+import { isTaken } from './coverage.ts';
 
 /** The page is about to read content into its own memory. It must get the truth or a loss. */
 export function beforeRead(context: Context, content: Content | undefined): void {
@@ -32,7 +33,7 @@ export const readCalls: CallTable = {
       const content = packBuffer(context)?.content;
       if (!content?.size || typeof offset !== 'number') return;
       context.clock.touch();
-      const covers = !offset && width * height * pixelBytes(layout, type) === content.size;
+      const covers = !offset && width * height * pixelBytes(layout, type) === content.size && isTaken(content);
       content.noteGpuWrite(covers, !!readSurface(context)?.rely());
     },
   }),

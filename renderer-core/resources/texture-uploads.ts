@@ -1,181 +1,31 @@
 import { allocating, type CallTable, command, within } from '../calls/call.ts';
 import { type Box, contains } from '../content/patches.ts';
-import type { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
-import { FORMATS, type Format, imageBytes, isDepthOrStencil, isInteger, unsizedFormat } from '../gl/formats.ts';
-import { arrayFor, bytesOf, carries, channelsOf, elementBytes, pixelBytes } from '../gl/pixel-types.ts';
+import { FORMATS, type Format, isDepthOrStencil, isInteger, unsizedFormat } from '../gl/formats.ts';
+import { channelsOf } from '../gl/pixel-types.ts';
 import { allocate } from '../memory/allocation.ts';
-import { boundBuffer, usableBuffer } from './buffers.ts';
+import { boundBuffer } from './buffers.ts';
 import { readSurface } from './framebuffers.ts';
 import { hasPowerOfTwoSides } from './mipmaps.ts';
 import type { RenderbufferSurface } from './renderbuffers.ts';
 import { setBytes } from './resource.ts';
-import { pixelStore } from './state.ts';
 import { isLayered, type Level } from './texture-levels.ts';
-import { sizeOf, storeSource } from './texture-sources.ts';
+import { sizeOf } from './texture-sources.ts';
+import {
+  blockWriter,
+  eraser,
+  flat,
+  gpuWriter,
+  type Region,
+  region,
+  type Writer,
+  writerFor,
+} from './texture-unpacking.ts';
 import { bindingTargetOf, boundTexture, largestSide, type Texture } from './textures.ts';
-
-/** The part of a level that a call writes. */
-interface Region extends Box {
-  layered: boolean;
-  target: number;
-  index: number;
-  z: number;
-  depth: number;
-}
-
-/** Writes a call's pixels into a level. A call that GL rejects has none. */
-type Writer = (level: Level) => void;
-
-const region = (
-  layered: boolean,
-  target: number,
-  index: number,
-  x: number,
-  y: number,
-  z: number,
-  width: number,
-  height: number,
-  depth: number,
-): Region => ({ layered, target, index, x, y, z, width, height, depth });
-const flat = (target: number, index: number, x: number, y: number, width: number, height: number): Region =>
-  region(false, target, index, x, y, 0, width, height, 1);
 
 const textureFor = (context: Context, { target, layered }: Region): Texture | null =>
   isLayered(target) === layered ? boundTexture(context, bindingTargetOf(target)) : null;
-
-function eachSurface(
-  level: Level,
-  { z, depth, width, height }: Region,
-  write: (surface: Surface, layer: number) => void,
-): void {
-  for (let layer = 0; layer < depth && width && height; layer++) write(level.surfaceAt(z + layer) as Surface, layer);
-}
-
-const gpuWriter =
-  (where: Region, tainted: () => boolean): Writer =>
-  (level) => {
-    const taint = tainted();
-    eachSurface(level, where, (surface) => surface.noteGpuWrite(contains(where, surface), taint));
-  };
-
-/** Pixels from the page's array, or from the unpack buffer if `pixels` is an offset. */
-function rowWriter(
-  context: Context,
-  where: Region,
-  pixels: ArrayBufferView | number,
-  start: number,
-  length: number,
-  stride: number,
-  layerStride: number,
-  layout: number,
-  type: number,
-): Writer | undefined {
-  const flip = !!type && !!pixelStore(context, GL.UNPACK_FLIP_Y_WEBGL);
-  const premultiply = !!type && !!pixelStore(context, GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL);
-  const fromBuffer = typeof pixels === 'number';
-  const content = fromBuffer ? usableBuffer(context, GL.PIXEL_UNPACK_BUFFER)?.content : undefined;
-  const offset = fromBuffer ? Math.trunc(pixels) || 0 : 0;
-  const from = start + offset;
-  if (offset < 0 || (fromBuffer && (!content || offset % arrayFor(type).BYTES_PER_ELEMENT))) return;
-  if ((flip || premultiply) && (fromBuffer || where.layered)) return;
-  if (start < 0 || (length && from + length > (content?.size ?? (pixels as ArrayBufferView).byteLength))) return;
-  if (content && (!content.exact || content.tainted)) return gpuWriter(where, () => content.rely());
-  return (level) => {
-    if (!length) return;
-    const source = content
-      ? (content.store ?? new Uint8Array(context.protecting ? content.size : 0))
-      : bytesOf(pixels as ArrayBufferView);
-    eachSurface(level, where, (surface, layer) =>
-      surface.writeRows(where, { source, start: from + layer * layerStride, stride, layout, type, flip, premultiply }),
-    );
-  };
-}
-
-const eraser: Writer = (level) => {
-  for (const surface of level.surfaces) surface?.discard();
-};
-
-/** Images, canvases and videos become bytes, packed colours or floats, and nothing else. */
-const takesImages = (layout: number, type: number): boolean =>
-  type === GL.UNSIGNED_BYTE ||
-  !(
-    within(type, GL.BYTE, GL.UNSIGNED_INT) ||
-    type === GL.UNSIGNED_INT_5_9_9_9_REV ||
-    [GL.RGBA_INTEGER, GL.DEPTH_COMPONENT, GL.DEPTH_STENCIL].includes(layout)
-  );
-
-/** Follows "Pixel Storage Parameters" and "Pixel store parameter constraints" in the WebGL specifications. */
-function writerFor(
-  context: Context,
-  where: Region,
-  layout: number,
-  type: number,
-  pixels: unknown,
-  offset: number,
-): Writer | undefined {
-  const { width, height, depth, layered } = where;
-  if (!!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER) !== (typeof pixels === 'number')) return;
-  if (pixels === null || pixels === undefined) return eraser;
-  const skipPixels = pixelStore(context, GL.UNPACK_SKIP_PIXELS);
-  const imageHeight = (layered && pixelStore(context, GL.UNPACK_IMAGE_HEIGHT)) || height;
-  const skipRows = pixelStore(context, GL.UNPACK_SKIP_ROWS);
-  const firstRow = skipRows + (layered ? pixelStore(context, GL.UNPACK_SKIP_IMAGES) * imageHeight : 0);
-  const rows = imageHeight * (depth - 1) + height;
-  const isView = ArrayBuffer.isView(pixels);
-  if (!isView && typeof pixels !== 'number') {
-    const [sourceWidth, sourceHeight] = sizeOf(pixels as TexImageSource);
-    if (!takesImages(layout, type)) return;
-    if (!sourceWidth || skipPixels + width > sourceWidth || skipRows + rows > sourceHeight) return;
-    // Browsers differ on skipping images of such a source, so only the GPU knows what it got.
-    if (firstRow !== skipRows) return gpuWriter(where, () => false);
-    const { x, y, z } = where;
-    return (level) => {
-      if (width && height && depth)
-        storeSource(
-          context,
-          level,
-          { x, y, width, height },
-          z,
-          depth,
-          layout,
-          type,
-          pixels as TexImageSource,
-          firstRow,
-          imageHeight,
-        );
-    };
-  }
-  const rowLength = pixelStore(context, GL.UNPACK_ROW_LENGTH) || width;
-  if (skipPixels + width > rowLength || (layered && skipRows + height > imageHeight)) return;
-  if ((isView && !carries(pixels, type)) || type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV) return;
-  const unit = pixelBytes(layout, type);
-  const alignment = pixelStore(context, GL.UNPACK_ALIGNMENT);
-  const stride = Math.ceil((rowLength * unit) / alignment) * alignment;
-  const start = (isView && context.webgl2 ? offset * elementBytes(pixels) : 0) + firstRow * stride + skipPixels * unit;
-  const length = width && height && depth && (rows - 1) * stride + width * unit;
-  return rowWriter(context, where, pixels, start, length, stride, stride * imageHeight, layout, type);
-}
-
-/** From the unpack buffer, `data` is the size in bytes and `offset` is in that buffer. */
-function blockWriter(
-  context: Context,
-  where: Region,
-  format: Format,
-  data: ArrayBufferView | number,
-  offset: number,
-  length: number,
-): Writer | undefined {
-  const fromBuffer = typeof data === 'number';
-  if (!!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER) !== fromBuffer) return;
-  const layerBytes = imageBytes(format, where.width, where.height);
-  const start = fromBuffer || !context.webgl2 ? 0 : offset * elementBytes(data);
-  const given = fromBuffer ? data : (context.webgl2 && length * elementBytes(data)) || data.byteLength - start;
-  if (given !== layerBytes * where.depth) return;
-  const stride = Math.ceil(where.width / format.blockWidth) * format.bytes;
-  return rowWriter(context, where, fromBuffer ? offset : data, start, given, stride, layerBytes, format.layout, 0);
-}
 
 function fitsLimits(
   context: Context,
@@ -312,7 +162,8 @@ function compressedSubImage(
 
 const isFloat = ({ types }: Format): boolean => types.includes(GL.FLOAT) || types.includes(GL.HALF_FLOAT_OES);
 
-function copyWriter(context: Context, where: Region, format: Format | undefined): Writer | undefined {
+/** `from` is where a partial copy reads. What lies outside the source leaves the texture as it was. */
+function copyWriter(context: Context, where: Region, format: Format | undefined, from?: Box): Writer | undefined {
   if (!format || format.compressed || isDepthOrStencil(format)) return;
   const source = readSurface(context);
   const needsAlpha = format.layout === GL.ALPHA || format.layout === GL.LUMINANCE_ALPHA;
@@ -321,7 +172,7 @@ function copyWriter(context: Context, where: Region, format: Format | undefined)
     if (isInteger(format) !== isInteger(source.format) || (source as RenderbufferSurface).samples) return;
     if (context.webgl2 && isFloat(format) !== isFloat(source.format)) return;
   } else if (context.shadow.readFramebuffer) return;
-  return gpuWriter(where, () => !!source?.rely());
+  return gpuWriter(where, () => !!source?.rely(), !source || !from || contains(source, from));
 }
 
 function copyTexImage2D(
@@ -343,9 +194,9 @@ function copyTexImage2D(
   specify(context, where, format, reshapes || !!border, copyWriter(context, where, format));
 }
 
-function copySubImage(context: Context, where: Region): void {
+function copySubImage(context: Context, where: Region, x: number, y: number): void {
   const level = levelFor(context, where);
-  if (level) copyWriter(context, where, level.format)?.(level);
+  if (level) copyWriter(context, where, level.format, { ...where, x, y })?.(level);
 }
 
 function texStorage(
@@ -466,11 +317,11 @@ export const uploadCalls: CallTable = {
       ),
   ),
   copyTexImage2D: allocating('uiuiiiii', copyTexImage2D),
-  copyTexSubImage2D: command('uiiiiiii', (context, target, index, x, y, _x, _y, width, height) =>
-    copySubImage(context, flat(target, index, x, y, width, height)),
+  copyTexSubImage2D: command('uiiiiiii', (context, target, index, x, y, fromX, fromY, width, height) =>
+    copySubImage(context, flat(target, index, x, y, width, height), fromX, fromY),
   ),
-  copyTexSubImage3D: command('uiiiiiiii', (context, target, index, x, y, z, _x, _y, width, height) =>
-    copySubImage(context, region(true, target, index, x, y, z, width, height, 1)),
+  copyTexSubImage3D: command('uiiiiiiii', (context, target, index, x, y, z, fromX, fromY, width, height) =>
+    copySubImage(context, region(true, target, index, x, y, z, width, height, 1), fromX, fromY),
   ),
   texStorage2D: allocating('uiuii', texStorage),
   texStorage3D: allocating('uiuiii', texStorage),

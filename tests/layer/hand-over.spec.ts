@@ -341,3 +341,70 @@ for (const lack of ['limit', 'extension', 'nothing in use']) {
     expect(seen).toEqual(expected ? ['lost', 'restored'] : []);
   });
 }
+
+test('lost content is repaired by a copy or a blit only if its source has every pixel', async ({ start }) => {
+  const page = await start();
+  const lost = await page.evaluate(async () => {
+    const writes = [
+      (gl, x) => gl.copyTexSubImage2D(gl.TEXTURE_2D, 0, 0, 0, x, 0, 32, 32),
+      (gl, x) => gl.blitFramebuffer(x, 0, x + 32, 32, 0, 0, 32, 32, gl.COLOR_BUFFER_BIT, gl.NEAREST),
+    ];
+    const lost = [];
+    for (const [write, x] of writes.flatMap((write) => [0, 16].map((x) => [write, x]))) {
+      const { gl } = kit.solid();
+      const [source, target] = [kit.target(gl), kit.target(gl)];
+      kit.draw(gl);
+      await kit.cycle(gl);
+      gl.bindFramebuffer(gl.READ_FRAMEBUFFER, source.framebuffer);
+      gl.bindTexture(gl.TEXTURE_2D, target.texture);
+      write(gl, x);
+      gl.bindFramebuffer(gl.READ_FRAMEBUFFER, target.framebuffer);
+      gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+      lost.push(gl.isContextLost());
+    }
+    return lost;
+  });
+  expect(lost).toEqual([false, true, false, true]);
+});
+
+test('lost content is not repaired by a call that GL refuses, and the page still gets that error', async ({
+  start,
+}) => {
+  const page = await start();
+  const results = await page.evaluate(async () => {
+    const writes = [
+      (gl, right) => gl.clearBufferfv(gl.COLOR, 0, right ? [0, 0, 0, 0] : [0]),
+      (gl, right) => gl.blitFramebuffer(0, 0, 32, 32, 0, 0, 32, 32, gl.COLOR_BUFFER_BIT, right ? gl.NEAREST : gl.ONE),
+      (gl, right) => {
+        if (!right) gl.framebufferRenderbuffer(gl.DRAW_FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, unsized(gl));
+        gl.clear(gl.COLOR_BUFFER_BIT);
+      },
+      (gl, right) => {
+        if (!right) gl.framebufferRenderbuffer(gl.READ_FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, unsized(gl));
+        gl.copyTexSubImage2D(gl.TEXTURE_2D, 0, 0, 0, 0, 0, 32, 32);
+      },
+    ];
+    function unsized(gl) {
+      const renderbuffer = gl.createRenderbuffer();
+      gl.bindRenderbuffer(gl.RENDERBUFFER, renderbuffer);
+      return renderbuffer;
+    }
+    const results = [];
+    for (const [write, right] of writes.flatMap((write) => [true, false].map((right) => [write, right]))) {
+      const { gl } = kit.solid();
+      const [source, target] = [kit.target(gl), kit.target(gl)];
+      kit.draw(gl);
+      await kit.cycle(gl);
+      gl.bindFramebuffer(gl.READ_FRAMEBUFFER, source.framebuffer);
+      gl.bindTexture(gl.TEXTURE_2D, target.texture);
+      write(gl, right);
+      const refused = gl.getError() !== gl.NO_ERROR;
+      gl.bindFramebuffer(gl.FRAMEBUFFER, target.framebuffer);
+      gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, null);
+      gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+      results.push({ refused, lost: gl.isContextLost() });
+    }
+    return results;
+  });
+  expect(results).toEqual([1, 2, 3, 4].flatMap(() => [false, true].map((refused) => ({ refused, lost: refused }))));
+});
