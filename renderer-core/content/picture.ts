@@ -7,6 +7,7 @@ import { deleteQuietly } from '../resources/link.ts';
 import { RenderbufferSurface } from '../resources/renderbuffers.ts';
 import { backingOf } from '../resources/resource.ts';
 import { resetPipeline } from '../resources/state.ts';
+import { save } from './checkpoints.ts';
 import type { Content } from './content.ts';
 import { paint, textureLike } from './quad.ts';
 import { Surface } from './surface.ts';
@@ -132,6 +133,8 @@ export function endPictureFrame(context: Context): void {
   if (picture.dirty && !context.attributes.preserveDrawingBuffer && fitsCanvas(picture)) picture.copyOnGpu();
   if (context.phase === 'standIn') wipeBeforeNextFrame(context);
   else if (cycle?.judging && !picture.tainted) cycle.goodAt ??= performance.now();
+  // Now and not later: once the frame is presented, any read of ours would bring forward the browser's wipe of it.
+  if (picture.urgent && shadow.unsaved.has(picture)) save(context, [picture]);
 }
 
 export function restorePicture(context: Context): void {

@@ -152,3 +152,18 @@ test('a canvas that was reset before the loss, or resized during it, does not ge
     [20, 0],
   ]);
 });
+
+test('a canvas that was copied while drawn gives a blank copy once presented, as without the layer', async ({
+  start,
+}) => {
+  const page = await start();
+  const greens = await page.evaluate(async () => {
+    const { gl } = kit.solid('webgl');
+    kit.draw(gl);
+    const drawn = kit.look(gl)[1];
+    await kit.sleep(300);
+    await kit.frame();
+    return [drawn, kit.look(gl)[1]];
+  });
+  expect(greens).toEqual([255, 0]);
+});
