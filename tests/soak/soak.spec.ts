@@ -1,4 +1,4 @@
-import { colourCount, difference, expect, test } from '../support/test.ts';
+import { colourCount, difference, expect, frames as nextFrames, test } from '../support/test.ts';
 import { gaugeFor } from './gauge.ts';
 
 const FULL = process.env.npm_lifecycle_event === 'soak';
@@ -8,10 +8,8 @@ const { cycles, crashes, frames, contexts } = FULL
 
 /** Compiled code and the log's emptied events stay within this. */
 const HEAP_SLACK = FULL ? 2_000_000 : 400_000;
-/** A readback may be under way at either reading, with its buffer and its fence. */
-const COUNT_SLACK = { glObjects: 4, weakReferences: 2 };
 /** Long enough for the layer to read back and let go of whatever it is going to. */
-const REST_MS = 800;
+const REST_MS = 1200;
 
 test.setTimeout(FULL ? 900_000 : 60_000);
 
@@ -25,13 +23,17 @@ async function expectFlat(page, gauge, warmUp, work) {
   const readings = [];
   for (const step of [warmUp, work]) {
     await step();
+    // Any pause lets the layer copy what is redrawn on each frame, so both readings are taken in one.
+    await page.evaluate('resting = true');
     await page.waitForTimeout(REST_MS);
     readings.push(await gauge.read());
+    await page.evaluate('resting = false');
+    await nextFrames(page, 5);
   }
   const [before, after] = readings;
   if (FULL) console.log(JSON.stringify({ before, after }));
   for (const name in before.counts) {
-    expect(after.counts[name] - before.counts[name], name).toBeLessThanOrEqual(COUNT_SLACK[name] ?? 0);
+    expect(after.counts[name] - before.counts[name], name).toBeLessThanOrEqual(0);
   }
   expect(after.memory).toEqual(before.memory);
   expect(after.heap - before.heap).toBeLessThan(HEAP_SLACK);

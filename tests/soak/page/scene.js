@@ -17,6 +17,7 @@ gl.uniform1i(gl.getUniformLocation(program, 'b'), 1);
 
 requestAnimationFrame(function frame() {
   requestAnimationFrame(frame);
+  if (globalThis.resting) return;
   gl.bufferSubData(gl.ARRAY_BUFFER, 0, CORNERS);
   gl.uniform4f(tint, 0.5, 0.6, 0.7, 1);
   draw(gl, pass.framebuffer, uploaded, baked.image);
