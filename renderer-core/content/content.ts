@@ -22,6 +22,8 @@ export class Content {
   /** Frames in a row that wrote it, and the time between the last two. */
   streak = 0;
   gap = 0;
+  /** Every frame writes it, however far apart they are: a GPU often hangs for seconds before it is reset. */
+  perFrame = false;
   writtenFrame = 0;
   writtenAt = 0;
   /** Each frame builds on what an earlier one left, by drawing over it or by sampling it. */
@@ -127,7 +129,9 @@ export class Content {
     const { frame, frameStart } = this.context.clock;
     if (this.writtenFrame === frame) return;
     this.gap = frameStart - this.writtenAt;
-    const continues = this.gap < (frame - this.writtenFrame <= 2 ? SLOW_FRAME_MS : STREAK_GAP_MS);
+    const neighbouring = frame - this.writtenFrame <= 2;
+    const continues = this.gap < (neighbouring ? SLOW_FRAME_MS : STREAK_GAP_MS);
+    this.perFrame = neighbouring && (this.perFrame || this.streak > 1);
     this.streak = continues ? this.streak + 1 : 1;
     this.writtenFrame = frame;
     this.writtenAt = frameStart;
@@ -153,11 +157,11 @@ export class Content {
 
   /** A loss took it, and our copy is not what it was. */
   noteLost(): void {
-    const { dirty, owner, streak } = this;
+    const { dirty, owner, streak, perFrame } = this;
     this.loss = {
       ageMs: dirty ? performance.now() - this.dirtySince : 0,
       hadCopy: this.copyBytes > 0,
-      once: !!owner && !this.scratch && (!dirty || streak < 2),
+      once: !!owner && !this.scratch && (!dirty || (streak < 2 && !perFrame)),
       noticed: false,
     };
     this.markSaved();

@@ -80,7 +80,8 @@ export class Cycle {
     this.gpuBefore = context.gpu;
     this.plannedOutageMs = context.nextOutageMs;
     context.nextOutageMs = undefined;
-    this.animated = !!picture && picture.streak > 2 && this.lostAt - picture.writtenAt < Math.max(500, picture.gap * 3);
+    const pace = picture && picture.streak > 2 ? picture.gap : 0;
+    this.animated = !!picture?.perFrame && this.lostAt - picture.writtenAt < Math.max(500, pace * 3);
   }
 
   /** Begins judging, or begins again because the page has now used something that was lost. */

@@ -408,3 +408,25 @@ test('lost content is not repaired by a call that GL refuses, and the page still
   });
   expect(results).toEqual([1, 2, 3, 4].flatMap(() => [false, true].map((refused) => ({ refused, lost: refused }))));
 });
+
+test('a target that is redrawn on each frame is no reason to hand over when a long hang precedes the loss', async ({
+  start,
+}) => {
+  const page = await start();
+  const result = await page.evaluate(async () => {
+    const { gl } = kit.solid();
+    const seen = kit.listen(gl, { recover: true });
+    kit.target(gl);
+    const frame = () => {
+      gl.clear(gl.COLOR_BUFFER_BIT);
+      kit.draw(gl);
+    };
+    for (let count = 0; count < 4; count++) await kit.frame().then(frame);
+    await kit.sleep(2500);
+    frame();
+    kit.animate(frame);
+    await kit.cycle(gl);
+    return [(await kit.verdict()).verdict, seen];
+  });
+  expect(result).toEqual(['recovered', []]);
+});
