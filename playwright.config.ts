@@ -10,11 +10,12 @@ const suites = readdirSync(new URL('tests', import.meta.url), { withFileTypes: t
 );
 
 export default defineConfig({
-  // A GPU crash hits every page of a browser, and software rendering takes every core.
-  workers: 1,
+  // Each has a browser of its own, since a GPU crash hits every page. Software rendering leaves no room for a third.
+  workers: 2,
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
-  timeout: 30_000,
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
   reporter: 'list',
   testMatch: '**/*.spec.ts',
   use: { launchOptions, viewport: { width: 640, height: 480 } },

@@ -12,7 +12,6 @@ export const test = base.extend({
   /** Runs the built command's `check` with `--json`, and adds the parsed `result`. */
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   check: async ({}, use, info) => {
-    info.setTimeout(60_000);
     await use(async (target, options = '', env = {}) => {
       const args = [
         COMMAND,

@@ -64,7 +64,7 @@ test.afterEach(({ browser }) => Promise.all(browser.contexts().map((context) => 
 
 for (const scene of engineScenes) {
   test(`${scene.title} survives three GPU crashes when protected`, async ({ browser, server }) => {
-    test.setTimeout(60_000);
+    test.slow();
     report('scene', scene.title);
     const observed = await Trial.open(browser, server, scene.id, 'observe');
     const guarded = await Trial.open(browser, server, scene.id, 'protect');

@@ -2,6 +2,7 @@ import { frames } from '../support/gpu.ts';
 import { difference } from '../support/pictures.ts';
 import { openScene } from './scenes.ts';
 
+const FULL_RATE = process.env.npm_lifecycle_event === 'engines';
 const SCENE = { x: 0, y: 0, width: 400, height: 300 };
 
 /** Runs before the scene: counts the loss events that reach an ordinary listener, and keeps contexts for `getError`. */
@@ -21,6 +22,20 @@ function listenAsThePageDoes() {
   }
 }
 
+/** About ten frames a second. At full rate three scenes in software take every core, and all else waits for them. */
+function slowDisplay() {
+  const { requestAnimationFrame: request, cancelAnimationFrame: cancel } = window;
+  const requests = new Map();
+  window.requestAnimationFrame = (callback) => {
+    const id = setTimeout(() => requests.set(id, request(callback)), 85);
+    return id;
+  };
+  window.cancelAnimationFrame = (id) => {
+    clearTimeout(id);
+    cancel(requests.get(id) ?? 0);
+  };
+}
+
 /** One scene in a page of its own, and what has become of it since `start()`. */
 export class Trial {
   exceptions = [];
@@ -33,6 +48,7 @@ export class Trial {
     page.on('console', (message) => {
       if (/INVALID_|OUT_OF_MEMORY/.test(message.text())) trial.consoleErrors.push(message.text());
     });
+    if (!FULL_RATE) await page.addInitScript(slowDisplay);
     await openScene(page, server, id, { mode, beforeScene: listenAsThePageDoes });
     return trial;
   }

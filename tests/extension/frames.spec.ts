@@ -14,7 +14,6 @@ test('every kind of frame is monitored under a strict CSP, each as a realm of on
   page,
   server,
 }) => {
-  test.setTimeout(60_000);
   const add = (id, more) => new URL(server.add(`/${id}.html`, scene(id, more), STRICT)).pathname;
   const outer = add('crossSite', `<iframe src="${server.origin}${add('nested')}"></iframe>`);
   add(

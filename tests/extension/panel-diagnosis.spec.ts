@@ -1,11 +1,11 @@
-import { colourOf, expect, GREEN, test, VERDICT } from './panel-support.ts';
+import { colourOf, expect, GREEN, test } from './panel-support.ts';
 
 const RED = [255, 0, 0, 255];
 
 test('in observe, the panel says why the canvas stays black and links to the source', async ({ inspect }) => {
   const { devtools, panel, button, rows, answer, show } = await inspect({ mode: 'observe' });
   await button('Simulate GPU switch').click();
-  await expect(answer).toHaveText('Not recovered: the context never came back', VERDICT);
+  await expect(answer).toHaveText('Not recovered: the context never came back');
   await expect(panel.getByRole('definition').getByText('event.preventDefault()')).toBeVisible();
   await show('Findings');
   await expect(rows('Findings').first()).toContainText('Nobody cancelled the loss');
@@ -27,14 +27,14 @@ test('faults are set off and armed from the panel, which shows them while they a
   await panel.getByLabel('Outage').fill('20');
   await panel.getByLabel('Repeat').fill('2');
   await button('Lose context').click();
-  await expect(rows('Cycles')).toHaveText([/Recovered/, /Recovered/], VERDICT);
+  await expect(rows('Cycles')).toHaveText([/Recovered/, /Recovered/]);
 
   await panel.getByLabel('Come back on a weaker GPU').check();
   await panel.getByLabel('Deletes throw').check();
   await button('Arm').click();
   await expect(armed).toContainText('weaker GPU after a restore (MAX_TEXTURE_SIZE 2048); deletes throw');
   await button('Simulate GPU switch').click();
-  await expect(rows('What changed')).toContainText([/MAX_TEXTURE_SIZE.*2048/], VERDICT);
+  await expect(rows('What changed')).toContainText([/MAX_TEXTURE_SIZE.*2048/]);
   expect(await page.evaluate('gl.getParameter(gl.MAX_TEXTURE_SIZE)')).toBe(2048);
   await button('Disarm').click();
   await expect(armed).toBeHidden();
@@ -86,13 +86,13 @@ test('the chart shows the gallery failing in observe beside it keeping to the bu
   }
   await show('Memory');
   expect(await tourUnderBudget('observe')).not.toEqual([]);
-  await expect(panel.getByRole('img', { name: /out of memory [1-9]/ })).toBeVisible(VERDICT);
+  await expect(panel.getByRole('img', { name: /out of memory [1-9]/ })).toBeVisible();
 
   await button('Protect').click();
   expect(await tourUnderBudget('protect')).toEqual([]);
   const chartOf = (mode) => panel.getByRole('figure', { name: `in ${mode} mode` });
   await expect(chartOf('observe')).toContainText(/out of memory [1-9]/);
-  await expect(chartOf('protect')).toContainText('Peak 256 MB in use', VERDICT);
+  await expect(chartOf('protect')).toContainText('Peak 256 MB in use');
   const [, onGpu] = /([\d.]+) MB on the GPU/.exec(await chartOf('protect').textContent());
   expect(Number(onGpu)).toBeLessThanOrEqual(64);
   await expect(rows('Largest resources').first()).toContainText('4 MB');

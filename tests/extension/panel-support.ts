@@ -10,9 +10,6 @@ export const SCENE = '/tests/extension/panel-fixtures/scene.html';
 export const GREEN = [0, 255, 0, 255];
 export const colourOf = async (page) => pixelAt(await page.locator('canvas').screenshot(), 32, 32);
 
-/** A verdict waits for the outage and for the page to draw. */
-export const VERDICT = { timeout: 10_000 };
-
 /** The real DevTools panel, with the steps that a user takes in it. */
 function drive({ devtools, panel }) {
   const button = (name) => panel.getByRole('button', { name, exact: true });

@@ -1,5 +1,5 @@
 import { publishedSchemaErrors } from '../unit/log/published-schema.ts';
-import { colourOf, expect, GREEN, SCENE, test, VERDICT } from './panel-support.ts';
+import { colourOf, expect, GREEN, SCENE, test } from './panel-support.ts';
 
 test('enable, click, see the cycle, reload, see the history, export, turn off', async ({ inspect, page }) => {
   const { panel, button, rows, answer, show, save } = await inspect({ path: SCENE });
@@ -8,7 +8,7 @@ test('enable, click, see the cycle, reload, see the history, export, turn off', 
   await expect(rows('Contexts')).toHaveText([/^Page.*1 of 16 contexts/, /canvas#scene.*Alive/]);
 
   await button('Simulate GPU switch').click();
-  await expect(answer).toHaveText('Recovered by GPU Vitals, not by the page', VERDICT);
+  await expect(answer).toHaveText('Recovered by GPU Vitals, not by the page');
   await expect(rows('Cycles')).toHaveText([/Simulated loss.*\d m?s.*Recovered.*GPU Vitals/]);
   expect(await colourOf(page)).toEqual(GREEN);
 
@@ -61,7 +61,7 @@ test("the panel works while the page is paused in the debugger, and shows the pa
   page,
   extension,
 }) => {
-  const { devtools, panel, button, rows, show } = await inspect({ mode: 'protect' });
+  const { devtools, panel, button, rows } = await inspect({ mode: 'protect' });
   const markup = '<img/class=injected/src=x>';
   await page.evaluate((id) => {
     window.kept = Object.assign(document.createElement('canvas'), { id }).getContext('webgl');
@@ -77,14 +77,15 @@ test("the panel works while the page is paused in the debugger, and shows the pa
   await paused;
   await expect(devtools.getByRole('tab', { name: 'Sources' }).first()).toHaveAttribute('aria-selected', 'true');
   await devtools.getByRole('tab', { name: 'GPU Vitals' }).click();
+  // By keyboard: a click is lost until the browser routes the pointer to a panel that has just been shown.
   await button('Simulate GPU switch').press('Enter');
-  await show('Shaders');
+  await panel.getByRole('tab', { name: 'Shaders' }).press('Enter');
   await expect(panel.getByLabel('Fragment shader source')).toHaveValue(/tinted/);
-  await expect(panel.getByRole('alert')).toContainText(/paused/, VERDICT);
-  await expect(panel.getByText('The page is not answering')).toBeVisible(VERDICT);
+  await expect(panel.getByRole('alert')).toContainText(/paused/);
+  await expect(panel.getByText('The page is not answering')).toBeVisible();
 
   await session.send('Debugger.resume');
-  await expect(panel.getByText('Live values.')).toBeVisible(VERDICT);
+  await expect(panel.getByText('Live values.')).toBeVisible();
 });
 
 test("one click each brings in a frame of another site and a worker's canvas", async ({

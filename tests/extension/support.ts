@@ -1,9 +1,8 @@
 import { build } from 'vite';
 import { launchWithExtension } from '../../scripts/extension-browser.ts';
-import { test as base, expect as baseExpect } from '../support/test.ts';
+import { test as base } from '../support/test.ts';
 
-/** An answer crosses four processes, on a machine that is also rendering in software. */
-export const expect = baseExpect.configure({ timeout: 10_000 });
+export { expect } from '../support/test.ts';
 
 export const test = base.extend({
   /** One browser for the whole run, since a launch takes longer than most tests. */

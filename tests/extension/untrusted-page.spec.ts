@@ -54,7 +54,6 @@ test('a flood is cut at the limit and counted, while the panel works and history
   extension,
   page,
 }) => {
-  test.setTimeout(60_000);
   const history = await storedHistory(extension);
   await emitFindings(page, 0, 3);
   await expect.poll(async () => countsOf(await history.events('finding'))).toEqual([0, 1, 2]);
@@ -76,14 +75,11 @@ test('a flood is cut at the limit and counted, while the panel works and history
     }),
   );
   await inspected.panel.getByRole('button', { name: 'Simulate GPU switch' }).click();
-  await expect(inspected.panel.getByRole('heading', { name: /Recovered by GPU Vitals/ })).toBeVisible({
-    timeout: 10_000,
-  });
+  await expect(inspected.panel.getByRole('heading', { name: /Recovered by GPU Vitals/ })).toBeVisible({});
   expect(countsOf(await history.events('finding', earlier.id))).toEqual([0, 1, 2]);
 });
 
 test('2,000 large programs at start-up all reach history', async ({ extension, page }) => {
-  test.setTimeout(90_000);
   await page.evaluate(() => {
     globalThis.programs = [];
     const padding = `// ${'a long comment, as engines leave them '.repeat(2)}\n`.repeat(400);

@@ -22,7 +22,7 @@ async function pageAt(firefox, ending) {
       if (await page.evaluate((ending) => location.pathname.endsWith(ending), ending)) found = page;
     }
     expect(found).toBeDefined();
-  }).toPass({ timeout: 10_000 });
+  }).toPass({ timeout: 20_000 });
   return found;
 }
 
@@ -46,7 +46,6 @@ test('each store zip has its manifest at the root and every file that this names
 });
 
 test('in Firefox, a site is turned on from the panel and a cycle shows there', async ({ firefox, page, server }) => {
-  test.setTimeout(90_000);
   const build = test.info().outputPath('extension');
   cpSync('dist/firefox', build, { recursive: true });
   writeFileSync(`${build}/remote.js`, `(${remoteControl})()`);

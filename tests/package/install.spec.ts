@@ -20,8 +20,14 @@ async function succeed(program, args, cwd = app) {
 
 const SOURCES = {
   async 'the packed tarball'() {
-    await succeed('npm', ['pack', '--pack-destination', app], ROOT);
-    return `./${readdirSync(app).find((name) => name.endsWith('.tgz'))}`;
+    // From a copy that does not build, since other tests are reading dist/.
+    const copy = path.join(app, 'packed');
+    const { scripts: _, ...manifest } = JSON.parse(readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
+    cpSync(path.join(ROOT, 'dist'), path.join(copy, 'dist'), { recursive: true });
+    writeFileSync(path.join(copy, 'package.json'), JSON.stringify(manifest));
+    const tarball = (await succeed('npm', ['pack', '--silent', '--pack-destination', app], copy)).trim();
+    rmSync(copy, { recursive: true });
+    return `./${tarball}`;
   },
   // Installs what is committed, and builds it from source.
   'a git URL': () => `git+${pathToFileURL(ROOT)}`,

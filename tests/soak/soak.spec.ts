@@ -11,7 +11,7 @@ const HEAP_SLACK = FULL ? 2_000_000 : 400_000;
 /** Long enough for the layer to read back and let go of whatever it is going to. */
 const REST_MS = 1200;
 
-test.setTimeout(FULL ? 900_000 : 60_000);
+test.setTimeout(FULL ? 1_800_000 : 90_000);
 
 async function load(page, name) {
   await page.evaluate(`import('/tests/soak/page/${name}.js').then(() => {})`);
