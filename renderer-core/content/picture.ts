@@ -27,6 +27,8 @@ export class Picture extends Surface {
     this.height,
   );
   private kept: WebGLTexture | null = null;
+  /** A framebuffer over `kept`, where it is filled by a blit. */
+  private keptTarget: WebGLFramebuffer | null = null;
   private keptEpoch = 0;
   private keptVersion = -1;
 
@@ -35,24 +37,48 @@ export class Picture extends Surface {
   }
 
   copyOnGpu(): void {
-    const { context, width, height } = this;
+    const { context } = this;
     const { gl, shadow, epoch } = context;
     if (this.keptEpoch !== epoch) {
       this.keptEpoch = epoch;
-      borrow(context, () => {
-        this.kept = textureLike(context, this);
-      });
+      borrow(context, () => this.makeKept());
     } else if (this.keptVersion === this.version) return;
     this.keptVersion = this.version;
     const unreadable = shadow.defaultFramebuffer.readBuffer === GL.NONE;
     const rebind = context.borrowed || shadow.readFramebuffer;
     if (rebind) gl.bindFramebuffer(GL.FRAMEBUFFER, null);
     if (unreadable) gl.readBuffer(GL.BACK);
-    gl.bindTexture(GL.TEXTURE_2D, this.kept);
-    gl.copyTexSubImage2D(GL.TEXTURE_2D, 0, 0, 0, 0, 0, width, height);
-    gl.bindTexture(GL.TEXTURE_2D, backingOf(shadow.textures[shadow.unit * 4]));
+    if (this.keptTarget) this.blit();
+    else this.copy();
     if (unreadable) gl.readBuffer(GL.NONE);
-    if (rebind) restoreFramebuffers(context);
+    if (rebind || this.keptTarget) restoreFramebuffers(context);
+  }
+
+  private makeKept(): void {
+    const { gl } = this.context;
+    this.kept = textureLike(this.context, this);
+    // GPUs seldom have a three-byte format, so a copy to one goes through the CPU. A blit does not.
+    if (!canBlit(this.context) || this.format.internal !== GL.RGB8) return;
+    this.keptTarget = gl.createFramebuffer();
+    gl.bindFramebuffer(GL.FRAMEBUFFER, this.keptTarget);
+    gl.framebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, this.kept, 0);
+  }
+
+  private copy(): void {
+    const { gl, shadow } = this.context;
+    gl.bindTexture(GL.TEXTURE_2D, this.kept);
+    gl.copyTexSubImage2D(GL.TEXTURE_2D, 0, 0, 0, 0, 0, this.width, this.height);
+    gl.bindTexture(GL.TEXTURE_2D, backingOf(shadow.textures[shadow.unit * 4]));
+  }
+
+  private blit(): void {
+    const { context, width, height } = this;
+    const { gl } = context;
+    const scissored = gl.isEnabled(GL.SCISSOR_TEST);
+    if (scissored) gl.disable(GL.SCISSOR_TEST);
+    gl.bindFramebuffer(GL.DRAW_FRAMEBUFFER, this.keptTarget);
+    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, GL.COLOR_BUFFER_BIT, GL.NEAREST);
+    if (scissored) gl.enable(GL.SCISSOR_TEST);
   }
 
   protected override attach(gl: Driver, framebuffer: WebGLFramebuffer): boolean {
@@ -65,9 +91,15 @@ export class Picture extends Surface {
 
   release(): void {
     this.discard();
-    if (this.keptEpoch === this.context.epoch) deleteQuietly(this.context.gl, 'deleteTexture', this.kept);
+    const { gl, epoch } = this.context;
+    if (this.keptEpoch !== epoch) return;
+    deleteQuietly(gl, 'deleteFramebuffer', this.keptTarget);
+    deleteQuietly(gl, 'deleteTexture', this.kept);
   }
 }
+
+/** A multisampled blit needs formats that match, and the drawing buffer's real format is the browser's secret. */
+const canBlit = ({ webgl2, attributes }: Context): boolean => webgl2 && !attributes.antialias;
 
 /** One that was made while the context was lost has no size. */
 const fitsCanvas = ({ context: { canvas }, width, canvasWidth, canvasHeight }: Picture): boolean =>
@@ -143,7 +175,7 @@ export function restorePicture(context: Context): void {
   const picture = pictureOf(context);
   if (!picture.patches.length) return;
   gl.bindFramebuffer(GL.FRAMEBUFFER, null);
-  paint(context, picture, false);
+  paint(context, picture, canBlit(context));
   // A frame that the loss cut in two goes on from what is there.
   if (picture.writtenFrame !== clock.frame) wipeBeforeNextFrame(context);
 }

@@ -70,3 +70,27 @@ test('in Firefox, a worker recovers and reports to the page', async ({ page, ser
   ]);
   expect(await heard(page)).toEqual({ byPage: ['started', GREEN.join()], byWorker: ['canvas', 'report'] });
 });
+
+test('in Firefox, the last picture comes back whatever the drawing buffer is like', async ({ page, server }) => {
+  await open(page, server, 'protect', '<body>');
+  await page.evaluate(() => {
+    globalThis.all = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => {
+      const canvas = document.body.appendChild(
+        Object.assign(document.createElement('canvas'), { width: 16, height: 16 }),
+      );
+      const gl = canvas.getContext(bits & 4 ? 'webgl2' : 'webgl', { alpha: !!(bits & 1), antialias: !!(bits & 2) });
+      gl.enable(gl.SCISSOR_TEST);
+      gl.scissor(0, 0, 8, 4);
+      gl.clearColor(bits / 8, 1, 0, 1);
+      gl.clear(gl.COLOR_BUFFER_BIT);
+      return gl;
+    });
+    return new Promise((resolve) => setTimeout(resolve, 1000));
+  });
+  const before = Buffer.from(await page.screenshot());
+  expect(colourCount(before)).toBeGreaterThan(8);
+  const verdicts = await page.evaluate(() => vitals.simulateGpuSwitch({ outageMs: 50 }));
+  expect(verdicts).toMatchObject(Array(8).fill({ verdict: 'recovered', recoveredBy: 'layer' }));
+  expect(difference(before, Buffer.from(await page.screenshot()))).toBe(0);
+  expect(await page.evaluate(() => all.map((gl) => gl.getError()))).toEqual(Array(8).fill(0));
+});

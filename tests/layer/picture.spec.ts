@@ -6,21 +6,34 @@ test('pages that draw on demand get their last picture back after a real crash',
     const kinds = [
       {},
       { alpha: false },
+      { alpha: false, antialias: false },
       { antialias: false, premultipliedAlpha: false },
       { preserveDrawingBuffer: true },
     ];
     const contexts = apis.flatMap((api) => kinds.map((attributes) => kit.context(api, attributes)));
-    const wide = kit.context('webgl2');
-    wide.getExtension('EXT_color_buffer_float');
-    wide.drawingBufferStorage(wide.RGBA16F, 32, 32);
-    wide.drawingBufferColorSpace = 'display-p3';
-    for (const gl of [...contexts, wide]) {
+    for (const [format, antialias] of [
+      ['RGBA16F', true],
+      ['RGBA16F', false],
+      ['SRGB8_ALPHA8', false],
+    ]) {
+      const wide = kit.context('webgl2', { antialias });
+      wide.getExtension('EXT_color_buffer_float');
+      wide.drawingBufferStorage(wide[format], 32, 32);
+      wide.drawingBufferColorSpace = 'display-p3';
+      contexts.push(wide);
+    }
+    for (const gl of contexts) {
       kit.quad(gl);
       kit.program(gl, 'void main(){gl_FragColor=vec4(v*.7,0,.8);}');
     }
     // An animation that just stops: nothing says that a frame is the last.
     for (let frame = 0; frame < 10; frame++) {
-      for (const gl of [...contexts, wide]) gl.drawArrays(gl.TRIANGLES, frame % 2, 3);
+      for (const gl of contexts) {
+        gl.disable(gl.SCISSOR_TEST);
+        gl.drawArrays(gl.TRIANGLES, frame % 2, 3);
+        gl.enable(gl.SCISSOR_TEST);
+        gl.scissor(0, 0, 4, 4);
+      }
       await kit.frame();
     }
     await kit.settle();
