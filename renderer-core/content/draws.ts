@@ -11,8 +11,10 @@ import {
   surfaceAt,
   viewsOf,
 } from '../resources/framebuffers.ts';
+import type { Link } from '../resources/link.ts';
 import { isEnabled } from '../resources/state.ts';
 import { TEXTURE_TARGETS } from '../resources/textures.ts';
+import type { Uniform } from '../resources/uniforms.ts';
 import type { Content } from './content.ts';
 import { measureCoverage } from './coverage.ts';
 import { beginPicture } from './picture.ts';
@@ -26,26 +28,36 @@ function use(context: Context, content: Content | undefined): boolean {
   return content.rely();
 }
 
-function useInputs(context: Context): boolean {
-  const { program, textures, samplers, vertices, uniformBuffers } = context.shadow;
-  let tainted = use(context, vertices.indices?.content);
-  for (const attribute of vertices.attributes) {
-    if (attribute?.enabled && use(context, attribute.buffer?.content)) tainted = true;
-  }
-  for (const { binding } of program?.link?.blocks ?? []) {
-    if (use(context, uniformBuffers[binding]?.buffer?.content)) tainted = true;
-  }
-  for (const { values, type } of program?.link?.samplers ?? []) {
-    for (const unit of values) {
-      const texture = textures[unit * 4 + TEXTURE_TARGETS.indexOf(type.target)];
-      if (!texture) continue;
-      notify('sampled', context, texture);
-      for (const content of texture.contents()) {
-        const matters = (content.dirty || content.tainted) && texture.samples(content, samplers[unit]);
-        if (matters && use(context, content)) tainted = true;
-      }
+function useTextures(context: Context, { values, type }: Uniform): boolean {
+  const { textures, samplers } = context.shadow;
+  let tainted = false;
+  for (let element = 0; element < values.length; element++) {
+    const unit = values[element];
+    const texture = textures[unit * 4 + TEXTURE_TARGETS.indexOf(type.target)];
+    if (!texture) continue;
+    notify('sampled', context, texture);
+    const contents = texture.contents();
+    for (let index = 0; index < contents.length; index++) {
+      const content = contents[index];
+      const matters = (content.dirty || content.tainted) && texture.samples(content, samplers[unit]);
+      if (matters && use(context, content)) tainted = true;
     }
   }
+  return tainted;
+}
+
+/** It runs too seldom for the engine to optimise it, so iterators would be garbage. */
+function useInputs(context: Context, { blocks, samplers }: Link): boolean {
+  const { vertices, uniformBuffers } = context.shadow;
+  let tainted = use(context, vertices.indices?.content);
+  for (let index = 0; index < vertices.attributes.length; index++) {
+    const attribute = vertices.attributes[index];
+    if (attribute?.enabled && use(context, attribute.buffer?.content)) tainted = true;
+  }
+  for (let index = 0; index < blocks.length; index++) {
+    if (use(context, uniformBuffers[blocks[index].binding]?.buffer?.content)) tainted = true;
+  }
+  for (let index = 0; index < samplers.length; index++) if (useTextures(context, samplers[index])) tainted = true;
   return tainted;
 }
 
@@ -58,7 +70,7 @@ function noteDraw(context: Context): void {
   const tracing = shadow.taintedInputs > 0 || clock.inspectUntil >= clock.frame || clock.drawsToInspect > 0;
   if (clock.drawsToInspect) clock.drawsToInspect--;
   if (tracing) notify('drew', context, shadow.program);
-  let tainted = tracing && useInputs(context);
+  let tainted = tracing && useInputs(context, shadow.program.link);
 
   if (feedback.capturing) {
     feedback.advanced = true;

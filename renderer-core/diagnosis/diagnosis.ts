@@ -160,7 +160,7 @@ export const diagnosis: Observer = {
     if (cycle.trial) {
       noteSuspect(context);
       context.clock.wake();
-    } else if (context.shadow.picture) camera.frameDrawn(context, usage, true);
+    } else if (context.shadow.picture && !cycle.animated) camera.frameDrawn(context, usage, true);
   },
   judged(context, cycle, report) {
     const { earlierCamera, camera } = chartOf(context);

@@ -44,7 +44,9 @@ export class Usage {
       this.capabilities.clear();
     }
     this.entries.add(program.entry);
-    for (const [name, capability] of CAPABILITIES) if (isEnabled(context, capability)) this.capabilities.add(name);
+    for (let index = 0; index < CAPABILITIES.length; index++) {
+      if (isEnabled(context, CAPABILITIES[index][1])) this.capabilities.add(CAPABILITIES[index][0]);
+    }
   }
 
   frameEnded({ clock }: Context): void {
