@@ -91,7 +91,7 @@ export class BufferContent extends Content {
     const { size } = this;
     const buffer = this.owner as Buffer;
     // A deleted buffer cannot be bound, and an index buffer cannot be copied to a staging buffer.
-    if (buffer.deleted || buffer.holdsIndices || !size) return false;
+    if (buffer.deleted || buffer.holdsIndices || buffer.captures || !size) return false;
     batch.readBuffer(buffer, (bytes) => {
       if (this.size !== size || !this.reserve(size)) return false;
       this.dropCopy();
@@ -109,6 +109,8 @@ export class Buffer extends Resource {
   /** Fixed by its first binding. */
   holdsIndices = false;
   usage = 0;
+  /** Active transform feedback objects that write it. GL refuses to read it meanwhile, even if they are paused. */
+  captures = 0;
   readonly content = new BufferContent(this.context, this);
 
   override contents(): Content[] {

@@ -66,13 +66,18 @@ function begin(context: Context, primitive: number): void {
   const outputs = feedback.buffers.flatMap(({ buffer }) => buffer ?? []);
   if (!needed || new Set(outputs).size < outputs.length) return;
   feedback.program = swapHold(null, program);
-  program.captures++;
+  for (const user of [program, ...outputs]) user.captures++;
   feedback.primitive = primitive;
   feedback.paused = feedback.advanced = context.drawReady = false;
 }
 
 function end({ shadow: { feedback } }: Context): void {
-  if (feedback.program) feedback.program.captures--;
+  if (!feedback.program) return;
+  feedback.program.captures--;
+  for (let index = 0; index < feedback.buffers.length; index++) {
+    const buffer = feedback.buffers[index]?.buffer;
+    if (buffer && !--buffer.captures && buffer.content.dirty) buffer.content.saveSoon();
+  }
   feedback.program = swapHold(feedback.program, null);
   feedback.paused = false;
 }

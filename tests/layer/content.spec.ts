@@ -238,3 +238,34 @@ test('the layer keeps no context and no object alive that the page has dropped',
   };
   await expect.poll(left).toEqual([0, [32]]);
 });
+
+test('a buffer in a paused capture is left alone, and is saved once the capture ends', async ({ start }) => {
+  const page = await start();
+  const result = await page.evaluate(async () => {
+    const gl = kit.context('webgl2');
+    kit.quad(gl);
+    kit.program(gl, kit.modern('void main(){c=vec4(1);}'), {
+      beforeLink: (program) => gl.transformFeedbackVaryings(program, ['v'], gl.SEPARATE_ATTRIBS),
+    });
+    const buffer = gl.createBuffer();
+    gl.bindTransformFeedback(gl.TRANSFORM_FEEDBACK, gl.createTransformFeedback());
+    gl.bindBufferBase(gl.TRANSFORM_FEEDBACK_BUFFER, 0, buffer);
+    gl.bufferData(gl.TRANSFORM_FEEDBACK_BUFFER, 24, gl.DYNAMIC_COPY);
+    const errors = [];
+    // The layer reads during the page's own read, or else between frames.
+    for (const pause of [() => gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4)), kit.settle]) {
+      gl.beginTransformFeedback(gl.TRIANGLES);
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+      gl.pauseTransformFeedback();
+      await pause();
+      errors.push(gl.getError());
+      gl.endTransformFeedback();
+    }
+    await kit.settle();
+    await kit.cycle(gl);
+    const captured = new Float32Array(6);
+    gl.getBufferSubData(gl.TRANSFORM_FEEDBACK_BUFFER, 0, captured);
+    return { errors, captured: [...captured] };
+  });
+  expect(result).toEqual({ errors: [0, 0], captured: [0, 0, 1, 0, 0, 1] });
+});
