@@ -82,7 +82,7 @@ const MAKERS: Record<string, Maker | undefined> = {
   bindTexture: (native, general) =>
     function (this: unknown, target: number, handle: object) {
       const texture = quickResourceOf(handle) as Texture | undefined;
-      if (texture && texture.quickAs === target) {
+      if (texture && texture.quickAs === target && target > 0) {
         const { context } = texture;
         if (context.raw === this && texture.epoch === context.fastEpoch) {
           const { shadow } = context;

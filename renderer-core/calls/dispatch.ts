@@ -3,6 +3,7 @@ import * as GL from '../gl/constants.ts';
 import { isAlive, type Native } from '../gl/driver.ts';
 import { notify } from '../host.ts';
 import { runAllocation } from '../memory/allocation.ts';
+import { drainErrors, takeErrors } from '../probe.ts';
 import { noticeLoss } from '../recovery/lifecycle.ts';
 import { callWhileWaiting, followCanvasSize } from '../recovery/outage.ts';
 import { backingOf, type Resource, resourceOf } from '../resources/resource.ts';
@@ -110,8 +111,14 @@ const GONE_RESULTS: Record<string, number> = {
 };
 
 /** What GL does with a deleted object. */
-function refuse(context: Context, call: Call, values: unknown[]): unknown {
+function refuse(context: Context, call: Call, natives: unknown[], values: unknown[]): unknown {
   if (call.name.startsWith('is')) return false;
+  if (!context.deletesFail) {
+    // The driver refuses the old object with another error, but throws for the other arguments as it would have.
+    drainErrors(context);
+    context.gl[call.name](...natives);
+    takeErrors(context.gl);
+  }
   const { kind } = values[1] as Resource;
   const byName = (kind === 'shader' || kind === 'program') && call.name !== 'useProgram';
   context.errors.add(byName ? GL.INVALID_VALUE : GL.INVALID_OPERATION);
@@ -135,7 +142,7 @@ export function execute(context: Context, call: Call, args: unknown[]): unknown 
   const values = takeList(call.signature.length + 1);
   try {
     const status = convert(context, call, args, natives, values);
-    if (status === GONE) return refuse(context, call, values);
+    if (status === GONE) return refuse(context, call, natives, values);
     const accepted = status === ACCEPTED;
     running.call = call;
     running.args = natives;

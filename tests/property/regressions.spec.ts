@@ -34,6 +34,8 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'a new texture is not bound by the target -1': `texture = createTexture(); bindTexture(-1, texture)
+      texStorage2D(TEXTURE_2D, 1, RGBA8, 4, 4); bindTexture(TEXTURE_2D, texture)`,
     'a copy that GL refuses leaves the texture as it was': `${IMAGE}; copyTexImage2D(TEXTURE_2D, 0, RGBA4, 0, 0, 3, 3, 0)
       ${FRAMEBUFFER}; copyTexImage2D(TEXTURE_2D, 0, RGBA, 0, 0, 2, 2, 0)`,
     'a canvas is not uploaded to a format that takes only arrays': `${IMAGE}
@@ -100,4 +102,16 @@ for (const [api, cases] of Object.entries(CASES)) {
 test('a WebGL 1 drawing buffer that cannot be copied is reported as unprotected', async () => {
   const lines = ["getExtension('EXT_sRGB')", 'drawingBufferStorage(SRGB8_ALPHA8, 8, 8)'];
   expect((await run({ api: 'webgl', lines })).problem).toMatch(/^stopped protecting: WebGL 1 cannot copy/);
+});
+
+test('a call on an object deleted before the loss still throws for its other arguments', async () => {
+  const lines = [
+    'program = createProgram()',
+    'deleteProgram(program)',
+    'LOSE',
+    'RESTORE',
+    'attachShader(program, null)',
+  ];
+  const { problem, trace } = await run({ api: 'webgl', lines });
+  expect([problem, trace.at(-1)]).toEqual([null, 'attachShader(program, null) // throws TypeError']);
 });

@@ -63,8 +63,14 @@ function* ranges(gl, label, prefix) {
   }
 }
 
+/** Chromium can go on naming a deleted 3D or array texture as bound. */
+function parameterOf(gl, pname) {
+  const value = gl.getParameter(pname);
+  return value?.[Symbol.toStringTag] === 'WebGLTexture' && !gl.isTexture(value) ? null : value;
+}
+
 function* contextState({ gl, scope }, api) {
-  yield* each('context', parameters[api], (pname) => gl.getParameter(pname));
+  yield* each('context', parameters[api], (pname) => parameterOf(gl, pname));
   for (const name of words('Width Height Format ColorSpace')) yield [name, gl[`drawingBuffer${name}`]];
   yield ['unpackColorSpace', gl.unpackColorSpace];
   yield ['attributes', gl.getContextAttributes()];
@@ -76,7 +82,7 @@ function* contextState({ gl, scope }, api) {
   }
   for (const unit of [0, 1, 2, 9]) {
     gl.activeTexture(gl.TEXTURE0 + unit);
-    yield* each(`unit ${unit}`, [...UNIT, 'SAMPLER_BINDING'], (pname) => gl.getParameter(pname));
+    yield* each(`unit ${unit}`, [...UNIT, 'SAMPLER_BINDING'], (pname) => parameterOf(gl, pname));
   }
   if (api === 'webgl2') yield* ranges(gl, 'uniform binding', 'UNIFORM_BUFFER_');
 }
