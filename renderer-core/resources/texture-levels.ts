@@ -90,7 +90,8 @@ export class TextureSurface extends Surface {
   }
 
   protected override get blank(): boolean {
-    return !this.level.derived;
+    // A new depth image holds ones.
+    return !this.level.derived && !this.scratch;
   }
 
   override get saveable(): boolean {

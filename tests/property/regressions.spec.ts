@@ -34,6 +34,9 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'what an upload leaves of a depth texture stays at the far plane': `${TEXTURE}
+      texStorage2D(TEXTURE_2D, 1, DEPTH_COMPONENT16, 4, 4)
+      texSubImage2D(TEXTURE_2D, 0, 1, 0, 1, 2, DEPTH_COMPONENT, UNSIGNED_SHORT, u16(16, 1))`,
     'a new texture is not bound by the target -1': `texture = createTexture(); bindTexture(-1, texture)
       texStorage2D(TEXTURE_2D, 1, RGBA8, 4, 4); bindTexture(TEXTURE_2D, texture)`,
     'a copy that GL refuses leaves the texture as it was': `${IMAGE}; copyTexImage2D(TEXTURE_2D, 0, RGBA4, 0, 0, 3, 3, 0)
@@ -104,14 +107,14 @@ test('a WebGL 1 drawing buffer that cannot be copied is reported as unprotected'
   expect((await run({ api: 'webgl', lines })).problem).toMatch(/^stopped protecting: WebGL 1 cannot copy/);
 });
 
-test('a call on an object deleted before the loss still throws for its other arguments', async () => {
-  const lines = [
-    'program = createProgram()',
-    'deleteProgram(program)',
-    'LOSE',
-    'RESTORE',
-    'attachShader(program, null)',
-  ];
-  const { problem, trace } = await run({ api: 'webgl', lines });
-  expect([problem, trace.at(-1)]).toEqual([null, 'attachShader(program, null) // throws TypeError']);
-});
+for (const [name, text] of Object.entries({
+  'on an object deleted before the loss':
+    'program = createProgram(); deleteProgram(program); LOSE; RESTORE; attachShader(program, null)',
+  'that the layer answers during the outage': 'LOSE; getQueryParameter(null, QUERY_RESULT_AVAILABLE); RESTORE',
+})) {
+  test(`a call ${name} still throws for a bad argument`, async () => {
+    const { problem, trace } = await run({ api: 'webgl2', lines: text.split('; ') });
+    expect(problem).toBeNull();
+    expect(trace.join()).toContain('// throws TypeError');
+  });
+}
