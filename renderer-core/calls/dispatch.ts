@@ -113,15 +113,16 @@ const GONE_RESULTS: Record<string, number> = {
 /** What GL does with a deleted object. */
 function refuse(context: Context, call: Call, natives: unknown[], values: unknown[]): unknown {
   if (call.name.startsWith('is')) return false;
+  let code: number = GL.INVALID_OPERATION;
   if (!context.deletesFail) {
-    // The driver refuses the old object with another error, but throws for the other arguments as it would have.
+    // The driver refuses the old object too, and judges the other arguments as it would have.
     drainErrors(context);
     context.gl[call.name](...natives);
-    takeErrors(context.gl);
+    code = [...takeErrors(context.gl)].find((taken) => taken !== GL.CONTEXT_LOST_WEBGL) ?? code;
   }
   const { kind } = values[1] as Resource;
   const byName = (kind === 'shader' || kind === 'program') && call.name !== 'useProgram';
-  context.errors.add(byName ? GL.INVALID_VALUE : GL.INVALID_OPERATION);
+  context.errors.add(byName && code === GL.INVALID_OPERATION ? GL.INVALID_VALUE : code);
   return call.command ? undefined : (GONE_RESULTS[call.name] ?? null);
 }
 

@@ -20,6 +20,8 @@ const CAPTURING = `${PROGRAM}; transformFeedbackVaryings(program, ['v'], INTERLE
 /** Each program must end exactly as its twin does. One without a loss of its own is lost at its end, after a rest. */
 const CASES = {
   webgl: {
+    'a bad enum beside a long-deleted object gives its own error': `${IMAGE}; deleteTexture(texture); LOSE; RESTORE
+      ${FRAMEBUFFER}; framebufferTexture2D(RGB, COLOR_ATTACHMENT0, TEXTURE_2D, texture, 0)`,
     'a depth range with NaN is kept, since GL takes it': 'depthRange(NaN, 0.125)',
     'a renderbuffer format that the driver refuses is not rebuilt': `getExtension('EXT_color_buffer_half_float')
       ${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, RGBA16F, 4, 4)`,

@@ -144,6 +144,9 @@ class Trial {
       const unchecked = line.includes('Pointer(') && !twin.gl.getParameter(twin.gl.ARRAY_BUFFER_BINDING);
       for (const [calls, getters] of errors.length || unchecked ? MISLEADING : [])
         if (calls.test(line)) this.unreliable.push(getters);
+      // Chromium resets the other draw buffers' masks when it resizes; the layer puts back what the page had set.
+      if (/^gl\.(canvas|drawingBuffer)|^drawingBuffer/.test(line))
+        this.unreliable.push(/^draw buffer [1-9] COLOR_WRITEMASK/);
       if (expected !== actual) await this.differ(line, expected, actual, line.startsWith('read('));
       if (this.lost) for (const code of errors) this.owed.add(code);
       else if (!this.over) {
