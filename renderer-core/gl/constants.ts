@@ -283,6 +283,7 @@ export const TIMEOUT_EXPIRED = 0x911b;
 export const TIMESTAMP_EXT = 0x8e28;
 export const TIME_ELAPSED_EXT = 0x88bf;
 export const TRANSFORM_FEEDBACK = 0x8e22;
+export const TRANSFORM_FEEDBACK_BINDING = 0x8e25;
 export const TRANSFORM_FEEDBACK_BUFFER = 0x8c8e;
 export const TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN = 0x8c88;
 export const TRIANGLES = 0x0004;

@@ -23,8 +23,10 @@ export function restoreBindings(context: Context): void {
   gl.bindVertexArray?.(backingOf(shadow.vertexArray));
   if (webgl2) {
     gl.bindSampler(shadow.unit, backingOf(shadow.samplers[shadow.unit]));
-    if (!shadow.feedback.capturing)
-      gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, backingOf(shadow.transformFeedback));
+    // Even binding the same one is an error while the browser takes it to be capturing.
+    const feedback = backingOf(shadow.transformFeedback);
+    if (gl.getParameter(GL.TRANSFORM_FEEDBACK_BINDING) !== feedback)
+      gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, feedback);
   }
   for (const target of [GL.ARRAY_BUFFER, ...(webgl2 ? WEBGL2_BUFFER_TARGETS : [])]) {
     gl.bindBuffer(target, backingOf(shadow.buffers.get(target)));

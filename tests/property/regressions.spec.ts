@@ -36,6 +36,8 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'a readback raises no error after a capture that GL refused to begin': `${CAPTURING}
+      bindBufferBase(TRANSFORM_FEEDBACK_BUFFER, 1, output); beginTransformFeedback(POINTS); ${CLEAR}`,
     'what an upload leaves of a depth texture stays at the far plane': `${TEXTURE}
       texStorage2D(TEXTURE_2D, 1, DEPTH_COMPONENT16, 4, 4)
       texSubImage2D(TEXTURE_2D, 0, 1, 0, 1, 2, DEPTH_COMPONENT, UNSIGNED_SHORT, u16(16, 1))`,

@@ -70,7 +70,10 @@ function parameterOf(gl, pname) {
 }
 
 function* contextState({ gl, scope }, api) {
-  yield* each('context', parameters[api], (pname) => parameterOf(gl, pname));
+  // An incomplete framebuffer has no defined bit depths.
+  const complete = gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_COMPLETE;
+  const names = parameters[api].filter((name) => complete || !name.endsWith('_BITS'));
+  yield* each('context', names, (pname) => parameterOf(gl, pname));
   for (const name of words('Width Height Format ColorSpace')) yield [name, gl[`drawingBuffer${name}`]];
   yield ['unpackColorSpace', gl.unpackColorSpace];
   yield ['attributes', gl.getContextAttributes()];
