@@ -9,6 +9,7 @@ import { checkForWipe } from './wiped-canvases.ts';
 /** An image replaced this often is a stream: copying each frame would cost more than reading back the last. */
 const STREAM_GAP_MS = 120;
 const STREAMABLE = [GL.RGBA, GL.RGB, GL.RGBA8, GL.RGB8, GL.SRGB8_ALPHA8];
+const FLOAT_TYPES = [GL.FLOAT, GL.HALF_FLOAT, GL.HALF_FLOAT_OES];
 
 const isVector = (source: TexImageSource): boolean =>
   /^data:image\/svg|\.svgz?([?#]|$)/i.test((source as HTMLImageElement).currentSrc ?? '');
@@ -79,6 +80,13 @@ function copySource(snapshot: Snapshot, width: number, rows: number, readBack: (
   return fullWidth * fullHeight * 4;
 }
 
+/** A 2D canvas rounds to bytes where an upload need not: in a wider colour space, and in undoing alpha for floats. */
+function isOnlyClose(copy: Snapshot, source: TexImageSource, type: number, premultiplied: boolean): boolean {
+  if (copy.colorSpace === 'display-p3') return true;
+  if (premultiplied || !FLOAT_TYPES.includes(type) || !('getContext' in source)) return false;
+  return (copy.source as ImageData).data.some((value, at) => at % 4 === 3 && value % 255);
+}
+
 /** Records an upload from a canvas, image, bitmap or video. `imageHeight` is the rows from one layer to the next. */
 export function storeSource(
   context: Context,
@@ -123,16 +131,17 @@ export function storeSource(
     skipPixels: pixelStore(context, GL.UNPACK_SKIP_PIXELS),
     skipRows,
   };
+  const premultiplied = snapshot.premultiply;
   const readBack = (): void => {
     for (const surface of surfaces) if (!surface.owner?.freed) surface.saveSoon();
   };
   try {
     const bytes = copySource(snapshot, box.width, imageHeight * (depth - 1) + box.height, readBack) / depth;
+    const close = snapshot.source !== source && isOnlyClose(snapshot, source, type, premultiplied);
     surfaces.forEach((surface, layer) => {
       if (!surface.overBudget)
         surface.add({ ...box, layout, type, premultiply: false, bytes, snapshot, firstRow: layer * imageHeight });
-      // Converting to a wider colour space rounds differently on a 2D canvas, so this copy is only close.
-      if (snapshot.source !== source && snapshot.colorSpace === 'display-p3') surface.noteGpuWrite(false, false);
+      if (close) surface.noteGpuWrite(false, false);
     });
   } catch {
     // No copy could be made here, so it is content that only the GPU has.
