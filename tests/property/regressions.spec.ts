@@ -20,6 +20,8 @@ const CAPTURING = `${PROGRAM}; transformFeedbackVaryings(program, ['v'], INTERLE
 /** Each program must end exactly as its twin does. One without a loss of its own is lost at its end, after a rest. */
 const CASES = {
   webgl: {
+    'the driver decides whether a mip level may be empty': `${IMAGE}
+      texImage2D(TEXTURE_2D, 1, RGBA, 1, 0, 0, RGBA, UNSIGNED_BYTE, null)`,
     'a translucent canvas in a float texture comes back to the last bit': `getExtension('OES_texture_half_float')
       ${TEXTURE}; texImage2D(TEXTURE_2D, 0, RGBA, RGBA, HALF_FLOAT_OES, canvas(4, 4, 15))`,
     'a bad enum beside a long-deleted object gives its own error': `${IMAGE}; deleteTexture(texture); LOSE; RESTORE
