@@ -27,14 +27,16 @@ async function mainThreadMs(page) {
 const line = (title, cells, unit, most = {}, show = 'ratio') => ({ title, cells, unit, most, show });
 
 const reference = (title, prepare) => async (lab) => {
-  const pageOf = lab.pages('raw/reference', {}, async (page) => {
+  // A new page each time, since the engine compiles the same loop better in some pages than in others.
+  const { call } = await lab.interleave(async (tool) => {
+    const page = await lab.open(tool, 'raw/reference');
     await time(page, 'submission', 500);
     await prepare?.(page);
-    await time(page, 'submission', 1000);
+    await time(page, 'submission', 1500);
+    const call = ((await time(page, 'submission', 700)) * 1e6) / 3000;
+    await lab.closePages();
+    return { call };
   });
-  const { call } = await lab.interleave(async (tool) => ({
-    call: ((await time(await pageOf(tool), 'submission', 400)) * 1e6) / 3000,
-  }));
   return [line(title, call, 'ns a call', { observe: 1.2, protect: 1.5 })];
 };
 
@@ -63,6 +65,8 @@ async function garbage(lab) {
   const total = ({ selfSize, children }) => children.reduce((sum, child) => sum + total(child), selfSize);
   const { bytes } = await lab.interleave(async (tool) => {
     const page = await pageOf(tool);
+    // The layer does more in the first frames after a pause.
+    await time(page, 'frames', SETTLE_MS);
     await page.cdp.send('HeapProfiler.startSampling', {
       samplingInterval: 256,
       includeObjectsCollectedByMajorGC: true,
