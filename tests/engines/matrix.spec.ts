@@ -3,10 +3,9 @@ import { checkVerdict } from '../diagnosis/engine-verdict.ts';
 import { crashGpu } from '../support/gpu.ts';
 import { colourCount, expect, test } from '../support/test.ts';
 import { engineScenes } from './scenes.ts';
-import { Trial } from './trial.ts';
+import { FULL, Trial } from './trial.ts';
 
 const TOLERANCE = 0.001;
-const CYCLES = 3;
 /** Content that only the GPU has is promised safe about a second after its last write. */
 const SETTLE_MS = 1200;
 
@@ -39,7 +38,7 @@ async function checkHandedOver(trial, cycle) {
   expect(await trial.newGlErrors()).toEqual([]);
 }
 
-async function checkProtected(trial, cycle) {
+async function checkProtected(trial, cycle, cycles) {
   await expect.poll(() => trial.events('contextRestored').then((events) => events.at(-1)?.cycle)).toBe(cycle);
   if (trial.numbers) {
     expect(await trial.compute()).toEqual(trial.numbers);
@@ -47,7 +46,7 @@ async function checkProtected(trial, cycle) {
   } else {
     const changed = await trial.changed();
     // The second loss then meets the kept picture, and the third a freshly drawn one.
-    const worst = cycle === 1 ? changed : Math.max(changed, await trial.changedOnRedraw());
+    const worst = cycle === 1 && cycles > 1 ? changed : Math.max(changed, await trial.changedOnRedraw());
     report(`cycle ${cycle}`, percent(worst));
     expect(worst, `pixels changed after crash ${cycle}`).toBeLessThanOrEqual(TOLERANCE);
   }
@@ -63,7 +62,11 @@ async function checkProtected(trial, cycle) {
 test.afterEach(({ browser }) => Promise.all(browser.contexts().map((context) => context.close())));
 
 for (const scene of engineScenes) {
-  test(`${scene.title} survives three GPU crashes when protected`, async ({ browser, server }) => {
+  const cycles = FULL || scene.alwaysThrice ? 3 : 1;
+  test(`${scene.title} survives ${cycles > 1 ? 'three GPU crashes' : 'a GPU crash'} when protected`, async ({
+    browser,
+    server,
+  }) => {
     test.slow();
     report('scene', scene.title);
     const observed = await Trial.open(browser, server, scene.id, 'observe');
@@ -82,11 +85,11 @@ for (const scene of engineScenes) {
     await checkVerdict(observed.page, scene);
     await observed.page.close();
     const check = scene.reusesWipedCanvas ? checkHandedOver : checkProtected;
-    await check(guarded, 1);
+    await check(guarded, 1, cycles);
 
-    for (let cycle = 2; cycle <= CYCLES; cycle++) {
+    for (let cycle = 2; cycle <= cycles; cycle++) {
       await crashGpu(guarded.page);
-      await check(guarded, cycle);
+      await check(guarded, cycle, cycles);
     }
   });
 }

@@ -6,6 +6,7 @@ import { BLANK, ROOT } from '../support/server.ts';
 /**
  * `id` is "file/scene" under scenes/. `unprotected` is what the pixels say after one real crash:
  * `recovers`, `holes` (it draws again, wrongly), `dead` (it does not draw again) or `wrongNumbers`.
+ * `alwaysThrice` rows get three crashes in the short form too.
  */
 export const engineScenes = [
   { id: 'three/lit', title: 'three.js, lit', unprotected: 'recovers' },
@@ -13,13 +14,13 @@ export const engineScenes = [
   { id: 'three/postProcessing', title: 'three.js, post-processing', unprotected: 'recovers' },
   { id: 'three/environmentMap', title: 'three.js, environment map', unprotected: 'holes' },
   { id: 'three/canvasTexture', title: 'three.js, canvas texture', unprotected: 'holes' },
-  { id: 'three/onDemand', title: 'three.js, drawn on demand', unprotected: 'dead' },
+  { id: 'three/onDemand', title: 'three.js, drawn on demand', unprotected: 'dead', alwaysThrice: true },
   { id: 'pixi/text', title: 'PixiJS, text', unprotected: 'recovers' },
   { id: 'pixi/renderTexture', title: 'PixiJS, render texture', unprotected: 'holes' },
   { id: 'babylon/shadows', title: 'Babylon.js', unprotected: 'recovers' },
   { id: 'maplibre/plain', title: 'MapLibre', unprotected: 'recovers' },
   { id: 'maplibre/customLayer', title: 'MapLibre, custom layer', unprotected: 'holes' },
-  { id: 'regl/instanced', title: 'regl, textured and instanced', unprotected: 'holes' },
+  { id: 'regl/instanced', title: 'regl, textured and instanced', unprotected: 'holes', alwaysThrice: true },
   {
     id: 'melon-19.5/effect',
     title: 'melonJS 19.5.0, ShaderEffect',
@@ -28,7 +29,13 @@ export const engineScenes = [
   },
   { id: 'melon-19.9/effect', title: 'melonJS 19.9, ShaderEffect', unprotected: 'recovers' },
   { id: 'lightning/tiles', title: 'Lightning 3', unprotected: 'dead' },
-  { id: 'xterm/terminal', title: 'xterm.js, WebGL addon', unprotected: 'recovers', reusesWipedCanvas: true },
+  {
+    id: 'xterm/terminal',
+    title: 'xterm.js, WebGL addon',
+    unprotected: 'recovers',
+    reusesWipedCanvas: true,
+    alwaysThrice: true,
+  },
   { id: 'tensorflow/weights', title: 'TensorFlow.js, WebGL backend', unprotected: 'wrongNumbers' },
 ];
 

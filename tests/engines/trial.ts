@@ -2,7 +2,8 @@ import { frames } from '../support/gpu.ts';
 import { difference } from '../support/pictures.ts';
 import { openScene } from './scenes.ts';
 
-const FULL_RATE = process.env.npm_lifecycle_event === 'engines';
+/** `npm test` runs a shorter form. */
+export const FULL = process.env.npm_lifecycle_event === 'engines';
 const SCENE = { x: 0, y: 0, width: 400, height: 300 };
 
 /** Runs before the scene: counts the loss events that reach an ordinary listener, and keeps contexts for `getError`. */
@@ -48,7 +49,7 @@ export class Trial {
     page.on('console', (message) => {
       if (/INVALID_|OUT_OF_MEMORY/.test(message.text())) trial.consoleErrors.push(message.text());
     });
-    if (!FULL_RATE) await page.addInitScript(slowDisplay);
+    if (!FULL) await page.addInitScript(slowDisplay);
     await openScene(page, server, id, { mode, beforeScene: listenAsThePageDoes });
     return trial;
   }
