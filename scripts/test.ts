@@ -1,7 +1,14 @@
 import { ensureChromium, ensureFirefox } from './programs.ts';
 import { fail, run } from './run.ts';
 
-const CHECKS = ['npm run -s lint', 'npm run -s typecheck', 'npm run -s size', 'npx vitest run', 'npx playwright test'];
+const CHECKS = [
+  'npm run -s lint',
+  'npm run -s typecheck',
+  'npm run -s size',
+  'npx vitest run',
+  'npx playwright test --grep-invert @alone',
+  'npx playwright test --grep @alone --output test-results/alone',
+];
 
 ensureChromium();
 ensureFirefox();

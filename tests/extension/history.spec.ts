@@ -98,7 +98,8 @@ test.describe('on an enabled site', () => {
     await expect.poll(async () => countsOf(await history.events('finding', id))).toEqual([0, 1]);
   });
 
-  test('a page that reloads on a loss keeps that loss, though the service worker was stopped', async ({
+  // On a busy machine the page can be gone before the worker has started: see docs/extension.md.
+  test('a page that reloads on a loss keeps that loss, though the service worker was stopped @alone', async ({
     extension,
     page,
   }) => {

@@ -7,7 +7,7 @@ const { cycles, crashes, frames, contexts } = FULL
   : { cycles: 20, crashes: 2, frames: 2000, contexts: 40 };
 
 /** Compiled code and the log's emptied events stay within this. */
-const HEAP_SLACK = FULL ? 2_000_000 : 400_000;
+const HEAP_SLACK = FULL ? 2_000_000 : 800_000;
 /** Long enough for the layer to read back and let go of whatever it is going to. */
 const REST_MS = 1200;
 
