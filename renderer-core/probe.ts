@@ -47,6 +47,13 @@ export function drainErrors(context: Context, codes = new Set<number>()): void {
   oweErrors(context, codes);
 }
 
+/** Makes a call and returns the errors that it alone raised. Earlier ones are kept for the page. */
+export function errorsOf(context: Context, method: string, args: unknown[]): Set<number> {
+  drainErrors(context);
+  context.gl[method](...args);
+  return takeErrors(context.gl);
+}
+
 /** `getError` waits for the GPU, so it runs once after a burst, and seldom on a page that never rests. */
 export function probeIfDue(context: Context, now: number, idle: boolean): void {
   const { clock } = context;

@@ -3,7 +3,7 @@ import * as GL from '../gl/constants.ts';
 import { isAlive, type Native } from '../gl/driver.ts';
 import { notify } from '../host.ts';
 import { runAllocation } from '../memory/allocation.ts';
-import { drainErrors, takeErrors } from '../probe.ts';
+import { errorsOf } from '../probe.ts';
 import { noticeLoss } from '../recovery/lifecycle.ts';
 import { callWhileWaiting, followCanvasSize } from '../recovery/outage.ts';
 import { backingOf, type Resource, resourceOf } from '../resources/resource.ts';
@@ -116,9 +116,7 @@ function refuse(context: Context, call: Call, natives: unknown[], values: unknow
   let code: number = GL.INVALID_OPERATION;
   if (!context.deletesFail) {
     // The driver refuses the old object too, and judges the other arguments as it would have.
-    drainErrors(context);
-    context.gl[call.name](...natives);
-    code = [...takeErrors(context.gl)].find((taken) => taken !== GL.CONTEXT_LOST_WEBGL) ?? code;
+    code = [...errorsOf(context, call.name, natives)].find((taken) => taken !== GL.CONTEXT_LOST_WEBGL) ?? code;
   }
   const { kind } = values[1] as Resource;
   const byName = (kind === 'shader' || kind === 'program') && call.name !== 'useProgram';

@@ -2,7 +2,7 @@ import { running } from '../calls/dispatch.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { isInteger } from '../gl/formats.ts';
-import { drainErrors, takeErrors } from '../probe.ts';
+import { errorsOf } from '../probe.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { isEnabled, slotFor } from '../resources/state.ts';
 import type { Content } from './content.ts';
@@ -35,9 +35,7 @@ export function writesEveryChannel(context: Context, drawBuffer: number): boolea
 export function isTaken({ context, tainted }: Content): boolean {
   const { call, args } = running;
   if (!tainted || !context.protecting || !call) return true;
-  drainErrors(context);
-  context.gl[call.name](...args);
-  return !takeErrors(context.gl).size;
+  return !errorsOf(context, call.name, args).size;
 }
 
 /**

@@ -351,12 +351,7 @@ test('lost content is repaired by a copy or a blit only if its source has every 
     ];
     const lost = [];
     for (const [write, x] of writes.flatMap((write) => [0, 16].map((x) => [write, x]))) {
-      const { gl } = kit.solid();
-      const [source, target] = [kit.target(gl), kit.target(gl)];
-      kit.draw(gl);
-      await kit.cycle(gl);
-      gl.bindFramebuffer(gl.READ_FRAMEBUFFER, source.framebuffer);
-      gl.bindTexture(gl.TEXTURE_2D, target.texture);
+      const { gl, target } = await kit.lostTarget();
       write(gl, x);
       gl.bindFramebuffer(gl.READ_FRAMEBUFFER, target.framebuffer);
       gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
@@ -391,12 +386,7 @@ test('lost content is not repaired by a call that GL refuses, and the page still
     }
     const results = [];
     for (const [write, right] of writes.flatMap((write) => [true, false].map((right) => [write, right]))) {
-      const { gl } = kit.solid();
-      const [source, target] = [kit.target(gl), kit.target(gl)];
-      kit.draw(gl);
-      await kit.cycle(gl);
-      gl.bindFramebuffer(gl.READ_FRAMEBUFFER, source.framebuffer);
-      gl.bindTexture(gl.TEXTURE_2D, target.texture);
+      const { gl, target } = await kit.lostTarget();
       write(gl, right);
       const refused = gl.getError() !== gl.NO_ERROR;
       gl.bindFramebuffer(gl.FRAMEBUFFER, target.framebuffer);
