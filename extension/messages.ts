@@ -20,6 +20,16 @@ export interface Batch {
   dropped: Record<string, number>;
 }
 
+/** Starts the keys of `Parked` entries in `storage.local`. A new shape takes a new prefix. */
+export const PARKED_PREFIX = 'parked.v1 ';
+
+/** A batch that its port may never deliver. */
+export interface Parked {
+  relayId: string;
+  session: Session;
+  batch: Batch;
+}
+
 export type FromRelay =
   /** First on every port. `session` is what an earlier `welcome` said; `shown` means loaded or restored just now. */
   | { type: 'hello'; relayId: string; session?: Session; shown: boolean }

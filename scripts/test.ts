@@ -1,14 +1,7 @@
 import { ensureChromium, ensureFirefox } from './programs.ts';
 import { fail, run } from './run.ts';
 
-const CHECKS = [
-  'npm run -s lint',
-  'npm run -s typecheck',
-  'npm run -s size',
-  'npx vitest run',
-  'npx playwright test --grep-invert @alone',
-  'npx playwright test --grep @alone --output test-results/alone',
-];
+const CHECKS = ['npm run -s lint', 'npm run -s typecheck', 'npm run -s size', 'npx vitest run', 'npx playwright test'];
 
 ensureChromium();
 ensureFirefox();

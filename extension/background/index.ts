@@ -1,10 +1,14 @@
 import browser, { type Runtime } from 'webextension-polyfill';
 import { type FromPanel, type Outcome, PANEL_PORT, RELAY_PORT, type Request } from '../messages.ts';
+import { ParkedBatches } from './parked.ts';
 import { answer } from './requests.ts';
 import { updateSites } from './settings.ts';
 import { Tab } from './tab.ts';
 
 const tabs = new Map<number, Tab>();
+const parked = new ParkedBatches((sessionId, json) => {
+  for (const tab of tabs.values()) tab.announce(sessionId, json);
+});
 
 function tabOf(id: number): Tab {
   const tab = tabs.get(id) ?? new Tab(id);
@@ -17,7 +21,7 @@ const isOwnPage = (sender?: Runtime.MessageSender) => sender?.url?.startsWith(br
 
 browser.runtime.onConnect.addListener((port) => {
   const tabId = port.sender?.tab?.id;
-  if (port.name === RELAY_PORT && tabId !== undefined) tabOf(tabId).addRelay(port);
+  if (port.name === RELAY_PORT && tabId !== undefined) parked.waitFor(port, tabOf(tabId).addRelay(port));
   else if (port.name === PANEL_PORT && isOwnPage(port.sender)) {
     port.onMessage.addListener((received) => {
       const message = received as FromPanel;

@@ -1,19 +1,12 @@
 import * as v from 'valibot';
 import type { VitalsEvent } from '../../renderer-core/log/events.ts';
 import { eventSchema } from '../../renderer-core/log/schema.ts';
-import { scrubText, scrubUrl } from '../../renderer-core/log/scrub.ts';
 import { type Packed, pack } from '../history/store.ts';
 import { DROP_REASONS } from '../limits.ts';
 import type { Batch } from '../messages.ts';
+import { scrubbed } from '../scrubbed.ts';
 
 const REASONS = Object.values(DROP_REASONS);
-/** A shader must stay as it is to be edited; an export scrubs it. The schema has vouched for the thumbnails. */
-const VERBATIM = new Set(['source', 'before', 'after']);
-
-function scrubbed(key: string, value: unknown): unknown {
-  if (typeof value !== 'string' || VERBATIM.has(key)) return value;
-  return key === 'url' ? scrubUrl(value) : scrubText(value);
-}
 
 function parseEvent(text: string): VitalsEvent | undefined {
   try {

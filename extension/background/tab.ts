@@ -1,10 +1,9 @@
 import browser, { type Runtime } from 'webextension-polyfill';
-import { scrubUrl } from '../../renderer-core/log/scrub.ts';
 import { describeFailure, HistoryStore, type Packed } from '../history/store.ts';
 import { rateLimiter } from '../limits.ts';
 import type { FromRelay, Session, ToFrames, ToPanel, ToRelay } from '../messages.ts';
 import { serial } from '../serial.ts';
-import { originOf } from '../sites.ts';
+import { newSession } from '../session.ts';
 import { packBatch, packReplayed } from './intake.ts';
 
 const ANSWER_MS = 1000;
@@ -12,6 +11,8 @@ const PRIVATE_WINDOW = 'History is not saved in a private window.';
 const SESSION_FULL = 'This session has reached its size limit, so history keeps no more of it. A reload starts anew.';
 
 const history = new HistoryStore();
+
+type Hello = Extract<FromRelay, { type: 'hello' }>;
 
 interface Relay {
   id: string;
@@ -24,11 +25,6 @@ function post(port: Runtime.Port, message: ToPanel | ToRelay): void {
   } catch {
     // Its other end has gone. If that comes back, it asks again.
   }
-}
-
-function newSession({ url = '', origin = '' }: Runtime.MessageSender & { origin?: string }): Session {
-  const site = originOf(url) || originOf(origin) || 'unknown';
-  return { id: crypto.randomUUID(), site, url: scrubUrl(url), startedAt: Date.now() };
 }
 
 /**
@@ -52,12 +48,18 @@ export class Tab {
     });
   }
 
-  addRelay(port: Runtime.Port): void {
+  /** Resolves once the port has closed and all that came on it is handled. */
+  async addRelay(port: Runtime.Port): Promise<void> {
     port.onMessage.addListener((message) => this.#inTurn(() => this.#receive(port, message as FromRelay)));
-    port.onDisconnect.addListener(() => {
-      // Reading the error keeps a page's move to the back/forward cache out of the extension's error list.
-      void browser.runtime.lastError;
-      this.#inTurn(async () => this.#relays.delete(port));
+    // Reading the error keeps a page's move to the back/forward cache out of the extension's error list.
+    await new Promise((resolve) => port.onDisconnect.addListener(() => resolve(browser.runtime.lastError)));
+    await this.#inTurn(async () => this.#relays.delete(port));
+  }
+
+  /** Shows events that reached history by another way than a port. */
+  announce(sessionId: string, json: string): void {
+    this.#inTurn(async () => {
+      if (sessionId === this.#session?.id) this.#tellPanels({ type: 'events', sessionId, json });
     });
   }
 
@@ -73,7 +75,7 @@ export class Tab {
 
   async #receive(port: Runtime.Port, message: FromRelay): Promise<void> {
     if (message.type === 'hello') {
-      const session = await this.#sessionFor(port.sender ?? {}, message.session, message.shown);
+      const session = await this.#sessionFor(port.sender ?? {}, message);
       this.#relays.set(port, { id: message.relayId, session });
       return post(port, { type: 'welcome', session });
     }
@@ -92,11 +94,11 @@ export class Tab {
   }
 
   /** A top frame starts a session. Any other joins the tab's, or starts one under a top frame whose site is off. */
-  async #sessionFor(sender: Runtime.MessageSender, known: Session | undefined, shown: boolean): Promise<Session> {
+  async #sessionFor(sender: Runtime.MessageSender, { relayId, session: known, shown }: Hello): Promise<Session> {
     if (known && !shown) return known;
     const current = this.#session;
     if (!known && sender.frameId !== 0 && current && (await this.#isShown(current))) return current;
-    const session = known ?? newSession(sender);
+    const session = known ?? newSession(relayId, sender);
     if (session.id !== current?.id) await this.#setSession(session, !known);
     return session;
   }

@@ -56,7 +56,7 @@ export function watchInspectedPage() {
     enabled.value = ((await browser.storage.local.get(SITES_KEY))[SITES_KEY] ?? {}) as EnabledSites;
   }
 
-  browser.storage.local.onChanged.addListener(readSettings);
+  browser.storage.local.onChanged.addListener((changes) => SITES_KEY in changes && readSettings());
   browser.devtools.network.onNavigated.addListener((url) => {
     navigations++;
     siteId.value = siteIdOf(url);

@@ -108,6 +108,16 @@ export class HistoryStore {
     };
   }
 
+  /** For each source that history has heard from: where its batches went, and the last of them. */
+  async sources(): Promise<Map<string, { session: Session; lastBatch: number }>> {
+    const rows = await (await this.#open()).getAll('sessions');
+    return new Map(
+      rows.flatMap(({ id, site, url, startedAt, lastBatch: sources }) =>
+        [...sources].map(([source, lastBatch]) => [source, { session: { id, site, url, startedAt }, lastBatch }]),
+      ),
+    );
+  }
+
   /** The log holds what was stored; `unsaved` counts what was not, and `gap` says so as an event. */
   async read(id: string): Promise<{ log: SessionLog; gap?: VitalsEvent } | undefined> {
     const tx = (await this.#open()).transaction(['sessions', 'chunks']);

@@ -36,7 +36,7 @@ export class Frame {
   }
 
   leave(): void {
-    this.#uplink.outbox.hurry = true;
+    this.#uplink.leave();
     if (!this.#quiet) this.#uplink.outbox.flush();
   }
 

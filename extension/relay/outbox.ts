@@ -5,7 +5,7 @@ const DROP_REPORT_MS = 1000;
 
 /**
  * Batches a frame's events and keeps each batch until the background has it. An event leaves at the end of its task
- * unless a batch is under way, so batches grow with load and a tab that dies has lost as little as can be.
+ * unless a receipt is on its way, so batches grow with load and a tab that dies has lost as little as can be.
  */
 export class Outbox {
   readonly #send: (batch: Batch) => void;
@@ -16,8 +16,8 @@ export class Outbox {
   #unsentSize = 0;
   #flushQueued = false;
   #dropTimer: ReturnType<typeof setTimeout> | undefined;
-  /** Set while the page is going away, and no receipt will come. */
-  hurry = false;
+  /** What ends a batch: each task until the background answers, then its receipts, and each event as the page goes. */
+  pace: 'task' | 'receipt' | 'event' = 'task';
 
   constructor(send: (batch: Batch) => void) {
     this.#send = send;
@@ -35,7 +35,7 @@ export class Outbox {
       this.#open.events.push(event);
       this.#openSize += event.length;
       this.#unsentSize += event.length;
-      if (this.#openSize >= BATCH_SIZE || (this.hurry && !held)) this.flush();
+      if (this.#openSize >= BATCH_SIZE || (this.pace === 'event' && !held)) this.flush();
       else if (!held) this.#queueFlush();
     }
   }
@@ -63,7 +63,7 @@ export class Outbox {
     this.#flushQueued = true;
     queueMicrotask(() => {
       this.#flushQueued = false;
-      if (this.#underWay.size === 0) this.flush();
+      if (this.#underWay.size === 0 || this.pace === 'task') this.flush();
     });
   }
 

@@ -98,26 +98,6 @@ test.describe('on an enabled site', () => {
     await expect.poll(async () => countsOf(await history.events('finding', id))).toEqual([0, 1]);
   });
 
-  // On a busy machine the page can be gone before the worker has started: see docs/extension.md.
-  test('a page that reloads on a loss keeps that loss, though the service worker was stopped @alone', async ({
-    extension,
-    page,
-  }) => {
-    const history = await storedHistory(extension);
-    await expect.poll(history.sessions).toHaveLength(1);
-    for (let round = 1; round <= 3; round++) {
-      const [{ id }] = await history.sessions();
-      await stopServiceWorker(page);
-      await page.waitForTimeout(500);
-      await page.evaluate(() => {
-        canvas.addEventListener('webglcontextlost', () => location.reload());
-        gl.getExtension('WEBGL_lose_context').loseContext();
-      });
-      await expect.poll(history.sessions).toHaveLength(round + 1);
-      await expect.poll(() => history.events('contextLost', id)).toHaveLength(1);
-    }
-  });
-
   test('two tabs never mix, in events or in commands', async ({ extension, page }) => {
     const second = await extension.context.newPage();
     await second.goto(page.url());
@@ -200,6 +180,51 @@ test('a full IndexedDB is reported, the live view goes on, and history stays int
     const { events } = await inspected.call('openSession', (await inspected.session()).id);
     expect(countsOf(events)).toEqual([...upTo(5), 20]);
     expect(events.at(-1)).toMatchObject({ type: 'dropped', count: 15 });
+  } finally {
+    await extension.close();
+  }
+});
+
+test('a private window is shown live, and nothing of it is stored', async ({ server }) => {
+  // A browser of its own, since allowing private windows reloads the extension.
+  const extension = await launchWithExtension();
+  try {
+    await extension.enable(server.origin);
+    const settings = await extension.context.newPage();
+    await settings.goto('chrome://extensions');
+    const reloaded = extension.context.waitForEvent('serviceworker');
+    await settings.evaluate(async (extensionId) => {
+      await chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true });
+      await chrome.developerPrivate.updateExtensionConfiguration({ extensionId, incognitoAccess: true });
+    }, extension.id);
+    await reloaded;
+    const history = await storedHistory(extension);
+    const opened = extension.context.waitForEvent('page');
+    await history.page.evaluate(async (url) => {
+      const { tabs } = await chrome.windows.create({ url, incognito: true });
+      const panel = chrome.runtime.connect({ name: 'panel' });
+      globalThis.told = '';
+      panel.onMessage.addListener(({ json = '', problem = '' }) => {
+        told += json + problem;
+      });
+      panel.postMessage({ type: 'attach', tabId: tabs[0].id });
+    }, server.url());
+    const page = await opened;
+    await page.goto(server.add('/scene.html', scenePage()));
+    // An event during `pagehide` is one that would be parked.
+    await page.evaluate(() =>
+      addEventListener('pagehide', () =>
+        globalThis[Symbol.for('gpu-vitals')].emit('finding', {
+          key: 'last',
+          code: 'blockingCalls',
+          detail: '',
+          count: 1,
+        }),
+      ),
+    );
+    await page.reload();
+    await expect.poll(() => history.page.evaluate('told')).toMatch(/private window.*"last".*contextCreated/);
+    expect([await history.sessions(), await history.parked()]).toEqual([[], []]);
   } finally {
     await extension.close();
   }

@@ -1,8 +1,9 @@
 import { build } from 'vite';
+import { PARKED_PREFIX } from '../../extension/messages.ts';
 import { launchWithExtension } from '../../scripts/extension-browser.ts';
-import { test as base } from '../support/test.ts';
+import { test as base, expect } from '../support/test.ts';
 
-export { expect } from '../support/test.ts';
+export { expect };
 
 export const test = base.extend({
   /** One browser for the whole run, since a launch takes longer than most tests. */
@@ -22,6 +23,8 @@ export const test = base.extend({
     await use(sharedBrowser);
     for (const page of sharedBrowser.context.pages()) if (!before.has(page)) await page.close();
     const own = await ownPage(sharedBrowser);
+    // Or the closed pages' last events would turn up in the next test's history.
+    await expect.poll(() => parkedKeys(own)).toEqual([]);
     await own.evaluate(async () => {
       const sites = (await chrome.storage.local.get('sites.v1'))['sites.v1'] ?? {};
       for (const siteId of Object.keys(sites)) await chrome.runtime.sendMessage({ type: 'disable', siteId });
@@ -43,6 +46,9 @@ export async function ownPage({ context, id }) {
   await page.goto(`chrome-extension://${id}/manifest.json`);
   return page;
 }
+
+export const parkedKeys = async (own) =>
+  Object.keys(await own.evaluate(() => chrome.storage.local.get())).filter((key) => key.startsWith(PARKED_PREFIX));
 
 let probe;
 
@@ -88,6 +94,10 @@ export async function storedHistory(extension) {
   await loadProbe(page);
   await page.evaluate(() => {
     globalThis.store = new probe.HistoryStore();
+    globalThis.parked = [];
+    chrome.storage.local.onChanged.addListener((changes) => {
+      parked.push(...Object.values(changes).flatMap(({ newValue }) => (newValue?.batch ? newValue : [])));
+    });
   });
   const sessions = () => page.evaluate(async () => (await store.list()).sessions);
   /** Of the newest session by default. */
@@ -96,7 +106,9 @@ export async function storedHistory(extension) {
       async ([type, id]) => ((await store.read(id))?.log.events ?? []).filter((event) => !type || event.type === type),
       [type, id ?? (await sessions())[0]?.id ?? ''],
     );
-  return { page, sessions, events };
+  /** All that relays have parked since this page opened. */
+  const parked = () => page.evaluate('parked');
+  return { page, sessions, events, parked };
 }
 
 export async function stopServiceWorker(page) {

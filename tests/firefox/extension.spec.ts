@@ -3,7 +3,7 @@ import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
 import project from '../../package.json' with { type: 'json' };
 import { hasLayer, scenePage } from '../extension/support.ts';
-import { EXTENSION_UUID, expect, openPanel, test } from './support.ts';
+import { beforeItWakes, EXTENSION_UUID, expect, openPanel, test } from './support.ts';
 
 /** Firefox offers the panel's document to no automation, so a copy of the build gets this script in its panel. */
 function remoteControl() {
@@ -45,7 +45,11 @@ test('each store zip has its manifest at the root and every file that this names
   }
 });
 
-test('in Firefox, a site is turned on from the panel and a cycle shows there', async ({ firefox, page, server }) => {
+test('in Firefox, a site is turned on from the panel and its cycles show there and in history', async ({
+  firefox,
+  page,
+  server,
+}) => {
   const build = test.info().outputPath('extension');
   cpSync('dist/firefox', build, { recursive: true });
   writeFileSync(`${build}/remote.js`, `(${remoteControl})()`);
@@ -88,6 +92,24 @@ test('in Firefox, a site is turned on from the panel and a cycle shows there', a
   await click('Simulate GPU switch');
   await patiently(panelText).toMatch(/Recovered by GPU Vitals/);
   expect(await page.evaluate(() => [...gl.getParameter(gl.COLOR_CLEAR_VALUE)])).toEqual([0, 1, 0, 1]);
+
+  await beforeItWakes(firefox, async () => {
+    await page.evaluate(() => {
+      canvas.addEventListener('webglcontextlost', () => location.reload());
+      gl.getExtension('WEBGL_lose_context').loseContext();
+    });
+    await patiently(() => page.evaluate('gl.isContextLost()').catch(() => 'reloading')).toBe(false);
+  });
+  const storedLosses = () =>
+    remote.evaluate(async () => {
+      const result = (request) =>
+        new Promise((resolve) => request.addEventListener('success', () => resolve(request.result)));
+      const database = await result(indexedDB.open('history'));
+      const sessions = await result(database.transaction('sessions').objectStore('sessions').getAll());
+      return sessions.sort((a, b) => a.startedAt - b.startedAt).map(({ losses }) => losses);
+    });
+  // One for each of the four contexts, and the one that the page reloaded on.
+  await patiently(storedLosses).toEqual([5, 0]);
 
   await click('Off');
   await patiently(layerInPage).toBe(false);

@@ -77,21 +77,48 @@ export const test = base.extend({
   },
 });
 
-/** Opens DevTools on the selected tab and shows the panel. */
-export async function openPanel(firefox) {
+/** Runs the body of an async function in the browser's own window. */
+async function inBrowser(firefox, body) {
   const send = async (method, parameters) => (await firefox.connection.send(method, parameters)).result;
   const [{ context }] = (await send('browsingContext.getTree', { 'moz:scope': 'chrome' })).contexts;
-  const outcome = await send('script.evaluate', {
-    target: { context },
-    awaitPromise: true,
-    expression: `(async () => {
-      const { require } = ChromeUtils.importESModule('resource://devtools/shared/loader/Loader.sys.mjs');
-      const { gDevTools } = require('devtools/client/framework/devtools');
-      const toolbox = await gDevTools.showToolboxForTab(gBrowser.selectedTab, { toolId: 'webconsole' });
-      const find = () => toolbox.getAdditionalTools().find(({ label }) => label === 'GPU Vitals');
-      while (!find()) await new Promise((resolve) => setTimeout(resolve, 50));
-      await toolbox.selectTool(find().id);
-    })()`,
-  });
+  const expression = `(async () => { ${body} })()`;
+  const outcome = await send('script.evaluate', { target: { context }, awaitPromise: true, expression });
   if (outcome.exceptionDetails) throw new Error(outcome.exceptionDetails.text);
+}
+
+/** Opens DevTools on the selected tab and shows the panel. */
+export const openPanel = (firefox) =>
+  inBrowser(
+    firefox,
+    `const { require } = ChromeUtils.importESModule('resource://devtools/shared/loader/Loader.sys.mjs');
+    const { gDevTools } = require('devtools/client/framework/devtools');
+    const toolbox = await gDevTools.showToolboxForTab(gBrowser.selectedTab, { toolId: 'webconsole' });
+    const find = () => toolbox.getAdditionalTools().find(({ label }) => label === 'GPU Vitals');
+    while (!find()) await new Promise((resolve) => setTimeout(resolve, 50));
+    await toolbox.selectTool(find().id);`,
+  );
+
+/** Stops the extension's background, and holds up its next start until `act` has ended. */
+export async function beforeItWakes(firefox, act) {
+  await inBrowser(
+    firefox,
+    `const { extension } = WebExtensionPolicy.getByID('@gpu-vitals');
+    await extension.terminateBackground({ ignoreDevToolsAttached: true, disableResetIdleForTest: true });
+    if (extension.backgroundState !== 'stopped') throw new Error('The background is ' + extension.backgroundState);
+    const { promise, resolve } = Promise.withResolvers();
+    const { emit } = extension;
+    extension.emit = (name, ...rest) =>
+      name === 'background-script-event'
+        ? promise.then(() => emit.call(extension, name, ...rest))
+        : emit.call(extension, name, ...rest);
+    window.letItWake = () => {
+      delete extension.emit;
+      resolve();
+    };`,
+  );
+  try {
+    await act();
+  } finally {
+    await inBrowser(firefox, 'window.letItWake();');
+  }
 }
