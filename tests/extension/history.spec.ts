@@ -7,6 +7,7 @@ import {
   countsOf,
   emitFindings,
   expect,
+  follow,
   hasLayer,
   inspect,
   scenePage,
@@ -200,17 +201,10 @@ test('a private window is shown live, and nothing of it is stored', async ({ ser
     await reloaded;
     const history = await storedHistory(extension);
     const opened = extension.context.waitForEvent('page');
-    await history.page.evaluate(async (url) => {
-      const { tabs } = await chrome.windows.create({ url, incognito: true });
-      const panel = chrome.runtime.connect({ name: 'panel' });
-      globalThis.told = '';
-      panel.onMessage.addListener(({ json = '', problem = '' }) => {
-        told += json + problem;
-      });
-      panel.postMessage({ type: 'attach', tabId: tabs[0].id });
-    }, server.url());
+    await history.page.evaluate((url) => chrome.windows.create({ url, incognito: true }), server.url());
     const page = await opened;
     await page.goto(server.add('/scene.html', scenePage()));
+    const told = await follow(history.page, page.url());
     // An event during `pagehide` is one that would be parked.
     await page.evaluate(() =>
       addEventListener('pagehide', () =>
@@ -223,7 +217,7 @@ test('a private window is shown live, and nothing of it is stored', async ({ ser
       ),
     );
     await page.reload();
-    await expect.poll(() => history.page.evaluate('told')).toMatch(/private window.*"last".*contextCreated/);
+    await expect.poll(told).toMatch(/private window.*"last".*contextCreated/);
     expect([await history.sessions(), await history.parked()]).toEqual([[], []]);
   } finally {
     await extension.close();

@@ -111,6 +111,23 @@ export async function storedHistory(extension) {
   return { page, sessions, events, parked };
 }
 
+/** Follows the tab at `url` from one of the extension's pages, as a panel does. Returns a reader of all it is told. */
+export async function follow(own, url) {
+  await own.evaluate(async (url) => {
+    const [{ id: tabId }] = await chrome.tabs.query({ url });
+    const port = chrome.runtime.connect({ name: 'panel' });
+    port.postMessage({ type: 'attach', tabId });
+    globalThis.told = '';
+    await new Promise((attached) =>
+      port.onMessage.addListener(({ type, json = '', problem = '' }) => {
+        told += json + problem;
+        if (type === 'session') attached();
+      }),
+    );
+  }, url);
+  return () => own.evaluate('told');
+}
+
 export async function stopServiceWorker(page) {
   const session = await page.context().newCDPSession(page);
   await session.send('ServiceWorker.enable');

@@ -5,7 +5,7 @@ import {
   countsOf,
   emitFindings,
   expect,
-  inspect,
+  follow,
   parkedKeys,
   scenePage,
   stopServiceWorker,
@@ -163,23 +163,20 @@ test('frames of other sites that stay until the background wakes join their page
 });
 
 test('a frame that goes without having heard that its port closed is seen to end, live too', async ({
-  extension,
   page,
   server,
   history,
 }) => {
   await page.goto(server.add('/framing.html', `<iframe srcdoc="${scenePage()}"></iframe>`));
-  const inspected = await inspect(extension, page);
-  await expect.poll(() => inspected.count('contextCreated')).toBe(1);
+  await expect.poll(() => history.events('contextCreated')).toHaveLength(1);
   const blocked = page.waitForEvent('dialog');
   const removed = page.evaluate(`alert(), document.querySelector('iframe').remove()`);
   const dialog = await blocked;
-  await extension.background.evaluate('globalThis.firstLife = true');
   await stopServiceWorker(history.page);
-  await expect.poll(() => extension.background.evaluate('globalThis.firstLife')).toBeUndefined();
+  const told = await follow(history.page, page.url());
   await dialog.accept();
   await removed;
-  await expect.poll(() => inspected.count('contextCollected')).toBe(1);
+  await expect.poll(told).toContain('contextCollected');
   expect(await history.events('contextCollected')).toHaveLength(1);
 });
 
