@@ -2,7 +2,7 @@ import { running } from '../calls/dispatch.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { isInteger } from '../gl/formats.ts';
-import { errorsOf } from '../probe.ts';
+import { drainErrors, errorsOf, takeErrors } from '../probe.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { isEnabled, slotFor } from '../resources/state.ts';
 import type { Content } from './content.ts';
@@ -10,9 +10,11 @@ import { drawsAreCounted, scratchTarget } from './quad.ts';
 import { Batch } from './readback.ts';
 import type { Surface } from './surface.ts';
 
-const SIDE = 32;
-/** A colour that four bits a channel hold exactly and that a page is unlikely to draw. */
-const BACKGROUND = [0x11, 0xee, 0x33, 0x77];
+type Size = Pick<Surface, 'width' | 'height'>;
+
+const TINY: Size = { width: 32, height: 32 };
+/** With any of these, a pixel that is drawn can keep some of what it was. */
+const KEEP_OLD_COLOR = [GL.BLEND, GL.SAMPLE_COVERAGE, GL.SAMPLE_ALPHA_TO_COVERAGE];
 
 const boxCovers = (box: Float64Array | undefined, { width, height }: Surface): boolean =>
   !!box && box[0] <= 0 && box[1] <= 0 && box[0] + box[2] >= width && box[1] + box[3] >= height;
@@ -29,7 +31,7 @@ export function writesEveryChannel(context: Context, drawBuffer: number): boolea
 }
 
 /**
- * For a clear or copy that would replace all of the content. Lost content is repaired only if GL takes the call, and
+ * For a clear, copy or draw that would replace all of the content. Lost content is repaired only if GL takes the call, and
  * only GL knows all its reasons to refuse. Making such a call twice does no harm, so it is tried.
  */
 export function isTaken({ context, tainted }: Content): boolean {
@@ -38,30 +40,52 @@ export function isTaken({ context, tainted }: Content): boolean {
   return !errorsOf(context, call.name, args).size;
 }
 
-/**
- * A full-screen pass and a brush stroke are the same calls. To tell them apart, this repeats the running draw on a
- * tiny target and sets `overdrawn` if no pixel was left: at once if `blocking`, else a few frames later.
- */
-export function measureCoverage(context: Context, surface: Surface, blocking: boolean): void {
+/** Whether the state lets the running draw replace all that the surface holds. */
+function mayCover(context: Context, surface: Surface): boolean {
+  if (KEEP_OLD_COLOR.some((capability) => isEnabled(context, capability)) || slotFor(context, 'enablei')) return false;
+  if (!boxCovers(slotFor(context, 'viewport')?.args, surface) || !scissorCovers(context, surface)) return false;
+  return !isInteger(surface.format) && writesEveryChannel(context, 0) && !drawsAreCounted(context);
+}
+
+/** Repeats the running draw in black on a white target, and sets `overdrawn` to whether it left no pixel. */
+function repeatDraw(context: Context, surface: Surface, size: Size, blocking: boolean): void {
   const { call, args } = running;
   surface.overdrawn = false;
-  if (isEnabled(context, GL.BLEND) || slotFor(context, 'enablei') || isInteger(surface.format)) return;
-  if (!boxCovers(slotFor(context, 'viewport')?.args, surface) || !scissorCovers(context, surface)) return;
-  if (!call || !writesEveryChannel(context, 0) || drawsAreCounted(context)) return;
+  if (!call || !mayCover(context, surface)) return;
   borrow(context, (gl) => {
-    const release = scratchTarget(context, SIDE, SIDE);
+    const release = scratchTarget(context, size.width, size.height);
     const batch = new Batch(context, blocking || undefined);
     gl.disable(GL.SCISSOR_TEST);
-    gl.clearColor(...(BACKGROUND.map((value) => value / 255) as [number, number, number, number]));
+    gl.clearColor(1, 1, 1, 1);
     gl.clear(GL.COLOR_BUFFER_BIT);
     gl.clearColor(0, 0, 0, 0);
+    gl.enable(GL.BLEND);
+    gl.blendEquation(GL.FUNC_ADD);
+    gl.blendFunc(GL.ZERO, GL.ZERO);
     gl[call.name](...args);
-    batch.readPixels({ width: SIDE, height: SIDE }, GL.RGBA, GL.UNSIGNED_BYTE, null, (pixels) => {
-      const [background] = new Uint32Array(new Uint8Array(BACKGROUND).buffer);
-      surface.overdrawn = !new Uint32Array(pixels.buffer).includes(background);
+    gl.blendFunc(GL.ONE, GL.ZERO);
+    gl.disable(GL.BLEND);
+    batch.readPixels(size, GL.RGBA, GL.UNSIGNED_BYTE, null, (pixels) => {
+      surface.overdrawn = !new Int32Array(pixels.buffer).includes(-1);
       return true;
     });
     batch.close();
     release();
   });
+}
+
+/**
+ * A full-screen pass and a brush stroke are the same calls. This tells them apart cheaply, on a tiny target: at once
+ * if `blocking`, else a few frames later.
+ */
+export const estimateCoverage = (context: Context, surface: Surface, blocking: boolean): void =>
+  repeatDraw(context, surface, TINY, blocking);
+
+/** Whether the running draw replaces all of a lost surface. A tiny target would miss a thin border. */
+export function drawRepairs(context: Context, surface: Surface): boolean {
+  drainErrors(context);
+  repeatDraw(context, surface, TINY, true);
+  if (surface.overdrawn) repeatDraw(context, surface, surface, true);
+  takeErrors(context.gl);
+  return !!surface.overdrawn && isTaken(surface);
 }

@@ -16,7 +16,7 @@ import { isEnabled } from '../resources/state.ts';
 import { TEXTURE_TARGETS } from '../resources/textures.ts';
 import type { Uniform } from '../resources/uniforms.ts';
 import type { Content } from './content.ts';
-import { measureCoverage } from './coverage.ts';
+import { drawRepairs, estimateCoverage, writesEveryChannel } from './coverage.ts';
 import { beginPicture } from './picture.ts';
 
 /** Returns whether the input is tainted, and notes content that one frame hands to the next. */
@@ -95,12 +95,11 @@ function noteDraw(context: Context): void {
         const uncleared =
           !index && !depth && !stencil && viewsOf(framebuffer) === 1 && target.writtenFrame !== clock.frame;
         if (uncleared && target.tainted && !tainted && !target.relied) {
-          measureCoverage(context, target, true);
-          covers = !!target.overdrawn;
+          covers = drawRepairs(context, target);
         } else if (uncleared && target.streak > 1 && target.overdrawn === undefined) {
-          if (context.protecting || context.cycle?.trial) measureCoverage(context, target, !context.protecting);
+          if (context.protecting || context.cycle?.trial) estimateCoverage(context, target, !context.protecting);
         }
-        target.noteGpuWrite(covers, tainted);
+        target.noteGpuWrite(covers && writesEveryChannel(context, index), tainted);
       }
     }
   }
