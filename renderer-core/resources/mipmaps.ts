@@ -6,6 +6,7 @@ import type { Driver } from '../gl/driver.ts';
 import { type Format, isDepthOrStencil, isInteger } from '../gl/formats.ts';
 import { allocate } from '../memory/allocation.ts';
 import { setBytes } from './resource.ts';
+import { slotFor } from './state.ts';
 import type { Level } from './texture-levels.ts';
 import { boundTexture, type Texture } from './textures.ts';
 
@@ -17,6 +18,8 @@ export class Mipmaps extends Content {
   /** -1 when no level can be generated again. */
   base = -1;
   last = -1;
+  /** The hint that they were made under, which picks the driver's filter. */
+  hint: number = GL.DONT_CARE;
 
   constructor(readonly texture: Texture) {
     super(texture.context, texture);
@@ -59,7 +62,9 @@ export class Mipmaps extends Content {
       gl.texParameteri(texture.target, GL.TEXTURE_MAX_LEVEL, to);
     };
     setRange(base, last);
+    gl.hint(GL.GENERATE_MIPMAP_HINT, this.hint);
     gl.generateMipmap(texture.target);
+    gl.hint(GL.GENERATE_MIPMAP_HINT, GL.DONT_CARE);
     setRange(0, 1000);
   }
 }
@@ -116,6 +121,7 @@ function generateMipmap(context: Context, target: number): void {
   }
   mipmaps.base = base;
   mipmaps.last = last;
+  mipmaps.hint = slotFor(context, 'hint', GL.GENERATE_MIPMAP_HINT)?.args[1] ?? GL.DONT_CARE;
   mipmaps.noteUpload(true);
   mipmaps.setTainted(tainted);
   if (texture.bytes !== texture.entry.bytes) setBytes(texture, texture.bytes);

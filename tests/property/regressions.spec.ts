@@ -22,6 +22,11 @@ const CASES = {
   webgl: {
     'the driver decides whether a mip level may be empty': `${IMAGE}
       texImage2D(TEXTURE_2D, 1, RGBA, 1, 0, 0, RGBA, UNSIGNED_BYTE, null)`,
+    'mip levels come back as the hint of their time made them': `hint(GENERATE_MIPMAP_HINT, FASTEST); ${TEXTURE}
+      texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 0, RGBA, UNSIGNED_BYTE, u8(64, 1)); generateMipmap(TEXTURE_2D)
+      cube = createTexture(); bindTexture(TEXTURE_CUBE_MAP, cube)
+      ${[0, 1, 2, 3, 4, 5].map((face) => `texImage2D(TEXTURE_CUBE_MAP_POSITIVE_X + ${face}, 0, RGBA, 4, 4, 0, RGBA, UNSIGNED_BYTE, u8(64, ${face}))`).join('; ')}
+      generateMipmap(TEXTURE_CUBE_MAP); hint(GENERATE_MIPMAP_HINT, NICEST)`,
     'a translucent canvas in a float texture comes back to the last bit': `getExtension('OES_texture_half_float')
       ${TEXTURE}; texImage2D(TEXTURE_2D, 0, RGBA, RGBA, HALF_FLOAT_OES, canvas(4, 4, 15))`,
     'a bad enum beside a long-deleted object gives its own error': `${IMAGE}; deleteTexture(texture); LOSE; RESTORE

@@ -72,6 +72,7 @@ function parameterOf(gl, pname) {
 function* contextState({ gl, scope }, api) {
   // An incomplete framebuffer has no defined bit depths.
   const complete = gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_COMPLETE;
+  yield ['the bound framebuffer is complete', complete];
   const names = parameters[api].filter((name) => complete || !name.endsWith('_BITS'));
   yield* each('context', names, (pname) => parameterOf(gl, pname));
   for (const name of words('Width Height Format ColorSpace')) yield [name, gl[`drawingBuffer${name}`]];
