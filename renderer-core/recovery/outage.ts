@@ -172,8 +172,9 @@ export function callWhileWaiting(context: Context, call: Call, args: unknown[]):
   const outage = context.outage as Outage;
   const run = (list: unknown[]): unknown =>
     call.command && call.run ? call.run(context, call, list) : route(context, call, list);
-  // Does nothing on a lost context, except throw what the call would have thrown.
-  if (!call.run && (call.command || call.whileWaiting)) context.home[call.name](...args);
+  // A lost context throws what the call would have thrown and does nothing else, except that it keeps a property.
+  const tried = !call.run && (call.command || call.whileWaiting) && !call.name.startsWith('set ');
+  if (tried) context.home[call.name](...args);
   if (call.command) {
     for (const value of args) outage.bytes += (isObject(value) && (value as ArrayBuffer).byteLength) || 0;
     if (outage.bytes <= MAX_BYTES && outage.journal.length < MAX_STEPS) {

@@ -39,6 +39,8 @@ const CASES = {
       ${TEXTURE.replaceAll('texture', 'other')}; texImage2D(TEXTURE_2D, 0, RGBA, 8, 8, 0, RGBA, FLOAT, f32(256, 1))
       generateMipmap(TEXTURE_2D)`,
     'a resize during the outage blanks what was drawn before it': `LOSE; ${CLEAR}; gl.canvas.height = 4; RESTORE`,
+    'a new colour space during the outage blanks what was drawn before it': `${CLEAR}; SETTLE; LOSE
+      gl.drawingBufferColorSpace = 'display-p3'; RESTORE`,
     'using a deleted program raises only its own error': `${PROGRAM}; linkProgram(program); deleteProgram(program)
       useProgram(program)`,
     'an empty renderbuffer is not read back': `${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, RGBA4, 0, 0)
