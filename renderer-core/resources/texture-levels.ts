@@ -68,6 +68,7 @@ export class Level {
 
   /** ANGLE on Vulkan drops a 3D texture's queued uploads when the page clears one layer. A read carries them out. */
   commit(gl: Driver): void {
+    if (this.format.compressed) return;
     const { layout, type } = readPlan(this.format);
     const framebuffer = gl.createFramebuffer();
     gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);

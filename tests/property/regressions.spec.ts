@@ -71,6 +71,9 @@ const CASES = {
     'clearing one layer of a rebuilt 3D texture leaves the others': `texture = createTexture()
       bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 8, 8, 3, 0, RGBA, UNSIGNED_BYTE, u8(768, 1))
       LOSE; RESTORE; ${FRAMEBUFFER}; framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 0); ${CLEAR}`,
+    'a compressed 3D texture is rebuilt without an error': `getExtension('EXT_texture_compression_bptc')
+      texture = createTexture(); bindTexture(TEXTURE_3D, texture)
+      compressedTexImage3D(TEXTURE_3D, 0, COMPRESSED_RGBA_BPTC_UNORM_EXT, 4, 4, 2, 0, u8(32, 1))`,
     'layers come back from a canvas taller than the largest texture': `texture = createTexture()
       bindTexture(TEXTURE_2D_ARRAY, texture); side = getParameter(MAX_TEXTURE_SIZE); pixelStorei(UNPACK_FLIP_Y_WEBGL, 1)
       texImage3D(TEXTURE_2D_ARRAY, 0, RGBA, 2, side / 2, 3, 0, RGBA, UNSIGNED_BYTE, canvas(2, side * 1.5, 1))
