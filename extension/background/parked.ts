@@ -28,7 +28,7 @@ export class ParkedBatches {
     setTimeout(() => this.#collectSoon(), LEFTOVERS_MS);
   }
 
-  /** A port has the whole of what may be parked only in part, so it goes first. */
+  /** Leaves a relay's parked batches alone until its port is `drained`: the port has them whole, parking may not. */
   async waitFor(port: Runtime.Port, drained: Promise<unknown>): Promise<void> {
     port.onMessage.addListener((received) => {
       const message = received as FromRelay;

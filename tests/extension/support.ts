@@ -160,3 +160,4 @@ export const emitFindings = (page, from, to, detail = '') =>
 export const countsOf = (findings) => findings.filter(({ key }) => key === 'test').map(({ count }) => count);
 export const upTo = (length) => Array.from({ length }, (_, index) => index);
 export const hasLayer = (frame) => frame.evaluate(() => Symbol.for('gpu-vitals') in globalThis);
+export const seesSession = () => Symbol.for('gpu-vitals session') in globalThis;

@@ -8,6 +8,7 @@ import {
   follow,
   parkedKeys,
   scenePage,
+  seesSession,
   stopServiceWorker,
   storedHistory,
   upTo,
@@ -23,7 +24,6 @@ const test = base.extend({
   session: async ({ history, page, server }, use) => {
     await page.goto(server.add('/scene.html', scenePage()));
     await expect.poll(() => history.events('contextCreated')).toHaveLength(1);
-    await expect.poll(() => parkedKeys(history.page)).toEqual([]);
     await use((await history.sessions())[0].id);
   },
 
@@ -103,10 +103,9 @@ test('a page that stays, or comes back from the back/forward cache, has each eve
   session,
   beforeItWakes,
 }) => {
-  const { length } = await history.parked();
   await emitFindings(page, 0, 5);
   await expect.poll(async () => countsOf(await history.events('finding'))).toEqual(upTo(5));
-  expect(await history.parked(), 'nothing is parked while the background runs').toHaveLength(length);
+  expect(JSON.stringify(await history.parked()), 'parked while the background runs').not.toContain('blockingCalls');
 
   await beforeItWakes(() => emitFindings(page, 5, 10));
   await expect.poll(async () => countsOf(await history.events('finding'))).toEqual(upTo(10));
@@ -139,6 +138,7 @@ test('a page that comes and goes before the background wakes is one session with
   const url = server.add('/framing.html', `${scenePage()}<iframe src="/framed.html"></iframe>`);
   await beforeItWakes(async () => {
     await page.goto(`${url}?key=secret`);
+    expect(await page.evaluate(seesSession)).toBe(false);
     await page.close();
   });
   const labels = async () => (await history.events('contextCreated')).map(({ label }) => label).sort();

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
 import project from '../../package.json' with { type: 'json' };
-import { hasLayer, scenePage } from '../extension/support.ts';
+import { hasLayer, scenePage, seesSession } from '../extension/support.ts';
 import { beforeItWakes, EXTENSION_UUID, expect, openPanel, test } from './support.ts';
 
 /** Firefox offers the panel's document to no automation, so a copy of the build gets this script in its panel. */
@@ -88,6 +88,7 @@ test('in Firefox, a site is turned on from the panel and its cycles show there a
   await patiently(layerInPage).toBe(true);
   for (const id of ['scene', 'framed', 'sandboxed', 'srcdoc']) await patiently(panelText).toContain(`canvas#${id}`);
   expect(await panelText()).toContain(server.url('/framed.html'));
+  expect(await page.evaluate(seesSession)).toBe(false);
 
   await click('Simulate GPU switch');
   await patiently(panelText).toMatch(/Recovered by GPU Vitals/);

@@ -1,5 +1,5 @@
 import { expect, test } from '../support/test.ts';
-import { openTrials } from './trials.ts';
+import { sharedTrials } from './trials.ts';
 
 const TEXTURE = 'texture = createTexture(); bindTexture(TEXTURE_2D, texture)';
 const IMAGE = `${TEXTURE}; texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 0, RGBA, UNSIGNED_BYTE, u8(64, 1))`;
@@ -100,13 +100,7 @@ const CASES = {
   },
 };
 
-let page;
-let run;
-test.beforeAll(async ({ browser, server }) => {
-  page = await browser.newPage();
-  run = await openTrials(page, server, { mode: 'protect' });
-});
-test.afterAll(() => page.close());
+const run = sharedTrials();
 
 for (const [api, cases] of Object.entries(CASES)) {
   for (const [name, text] of Object.entries(cases)) {

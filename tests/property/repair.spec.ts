@@ -1,5 +1,5 @@
 import { expect, test } from '../support/test.ts';
-import { openTrials } from './trials.ts';
+import { sharedTrials } from './trials.ts';
 
 const SIDE = 256;
 
@@ -41,13 +41,7 @@ const LEAVES = {
   'its alpha covers half the samples': { samples: 4, calls: 'enable(SAMPLE_ALPHA_TO_COVERAGE)' },
 };
 
-let page;
-let run;
-test.beforeAll(async ({ browser, server }) => {
-  page = await browser.newPage();
-  run = await openTrials(page, server, { mode: 'protect' });
-});
-test.afterAll(() => page.close());
+const run = sharedTrials();
 
 for (const [how, options] of Object.entries(REPAIRS)) {
   test(`a full-screen draw repairs lost content ${how}`, async () => {
