@@ -1,6 +1,6 @@
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
-import type { Driver } from '../gl/driver.ts';
+import { type Driver, isAlive } from '../gl/driver.ts';
 import { deleteQuietly, type LinkSource, linkFrom, sourceOf } from '../resources/link.ts';
 import { uploadPatch } from './patches.ts';
 import type { Surface } from './surface.ts';
@@ -18,6 +18,8 @@ export const copySource = (): LinkSource =>
 export function drawQuad(gl: Driver, source: LinkSource, unit = 0): void {
   const program = gl.createProgram();
   linkFrom(gl, program, source);
+  // A dying GPU process links nothing, and using the program would put errors in the page's console.
+  if (!gl.getProgramParameter(program, GL.LINK_STATUS) && !isAlive(gl)) return;
   gl.useProgram(program);
   if (unit) gl.uniform1i(gl.getUniformLocation(program, 't'), unit);
   const corners = gl.createBuffer();

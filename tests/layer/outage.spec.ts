@@ -113,6 +113,42 @@ test('a loss between compiling and asking gives the true status, good or bad', a
   ]);
 });
 
+test('a readback that meets a dying GPU process logs no error in the page', async ({ page, start, browser }) => {
+  // Holds up the link of our own program, which reads depth, until the GPU process is dead.
+  await page.addInitScript(() => {
+    const { linkProgram, getParameter } = WebGL2RenderingContext.prototype;
+    WebGL2RenderingContext.prototype.linkProgram = function (program) {
+      console.log('linking');
+      for (
+        const end = performance.now() + 10_000;
+        getParameter.call(this, this.LINE_WIDTH) && performance.now() < end;
+      );
+      linkProgram.call(this, program);
+    };
+  });
+  await start();
+  const errors = [];
+  page.on('console', (message) => /INVALID_/.test(message.text()) && errors.push(message.text()));
+  const linking = page.waitForEvent('console', (message) => message.text() === 'linking');
+  const lost = page.evaluate(() => {
+    const gl = kit.context('webgl2');
+    const texture = gl.createTexture();
+    gl.activeTexture(gl.TEXTURE1);
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.texStorage2D(gl.TEXTURE_2D, 1, gl.DEPTH_COMPONENT16, 4, 4);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, texture, 0);
+    gl.clearDepth(0.5);
+    gl.clear(gl.DEPTH_BUFFER_BIT);
+    globalThis.kept = [gl, texture];
+    return kit.until(() => kit.eventsOf('contextRestored').length);
+  });
+  await linking;
+  await killGpuProcess(browser);
+  await lost;
+  expect(errors).toEqual([]);
+});
+
 test('a GPU process that dies within a task never makes a good shader look bad', async ({ start, browser }) => {
   const page = await start();
   await page.evaluate(() => {
