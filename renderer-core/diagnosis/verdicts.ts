@@ -11,6 +11,8 @@ import type { Usage } from './usage.ts';
 
 /** Long enough for a page to show a fault in its second frame, or to swap its canvas for another. */
 const SETTLE_MS = 300;
+/** It takes this many to see that a page has begun again on what it builds up over frames. */
+const FRAMES_TO_BUILD_UP = 4;
 /** A page that is still wrong gets this long after it last made an object, and no longer than the most. */
 const PATIENCE_MS = 2000;
 const MOST_PATIENCE_MS = 8000;
@@ -92,7 +94,11 @@ export function judge(context: Context, cycle: Cycle, trial: Trial, camera: Came
   const quiet = now - Math.max(restoredAt, trial.busyAt);
   const provisional = !report || (report.verdict === 'unknown' && !trial.framesAtVerdict && trial.frames > 0);
   const due = provisional && (quiet >= PATIENCE_MS || (!report && now - restoredAt >= MOST_PATIENCE_MS));
-  const held = !!goodAt && now - goodAt >= SETTLE_MS;
+  const mayRestart =
+    trial.frames < FRAMES_TO_BUILD_UP &&
+    now - trial.lastFrameAt < PATIENCE_MS &&
+    trial.baseline.items.some(({ accumulates }) => accumulates);
+  const held = !!goodAt && now - goodAt >= SETTLE_MS && !mayRestart;
   const fresh = trial.frames > trial.reviewedFrames && now - trial.reviewedAt >= (report ? SETTLE_MS : 0);
   if (due || held || fresh) {
     const assessment = review(context, cycle, trial, camera, usage);

@@ -65,10 +65,12 @@ check(
   },
 );
 
-check('strokes', 'strokes that built up in a target are reported lost', ({ codes, verdicts }) => {
-  expect(codes).toEqual(['accumulatedContentLost']);
-  expect(verdicts).toEqual(['partly']);
-});
+for (const [name, pace] of Object.entries({ strokes: 'at full rate', slowStrokes: 'when frames are slow' })) {
+  check(name, `strokes that built up in a target are reported lost ${pace}`, ({ codes, verdicts }) => {
+    expect(codes).toEqual(['accumulatedContentLost']);
+    expect(verdicts).toEqual(['partly']);
+  });
+}
 
 check('samplersSetOnce', 'uniforms that were not set again are listed', ({ findings, verdicts }) => {
   expect(findings('uniformsDiffer')).toMatchObject([{ detail: expect.stringMatching(/setting second \(was 1\)\.$/) }]);
