@@ -1,9 +1,9 @@
 import browser, { type Runtime } from 'webextension-polyfill';
-import { HistoryStore } from '../history/store.ts';
 import { rateLimiter } from '../limits.ts';
 import { type FromRelay, PARKED_PREFIX, type Parked } from '../messages.ts';
 import { serial } from '../serial.ts';
 import { packBatch } from './intake.ts';
+import { history } from './tab.ts';
 
 /** Not at once: the ports that woke the background come first. */
 const LEFTOVERS_MS = 1000;
@@ -11,7 +11,6 @@ const LEFTOVERS_MS = 1000;
 /** Moves the batches that relays have parked in `storage.local` into history. */
 export class ParkedBatches {
   readonly #announce: (sessionId: string, json: string) => void;
-  readonly #history = new HistoryStore();
   readonly #inTurn = serial();
   readonly #relayIds = new Map<Runtime.Port, string>();
   readonly #limiters = new Map<string, (event: string) => boolean>();
@@ -20,7 +19,7 @@ export class ParkedBatches {
   constructor(announce: (sessionId: string, json: string) => void) {
     this.#announce = announce;
     browser.storage.local.onChanged.addListener((changes) => {
-      if (Object.entries(changes).some(([key, { newValue }]) => newValue && key.startsWith(PARKED_PREFIX))) {
+      if (Object.entries(changes).some(([key, { newValue }]) => newValue && this.#isDue(key, newValue as Parked))) {
         this.#collectSoon();
       }
     });
@@ -39,6 +38,10 @@ export class ParkedBatches {
     this.#collectSoon();
   }
 
+  #isDue(key: string, entry: Parked): boolean {
+    return key.startsWith(PARKED_PREFIX) && ![...this.#relayIds.values()].includes(entry.relayId);
+  }
+
   #collectSoon(): void {
     if (this.#queued) return;
     this.#queued = true;
@@ -50,10 +53,7 @@ export class ParkedBatches {
 
   async #collect(): Promise<void> {
     const stored = (await browser.storage.local.get(null)) as Record<string, Parked>;
-    const connected = new Set(this.#relayIds.values());
-    const keys = Object.keys(stored).filter(
-      (key) => key.startsWith(PARKED_PREFIX) && !connected.has(stored[key].relayId),
-    );
+    const keys = Object.keys(stored).filter((key) => this.#isDue(key, stored[key]));
     if (keys.length === 0) return;
     try {
       await this.#store(keys.map((key) => stored[key]).sort((a, b) => a.batch.number - b.batch.number));
@@ -64,7 +64,7 @@ export class ParkedBatches {
   }
 
   async #store(entries: Parked[]): Promise<void> {
-    const sources = await this.#history.sources();
+    const sources = await history.sources();
     for (const { relayId, batch, session: named } of entries) {
       // A relay that went before it was welcomed could only guess its session.
       const { session, lastBatch } = sources.get(relayId) ?? { session: named, lastBatch: 0 };
@@ -72,7 +72,7 @@ export class ParkedBatches {
       const admits = this.#limiters.get(session.site) ?? rateLimiter();
       this.#limiters.set(session.site, admits);
       const packed = packBatch(relayId, batch, admits);
-      await this.#history.append(session, relayId, batch.number, packed);
+      await history.append(session, relayId, batch.number, packed);
       this.#announce(session.id, packed.json);
     }
   }

@@ -10,7 +10,7 @@ const ANSWER_MS = 1000;
 const PRIVATE_WINDOW = 'History is not saved in a private window.';
 const SESSION_FULL = 'This session has reached its size limit, so history keeps no more of it. A reload starts anew.';
 
-const history = new HistoryStore();
+export const history = new HistoryStore();
 
 type Hello = Extract<FromRelay, { type: 'hello' }>;
 

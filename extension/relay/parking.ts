@@ -49,13 +49,16 @@ export class Parking {
     if (browser.extension.inIncognitoContext) return;
     const entries: Record<string, Parked> = {};
     for (const whole of batches) {
-      const fits = this.#size + sizeOf(whole) <= PARKING.size;
+      if (whole.number !== this.#next) continue;
+      const wholeSize = sizeOf(whole);
+      const fits = this.#size + wholeSize <= PARKING.size;
       const room = PARKING.size + PARKING.reserve - this.#size - ENTRY_SIZE;
-      if (whole.number !== this.#next || !(fits || (leaving && room >= 0))) continue;
+      if (!fits && (!leaving || room < 0)) break;
       const batch = fits ? whole : essentials(whole, room);
+      const size = fits ? wholeSize : sizeOf(batch);
       this.#next++;
-      this.#size += sizeOf(batch);
-      this.#sizes.set(batch.number, sizeOf(batch));
+      this.#size += size;
+      this.#sizes.set(batch.number, size);
       const events = batch.events.map(withoutSecrets);
       entries[this.#keyOf(batch.number)] = { relayId: this.#relayId, session, batch: { ...batch, events } };
     }

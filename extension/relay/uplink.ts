@@ -25,7 +25,8 @@ const isOrphaned = (): boolean => !browser.runtime?.id;
 /** A frame's port to the background. It reopens only with something to send, so an idle page wakes nobody. */
 export class Uplink {
   readonly outbox = new Outbox((batch) => {
-    this.post({ type: 'batch', batch });
+    if (this.#port) this.post({ type: 'batch', batch });
+    else this.#connect();
     this.#park([batch]);
   });
   session: Session | undefined;
@@ -58,11 +59,7 @@ export class Uplink {
   }
 
   post(message: FromRelay): void {
-    if (!this.#port) {
-      this.#connect();
-      // Connecting has sent every batch that is under way.
-      if (message.type === 'batch') return;
-    }
+    if (!this.#port) this.#connect();
     try {
       this.#port?.postMessage(message);
     } catch {

@@ -31,8 +31,8 @@ export function writesEveryChannel(context: Context, drawBuffer: number): boolea
 }
 
 /**
- * For a clear, copy or draw that would replace all of the content. Lost content is repaired only if GL takes the call, and
- * only GL knows all its reasons to refuse. Making such a call twice does no harm, so it is tried.
+ * For a clear, copy or draw that would replace all of the content. Lost content is repaired only if GL takes the
+ * call, and only GL knows all its reasons to refuse. Making such a call twice does no harm, so it is tried.
  */
 export function isTaken({ context, tainted }: Content): boolean {
   const { call, args } = running;
