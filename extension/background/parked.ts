@@ -5,8 +5,8 @@ import { serial } from '../serial.ts';
 import { packBatch } from './intake.ts';
 import { history } from './tab.ts';
 
-/** Not at once: the ports that woke the background come first. */
-const LEFTOVERS_MS = 1000;
+/** The ports that woke the background come first, or a frame that is still there would be taken for gone. */
+const WAKING_MS = 1000;
 
 /** Moves the batches that relays have parked in `storage.local` into history. */
 export class ParkedBatches {
@@ -18,13 +18,14 @@ export class ParkedBatches {
 
   constructor(announce: (sessionId: string, json: string) => void) {
     this.#announce = announce;
+    this.#inTurn(() => new Promise((resolve) => setTimeout(resolve, WAKING_MS)));
     browser.storage.local.onChanged.addListener((changes) => {
       if (Object.entries(changes).some(([key, { newValue }]) => newValue && this.#isDue(key, newValue as Parked))) {
         this.#collectSoon();
       }
     });
     // The browser may have quit, or stopped the background, before the last ones were collected.
-    setTimeout(() => this.#collectSoon(), LEFTOVERS_MS);
+    this.#collectSoon();
   }
 
   /** Leaves a relay's parked batches alone until its port is `drained`: the port has them whole, parking may not. */
