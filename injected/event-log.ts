@@ -1,4 +1,5 @@
 import type { EventPayloads, EventType, VitalsEvent } from '../renderer-core/log/events.ts';
+import { timing } from '../renderer-core/platform.ts';
 
 const MAX_EVENTS = 10_000;
 const MAX_CHARACTERS = 32 * 2 ** 20;
@@ -27,7 +28,7 @@ export class EventLog {
   }
 
   private stamp<T extends EventType>(type: T, payload: EventPayloads[T]): VitalsEvent {
-    return { type, realm: this.realm, seq: ++this.seq, time: Date.now(), ...payload } as VitalsEvent;
+    return { type, realm: this.realm, seq: ++this.seq, time: timing.date(), ...payload } as VitalsEvent;
   }
 
   emit<T extends EventType>(type: T, payload: EventPayloads[T]): void {
@@ -40,7 +41,7 @@ export class EventLog {
     this.sizes.set(event, text.length);
     this.characters += text.length;
     if (this.events.length > MAX_EVENTS || this.characters > MAX_CHARACTERS) this.trim();
-    queueMicrotask(() => {
+    timing.queueMicrotask(() => {
       for (const { type, listener } of [...this.listeners]) {
         try {
           // Each gets a copy, so that none can change the log or the layer's own records.

@@ -1,3 +1,4 @@
+import { type Timer, timing } from '../renderer-core/platform.ts';
 import type { Patcher } from './patcher.ts';
 
 /** A real outage takes a little over a second. A longer one must not freeze the rest of the page. */
@@ -7,7 +8,7 @@ const MAX_HOLD_MS = 2000;
 export class HeldFrames {
   private holding = false;
   private active = false;
-  private deadline: ReturnType<typeof setTimeout> | undefined;
+  private deadline: Timer | undefined;
   /** By the id that the page was given. */
   private readonly held = new Map<number, FrameRequestCallback>();
   private request: ((callback: FrameRequestCallback) => number) | undefined;
@@ -39,11 +40,11 @@ export class HeldFrames {
   setOutage(active: boolean): void {
     if (active === this.active) return;
     this.active = active;
-    clearTimeout(this.deadline);
+    timing.clearTimeout(this.deadline);
     if (!active) this.release();
     else {
       this.holding = true;
-      this.deadline = setTimeout(() => this.release(), MAX_HOLD_MS);
+      this.deadline = timing.setTimeout(() => this.release(), MAX_HOLD_MS);
     }
   }
 

@@ -1,3 +1,4 @@
+import { takeTiming } from '../renderer-core/platform.ts';
 import type { InstallOptions, Vitals } from './api.ts';
 import { type Installer, Layer } from './layer.ts';
 import { persistLog } from './persist-log.ts';
@@ -17,6 +18,7 @@ function installAs(installer: Installer, options: InstallOptions): Layer {
     }
     return existing;
   }
+  takeTiming();
   const layer = new Layer(options, installer);
   Object.defineProperty(realm, KEY, { value: layer, configurable: true });
   layer.cleanups.push(() => delete realm[KEY]);

@@ -16,6 +16,7 @@ import { toSessionLog } from '../renderer-core/log/export.ts';
 import { scrubUrl } from '../renderer-core/log/scrub.ts';
 import { memoryObserver } from '../renderer-core/memory/observer.ts';
 import { figuresOf } from '../renderer-core/memory/reports.ts';
+import { timing } from '../renderer-core/platform.ts';
 import { type EditedSources, editProgram } from '../renderer-core/resources/program-edits.ts';
 import { programReports } from '../renderer-core/resources/program-reports.ts';
 import { Program } from '../renderer-core/resources/programs.ts';
@@ -42,7 +43,7 @@ export class Layer implements Vitals {
   readonly host: PageHost;
   readonly faults: FaultRegistry;
   private readonly log = new EventLog(this.realm);
-  private readonly startedAt = Date.now();
+  private readonly startedAt = timing.date();
   installed = true;
 
   readonly emit: Emit = (type, payload) => {

@@ -4,6 +4,7 @@ import type { Canvas, Native, RawContext } from '../renderer-core/gl/driver.ts';
 import { tagOf } from '../renderer-core/gl/pixel-types.ts';
 import { type Host, notify, type Observer, type Settings } from '../renderer-core/host.ts';
 import type { Emit } from '../renderer-core/log/events.ts';
+import { onCollection, type Weak, weakly } from '../renderer-core/platform.ts';
 import { noticeLoss } from '../renderer-core/recovery/lifecycle.ts';
 import { callerStack } from '../renderer-core/stack.ts';
 import { CanvasPatches, isContext } from './canvas-patches.ts';
@@ -34,8 +35,8 @@ export class PageHost implements Host {
     create: (canvas, request) => this.create(canvas, request),
   });
   /** Weak, so that a context that the page drops is collected and frees its place. */
-  private readonly known = new Map<string, WeakRef<Context>>();
-  private readonly collector = new FinalizationRegistry((contextId: string) => {
+  private readonly known = new Map<string, Weak<Context>>();
+  private readonly collector = onCollection((contextId: string) => {
     this.known.delete(contextId);
     this.emit('contextCollected', { contextId });
   });
@@ -95,7 +96,7 @@ export class PageHost implements Host {
     const context = new Context(this, id, raw, tagOf(raw) === 'WebGL2RenderingContext' ? 'webgl2' : 'webgl');
     const { canvas, api, gpu, gl } = context;
     stampContext(raw, context);
-    this.known.set(id, new WeakRef(context));
+    this.known.set(id, weakly(context));
     this.collector.register(context, id);
     this.canvases.contexts.set(canvas, context);
     this.canvases.listen(canvas);

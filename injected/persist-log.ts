@@ -1,6 +1,7 @@
 import type { VitalsEvent } from '../renderer-core/log/events.ts';
 import { scrubEvents } from '../renderer-core/log/export.ts';
 import { isVital } from '../renderer-core/log/vital.ts';
+import { timing } from '../renderer-core/platform.ts';
 import type { Layer } from './layer.ts';
 
 const MAX_CHARACTERS = 200_000;
@@ -60,9 +61,9 @@ export function persistLog(layer: Layer): void {
     const [event] = scrubEvents([full], { shaderSources: false, thumbnails: false });
     if ('resources' in event) event.resources.splice(MAX_RESOURCES);
     const line = JSON.stringify(event);
-    if (unsaved.push(line) === 1) setTimeout(save, SAVE_MS);
+    if (unsaved.push(line) === 1) timing.setTimeout(save, SAVE_MS);
     // The tab may not live another second.
-    if (isVital(line)) queueMicrotask(save);
+    if (isVital(line)) timing.queueMicrotask(save);
   });
   globalThis.addEventListener?.('pagehide', save);
   layer.cleanups.push(() => globalThis.removeEventListener?.('pagehide', save));

@@ -2,6 +2,7 @@ import { saveWhatIsDue } from './content/checkpoints.ts';
 import { endPictureFrame } from './content/picture.ts';
 import type { Context } from './context.ts';
 import { notify } from './host.ts';
+import { type Timer, timing, type Weak, weakly } from './platform.ts';
 import { probeIfDue } from './probe.ts';
 import { judgeIfSettled } from './recovery/damage.ts';
 import { journalFrameEnd } from './recovery/outage.ts';
@@ -23,13 +24,13 @@ export class Clock {
   drawsToInspect = 0;
   inspectedAt = Number.NEGATIVE_INFINITY;
   probedFrame = 1;
-  probedAt = performance.now();
+  probedAt = timing.now();
   allocatedSinceProbe = false;
   /** Reads that ride on the page's own are paid for with the time since this. */
   stallCreditFrom = Number.NEGATIVE_INFINITY;
-  private readonly weakly = new WeakRef(this);
+  private readonly reference = weakly(this);
   private hurried = false;
-  private timer: ReturnType<typeof setTimeout> | undefined;
+  private timer: Timer | undefined;
 
   constructor(private readonly context: Context) {}
 
@@ -37,8 +38,8 @@ export class Clock {
   touch(): void {
     if (this.inFrame) return;
     this.inFrame = true;
-    this.frameStart = performance.now();
-    queueMicrotask(this.afterCalls);
+    this.frameStart = timing.now();
+    timing.queueMicrotask(this.afterCalls);
   }
 
   endFrame(): void {
@@ -53,18 +54,18 @@ export class Clock {
 
   /** Asks for a tick. Ticks stop when nobody asks, and the timer does not keep a dropped context alive. */
   wake(): void {
-    this.timer ??= setTimeout(Clock.tickIfAlive, TICK_MS, this.weakly);
+    this.timer ??= timing.setTimeout(Clock.tickIfAlive, TICK_MS, this.reference);
   }
 
   /** Asks for a tick as soon as the page's task is over. */
   hurry(): void {
     if (this.hurried) return;
     this.hurried = true;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(Clock.tickIfAlive, 0, this.weakly);
+    timing.clearTimeout(this.timer);
+    this.timer = timing.setTimeout(Clock.tickIfAlive, 0, this.reference);
   }
 
-  private static tickIfAlive(clock: WeakRef<Clock>): void {
+  private static tickIfAlive(clock: Weak<Clock>): void {
     clock.deref()?.tick();
   }
 
@@ -77,7 +78,7 @@ export class Clock {
       context.fault(error);
     }
     this.inFrame = false;
-    this.frameEnd = performance.now();
+    this.frameEnd = timing.now();
     this.wake();
   };
 
@@ -85,7 +86,7 @@ export class Clock {
     const { context } = this;
     this.timer = undefined;
     this.hurried = false;
-    const now = performance.now();
+    const now = timing.now();
     const idle = now - this.frameEnd >= IDLE_MS;
     if (!idle) this.wake();
     try {

@@ -5,6 +5,7 @@ import { readGpuInfo } from './gl/gpu-info.ts';
 import { type Host, notify } from './host.ts';
 import type { Api, GpuInfo, Mode } from './log/events.ts';
 import { MemoryState } from './memory/state.ts';
+import { type Collector, onCollection } from './platform.ts';
 import type { Cycle, LossLabel } from './recovery/cycle.ts';
 import type { Outage } from './recovery/outage.ts';
 import type { Link } from './resources/link.ts';
@@ -65,7 +66,7 @@ export class Context {
   readonly attributes: WebGLContextAttributes;
   /** Taken at creation, since a lost context gives no extensions. */
   readonly loseExtension: WEBGL_lose_context | null;
-  readonly collector: FinalizationRegistry<LedgerEntry>;
+  readonly collector: Collector<LedgerEntry>;
   /** Errors that we took from the driver and owe to the page. */
   readonly errors = new Set<number>();
 
@@ -88,7 +89,7 @@ export class Context {
     this.mode = host.settings.mode;
     this.canvas = raw.canvas;
     this.webgl2 = api === 'webgl2';
-    this.collector = new FinalizationRegistry((entry) => forgetCollected(this, entry));
+    this.collector = onCollection((entry) => forgetCollected(this, entry));
     this.useHome();
     this.attributes = this.gl.getContextAttributes() ?? {};
     this.loseExtension = this.gl.getExtension('WEBGL_lose_context');

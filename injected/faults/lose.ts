@@ -1,4 +1,5 @@
 import type { Context } from '../../renderer-core/context.ts';
+import { timing } from '../../renderer-core/platform.ts';
 import type { LossLabel } from '../../renderer-core/recovery/cycle.ts';
 import { callLoseExtension } from '../../renderer-core/resources/extensions.ts';
 
@@ -33,7 +34,7 @@ export function loseContext(context: Context, label: LossLabel, outageMs: number
   const comeBack = (polls: number): void => {
     const cycle = context.cycle?.number === number ? context.cycle : null;
     if (polls && (cycle?.pendingEvent || !(event || cycle?.eventSeen))) {
-      setTimeout(comeBack, POLL_MS, polls - 1);
+      timing.setTimeout(comeBack, POLL_MS, polls - 1);
       return;
     }
     canvas.removeEventListener('webglcontextlost', onLost);
@@ -41,5 +42,5 @@ export function loseContext(context: Context, label: LossLabel, outageMs: number
     const wanted = cycle?.wasHidden || cycle?.cancelled || event?.defaultPrevented;
     if (wanted && !overtaken && home.isContextLost()) callLoseExtension(context, 'restoreContext');
   };
-  setTimeout(comeBack, outageMs, MAX_POLLS);
+  timing.setTimeout(comeBack, outageMs, MAX_POLLS);
 }

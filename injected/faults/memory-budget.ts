@@ -1,6 +1,7 @@
 import type { Context } from '../../renderer-core/context.ts';
 import * as GL from '../../renderer-core/gl/constants.ts';
 import { megabytes, UNLIMITED } from '../../renderer-core/memory/state.ts';
+import { timing } from '../../renderer-core/platform.ts';
 import { callLoseExtension } from '../../renderer-core/resources/extensions.ts';
 import { DEFAULT_OUTAGE_MS, isLive, loseContext } from './lose.ts';
 import type { DriverFault } from './registry.ts';
@@ -16,7 +17,7 @@ function lose(context: Context, bytes: number): void {
   else if (!context.home.isContextLost()) {
     // During a rebuild, which is still the same cycle.
     callLoseExtension(context, 'loseContext');
-    setTimeout(callLoseExtension, DEFAULT_OUTAGE_MS, context, 'restoreContext');
+    timing.setTimeout(callLoseExtension, DEFAULT_OUTAGE_MS, context, 'restoreContext');
   }
 }
 

@@ -1,3 +1,4 @@
+import { timing } from '../../renderer-core/platform.ts';
 import type { Layer } from '../layer.ts';
 import { callLayer } from '../workers/route.ts';
 import { armAfterReload } from './faults-across-reload.ts';
@@ -15,7 +16,7 @@ export function runCommand(layer: Layer, command: Command): unknown {
       // The verdicts travel as events, so only a refusal is worth waiting for.
       return Promise.race([
         layer.simulateGpuSwitch(command.options),
-        new Promise((resolve) => setTimeout(resolve)),
+        new Promise<void>((resolve) => timing.setTimeout(resolve)),
       ]).then(() => {});
     case 'setFaults':
       return layer.setFaults(command.faults);

@@ -1,4 +1,5 @@
 import type { VitalsEvent } from '../../renderer-core/log/events.ts';
+import { timing } from '../../renderer-core/platform.ts';
 import type { Layer } from '../layer.ts';
 import { remotesOf } from '../workers/route.ts';
 import { runCommand } from './commands.ts';
@@ -36,7 +37,7 @@ export function linkToRelay(install: () => Layer): void {
     // A page may uninstall the shared layer, and often installs anew straight away. The site is still on.
     layer.cleanups.push(() => {
       endContexts();
-      queueMicrotask(() => {
+      timing.queueMicrotask(() => {
         layer = install();
         follow();
       });

@@ -1,4 +1,5 @@
 import type { VitalsEvent } from '../../renderer-core/log/events.ts';
+import { timing } from '../../renderer-core/platform.ts';
 import type { Layer } from '../layer.ts';
 import { type Call, type Greeting, type Report, WORKERS } from './protocol.ts';
 import { callLayer } from './route.ts';
@@ -37,7 +38,7 @@ export function linkToParent(layer: Layer): void {
       // The extension's mode never weakens a worker that ships the layer.
       if (installedBy === 'page') layer.takeOver(options);
       // After what is already queued for listeners, which would otherwise be reported twice.
-      queueMicrotask(() => serve(layer, event.ports[0]));
+      timing.queueMicrotask(() => serve(layer, event.ports[0]));
     },
     true,
   );

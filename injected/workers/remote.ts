@@ -1,4 +1,5 @@
 import type { Faults, VerdictReport } from '../../renderer-core/log/events.ts';
+import { timing } from '../../renderer-core/platform.ts';
 import type { ContextInfo, SwitchOptions } from '../api.ts';
 import type { Layer } from '../layer.ts';
 import type { Call, Method, Report } from './protocol.ts';
@@ -32,7 +33,7 @@ export function addRemote(layer: Layer, port: MessagePort) {
       for (let [realm, seq] of lastSeq) {
         for (const { id: contextId } of contexts) {
           if (contextId.startsWith(realm)) {
-            layer.relay({ type: 'contextCollected', realm, seq: ++seq, time: Date.now(), contextId });
+            layer.relay({ type: 'contextCollected', realm, seq: ++seq, time: timing.date(), contextId });
           }
         }
       }

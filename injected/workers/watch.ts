@@ -1,5 +1,6 @@
 import type { Native } from '../../renderer-core/gl/driver.ts';
 import { scrubUrl } from '../../renderer-core/log/scrub.ts';
+import { timing, type Weak, weakly } from '../../renderer-core/platform.ts';
 import type { Layer } from '../layer.ts';
 import { labelOfCanvas } from '../page-host.ts';
 import { type Greeting, WORKERS } from './protocol.ts';
@@ -23,7 +24,7 @@ export function watchWorkers(layer: Layer): void {
   const { patcher, settings } = layer.host;
   const known = new WeakMap<object, Known>();
   const labels = new WeakMap<object, string>();
-  const unlinked = new Set<WeakRef<Worker>>();
+  const unlinked = new Set<Weak<Worker>>();
   const prototype = globalThis.Worker?.prototype;
   let channel: BroadcastChannel | undefined;
   let canvases = 0;
@@ -74,7 +75,7 @@ export function watchWorkers(layer: Layer): void {
             channel ??= new BroadcastChannel(WORKERS);
             channel.onmessage = ({ data }) => link(data);
             link();
-            unlinked.add(new WeakRef(worker));
+            unlinked.add(weakly(worker));
           } catch {
             // An opaque origin may have no channel. The worker is then unmonitored.
           }
@@ -97,7 +98,7 @@ export function watchWorkers(layer: Layer): void {
       const label = labels.get(item);
       if (!label) continue;
       const listing = { kind: 'workerCanvas', key: `${++canvases}`, label, url: scrubUrl(entry.url) } as const;
-      setTimeout(() => {
+      timing.setTimeout(() => {
         if (entry.remote || !known.has(worker)) return;
         layer.emit('unmonitored', listing);
         entry.onLink.push(() => layer.emit('unmonitored', { ...listing, resolved: true }));
@@ -108,7 +109,7 @@ export function watchWorkers(layer: Layer): void {
   after(prototype, 'terminate', (worker: Worker) => {
     const remote = known.get(worker)?.remote;
     known.delete(worker);
-    if (remote) setTimeout(remote.end, DRAIN_MS);
+    if (remote) timing.setTimeout(remote.end, DRAIN_MS);
   });
 
   layer.cleanups.push(() => {

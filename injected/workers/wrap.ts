@@ -1,3 +1,4 @@
+import { timing } from '../../renderer-core/platform.ts';
 import type { InstallOptions } from '../api.ts';
 
 /** Runs in the worker, from its source text, so it may use nothing of this module. */
@@ -40,7 +41,7 @@ export function wrapWorkers(start: (options: InstallOptions) => void, options: (
     const scripts = [setUp, own].map((script) => JSON.stringify(script));
     // Static imports: while a dynamic one loads, the first message would find no listener.
     const main = scriptUrl(scripts.map((url) => (isModule ? `import ${url};` : `importScripts(${url});`)).join(''));
-    setTimeout(() => [setUp, own, main].forEach(URL.revokeObjectURL), REVOKE_MS);
+    timing.setTimeout(() => [setUp, own, main].forEach(URL.revokeObjectURL), REVOKE_MS);
     return main;
   }
 

@@ -3,6 +3,7 @@ import * as GL from '../gl/constants.ts';
 import { isAlive, type Native } from '../gl/driver.ts';
 import { notify } from '../host.ts';
 import { runAllocation } from '../memory/allocation.ts';
+import { timing } from '../platform.ts';
 import { errorsOf } from '../probe.ts';
 import { noticeLoss } from '../recovery/lifecycle.ts';
 import { callWhileWaiting, followCanvasSize } from '../recovery/outage.ts';
@@ -28,9 +29,9 @@ export function dispatch(context: Context, method: Call, args: unknown[]): unkno
   if (context.phase !== 'lost' && context.phase !== 'waiting' && context.gl.isContextLost()) noticeLoss(context);
   if (context.phase === 'lost') notify('callWhileLost', context, call, args);
   if (call.command) context.clock.touch();
-  const start = call.blocking ? performance.now() : 0;
+  const start = call.blocking ? timing.now() : 0;
   const result = call.run ? call.run(context, call, args) : route(context, call, args);
-  if (start && context.phase === 'live') notify('waited', context, call, performance.now() - start);
+  if (start && context.phase === 'live') notify('waited', context, call, timing.now() - start);
   return result;
 }
 

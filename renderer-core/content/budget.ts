@@ -1,5 +1,6 @@
 import type { Context } from '../context.ts';
 import type { ResourceSummary } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import type { Content } from './content.ts';
 
 const MAX_LISTED = 200;
@@ -21,7 +22,7 @@ export function noteOverBudget(content: Content): void {
   const listed = unreported.get(context) ?? new Map<number, ResourceSummary>();
   if (!listed.size) {
     unreported.set(context, listed);
-    queueMicrotask(() => {
+    timing.queueMicrotask(() => {
       const megabytes = Math.round(context.host.settings.copyBudget / 2 ** 20);
       context.host.emit('unprotected', {
         contextId: context.id,

@@ -1,4 +1,5 @@
 import type { Context } from '../context.ts';
+import { timing } from '../platform.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { withinBudget } from './budget.ts';
 import type { Content } from './content.ts';
@@ -85,7 +86,7 @@ export function saveEverything(context: Context): void {
 export function saveDuringStall(context: Context): void {
   const { clock, shadow } = context;
   if (!context.protecting || !shadow.unsaved.size) return;
-  const now = performance.now();
+  const now = timing.now();
   clock.stallCreditFrom = Math.max(clock.stallCreditFrom, now - STALL_BURST_BYTES / STALL_BYTES_PER_MS);
   const affordable: Content[] = [];
   for (const content of shadow.unsaved) {

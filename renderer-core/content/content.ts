@@ -1,4 +1,5 @@
 import type { Context } from '../context.ts';
+import { timing } from '../platform.ts';
 import type { Resource } from '../resources/resource.ts';
 import { noteOverBudget, withinBudget } from './budget.ts';
 import type { Batch } from './readback.ts';
@@ -159,7 +160,7 @@ export class Content {
   noteLost(): void {
     const { dirty, owner, streak, perFrame } = this;
     this.loss = {
-      ageMs: dirty ? performance.now() - this.dirtySince : 0,
+      ageMs: dirty ? timing.now() - this.dirtySince : 0,
       hadCopy: this.copyBytes > 0,
       once: !!owner && !this.scratch && (!dirty || (streak < 2 && !perFrame)),
       noticed: false,

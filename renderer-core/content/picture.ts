@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { FORMATS, type Format } from '../gl/formats.ts';
+import { timing } from '../platform.ts';
 import { borrow, restoreFramebuffers } from '../recovery/borrow.ts';
 import { deleteQuietly } from '../resources/link.ts';
 import { RenderbufferSurface } from '../resources/renderbuffers.ts';
@@ -164,7 +165,7 @@ export function endPictureFrame(context: Context): void {
   if (!context.protecting || picture?.writtenFrame !== clock.frame) return;
   if (picture.dirty && !context.attributes.preserveDrawingBuffer && fitsCanvas(picture)) picture.copyOnGpu();
   if (context.phase === 'standIn') wipeBeforeNextFrame(context);
-  else if (cycle?.judging && !picture.tainted) cycle.goodAt ??= performance.now();
+  else if (cycle?.judging && !picture.tainted) cycle.goodAt ??= timing.now();
   // Now and not later: once the frame is presented, any read of ours would bring forward the browser's wipe of it.
   if (picture.urgent && shadow.unsaved.has(picture)) save(context, [picture]);
 }

@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { type Driver, isAlive } from '../gl/driver.ts';
 import { arrayFor, type NumberArray, type NumberArrayConstructor, pixelBytes } from '../gl/pixel-types.ts';
+import { timing } from '../platform.ts';
 import type { Buffer } from '../resources/buffers.ts';
 import { deleteQuietly } from '../resources/link.ts';
 import type { Content } from './content.ts';
@@ -28,7 +29,7 @@ interface Read {
  */
 export class Batch {
   private readonly reads: Read[] = [];
-  readonly takenAt = performance.now();
+  readonly takenAt = timing.now();
   private readonly gl: Driver;
   private fence: WebGLSync | null = null;
   bytes = 0;

@@ -90,7 +90,7 @@ export abstract class Surface extends Content implements Box {
     const { layout, type, premultiply } = rows;
     const { blockWidth, blockHeight, compressed } = this.format;
     const unit = compressed ? this.format.bytes : pixelBytes(layout, type);
-    let patch = this.patches.at(-1);
+    let patch = this.patches[this.patches.length - 1] as Patch | undefined;
     const alike = patch?.data && patch.layout === layout && patch.type === type && patch.premultiply === premultiply;
     if (!patch || !alike || !contains(patch, box)) {
       // The first patch takes the whole image, so that an atlas's later ones all merge into it.

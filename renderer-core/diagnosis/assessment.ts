@@ -1,5 +1,6 @@
 import type { Context } from '../context.ts';
 import type { FindingCode, ResourceReport, Stack, Verdict } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import type { Cycle } from '../recovery/cycle.ts';
 import { Program } from '../resources/programs.ts';
 import type { Camera } from './camera.ts';
@@ -131,7 +132,7 @@ export function assess(context: Context, cycle: Cycle, trial: Trial, camera: Cam
     const detail = `The page has ${madeAnything ? '' : 'made nothing and '}not drawn since the restore.`;
     return result('failed', detail, madeAnything ? [] : [{ code: 'nothingRebuilt', detail }]);
   }
-  const stopped = performance.now() - lastFrameAt > STOPPED_MS;
+  const stopped = timing.now() - lastFrameAt > STOPPED_MS;
   if (threw && cycle.animated && stopped) return result('failed', 'The page threw, and stopped drawing.');
   const hadDetail = !!before && !isFlat(before);
   const restarted = flaws.some(({ code }) => code === 'accumulatedContentLost');

@@ -1,4 +1,5 @@
 import type { Context } from '../context.ts';
+import { timing } from '../platform.ts';
 import { isSoftware } from './causes.ts';
 import { type Exposure, expose } from './exposure.ts';
 import type { Usage } from './usage.ts';
@@ -37,12 +38,12 @@ export class Camera {
   private pending: (Omit<Shot, 'image'> & { exposure: Exposure }) | undefined;
   private takenAt = Number.NEGATIVE_INFINITY;
   private credit = SAVINGS_MS;
-  private creditedAt = performance.now();
+  private creditedAt = timing.now();
 
   /** The drawing buffer holds a new frame. `atOnce` takes its picture whatever that costs. */
   frameDrawn(context: Context, usage: Usage, atOnce: boolean): void {
     const { canvas, shadow } = context;
-    const time = performance.now();
+    const time = timing.now();
     const spaced = time - this.takenAt >= SPACING_MS;
     const mayStop = (shadow.picture?.streak ?? 0) < SHORT_RUN_FRAMES;
     const frame = ++this.frames;
@@ -54,18 +55,18 @@ export class Camera {
     this.takenAt = time;
     this.develop();
     const speed = isSoftware(context.gpu.renderer) ? SOFTWARE_PIXELS_PER_MS : PIXELS_PER_MS;
-    this.credit -= Math.min(MOST_WAIT_MS, performance.now() - time) + (canvas.width * canvas.height) / speed;
+    this.credit -= Math.min(MOST_WAIT_MS, timing.now() - time) + (canvas.width * canvas.height) / speed;
   }
 
   /** Between frames. */
   rest(context: Context): void {
-    const now = performance.now();
+    const now = timing.now();
     const earned = ((now - this.creditedAt) * TIME_SHARE) / context.host.contexts().length;
     this.credit = Math.min(SAVINGS_MS, this.credit + earned);
     this.creditedAt = now;
     if (!this.pending) return;
     this.develop();
-    this.credit -= Math.min(MOST_WAIT_MS, performance.now() - now);
+    this.credit -= Math.min(MOST_WAIT_MS, timing.now() - now);
     context.clock.wake();
   }
 

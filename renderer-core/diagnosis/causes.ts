@@ -1,5 +1,6 @@
 import type { Context } from '../context.ts';
 import type { Activity, Cause } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import type { Cycle } from '../recovery/cycle.ts';
 
 const RECENT_MS = 10_000;
@@ -16,7 +17,7 @@ export function noteActivity(context: Context, activity: Omit<Activity, 'time'>)
   const recent = activities.get(context) ?? [];
   const alike = recent.filter(({ kind }) => kind === activity.kind);
   if (alike.length >= MOST_OF_A_KIND) recent.splice(recent.indexOf(alike[0]), 1);
-  recent.push({ ...activity, time: Date.now() });
+  recent.push({ ...activity, time: timing.date() });
   activities.set(context, recent);
 }
 
@@ -29,7 +30,7 @@ const fellWith = (lostAt: number, { phase, home, nextLoss, cycle }: Context): bo
     : !!cycle && isUnexplained(cycle) && lostAt - cycle.lostAt < TOGETHER_MS;
 
 export function explainLoss(context: Context, cycle: Cycle): void {
-  const since = Date.now() - RECENT_MS;
+  const since = timing.date() - RECENT_MS;
   cycle.preceding.push(...(activities.get(context) ?? []).filter(({ time }) => time > since));
   if (cycle.label.cause !== 'unknown') return;
   const { host } = context;

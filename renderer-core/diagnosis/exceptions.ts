@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import type { Host } from '../host.ts';
 import type { Stack } from '../log/events.ts';
 import { scrubText } from '../log/scrub.ts';
+import { timing } from '../platform.ts';
 import { placeOf, reportFinding } from './findings.ts';
 import { reportForCycle } from './mistakes.ts';
 
@@ -14,7 +15,7 @@ const usedAt = new WeakMap<Context, number>();
 
 /** The page is running code that concerns this context, so an exception now is probably about it. */
 export function noteSuspect(context: Context): void {
-  usedAt.set(context, performance.now());
+  usedAt.set(context, timing.now());
 }
 
 const lastUse = (context: Context): number =>
@@ -22,7 +23,7 @@ const lastUse = (context: Context): number =>
 
 /** Files an uncaught exception under the open cycle that it most likely belongs to. */
 export function fileException(host: Host, message: string, stack: Stack): void {
-  const now = performance.now();
+  const now = timing.now();
   const [context] = host
     .contexts()
     .filter((context) => {

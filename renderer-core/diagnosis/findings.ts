@@ -1,6 +1,7 @@
 import type { Context } from '../context.ts';
 import type { Host } from '../host.ts';
 import type { EventPayloads, FindingCode, ResourceSummary, Stack } from '../log/events.ts';
+import { type Timer, timing } from '../platform.ts';
 
 /** Rows of one code in a realm. A page with a thousand stale objects must not crowd out its other findings. */
 const MAX_ROWS = 100;
@@ -14,7 +15,7 @@ interface Row {
   finding: Finding;
   changed: boolean;
   /** Set while changes are held back. */
-  timer?: ReturnType<typeof setTimeout>;
+  timer?: Timer;
 }
 
 const tables = new WeakMap<Host, Map<FindingCode, Map<string, Row>>>();
@@ -26,8 +27,10 @@ export const nameOf = ({ label, id }: ResourceSummary): string => `The ${label}$
 
 /** Each event doubles the pause before the next, so a finding that recurs every frame stays a trickle. */
 function publish(host: Host, row: Row, pause: number): void {
-  clearTimeout(row.timer);
-  row.timer = row.changed ? setTimeout(publish, pause, host, row, Math.min(pause * 2, LONGEST_PAUSE_MS)) : undefined;
+  timing.clearTimeout(row.timer);
+  row.timer = row.changed
+    ? timing.setTimeout(publish, pause, host, row, Math.min(pause * 2, LONGEST_PAUSE_MS))
+    : undefined;
   if (row.changed) host.emit('finding', { ...row.finding });
   row.changed = false;
 }

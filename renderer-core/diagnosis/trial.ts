@@ -1,6 +1,7 @@
 import type { Call } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import { tagOf } from '../gl/pixel-types.ts';
+import { timing } from '../platform.ts';
 import type { Resource } from '../resources/resource.ts';
 import { bindingTargetOf, boundTexture } from '../resources/textures.ts';
 import { slotOf, type Uniform } from '../resources/uniforms.ts';
@@ -87,13 +88,14 @@ export class Trial {
     if (isDrawing(call)) {
       if (this.lastFrame !== clock.frame) this.frames++;
       this.lastFrame = clock.frame;
-      this.lastFrameAt = performance.now();
+      this.lastFrameAt = timing.now();
       clock.drawsToInspect = 1;
-    } else if (/^create/.test(name)) this.busyAt = performance.now();
+    } else if (/^create/.test(name)) this.busyAt = timing.now();
     else if (/^uniform/.test(name)) {
       const slot = slotOf(args[0]);
       if (slot) this.uniformsSet.add(slot.uniform);
-    } else if (/^tex(Sub)?Image2D/.test(name)) this.upload(context, args[0] as number, args.at(-1) as OffscreenCanvas);
+    } else if (/^tex(Sub)?Image2D/.test(name))
+      this.upload(context, args[0] as number, args[args.length - 1] as OffscreenCanvas);
   }
 
   private upload(context: Context, target: number, source: OffscreenCanvas): void {

@@ -1,6 +1,7 @@
 import { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
+import { timing } from '../platform.ts';
 import { Program } from '../resources/programs.ts';
 import type { LedgerEntry } from '../resources/resource.ts';
 import { isEnabled } from '../resources/state.ts';
@@ -56,12 +57,12 @@ export class Usage {
   /** A new program is a change of scene, so the rest of this frame and the next whole one are looked at. */
   linked({ clock }: Context): void {
     this.linkedFrame = clock.frame;
-    this.linkedAt = performance.now();
+    this.linkedAt = timing.now();
     clock.drawsToInspect = DRAWS_PER_LOOK;
   }
 
   rest(context: Context, idle: boolean): void {
-    if (!idle && performance.now() - this.lookedAt < LOOK_EVERY_MS) return;
+    if (!idle && timing.now() - this.lookedAt < LOOK_EVERY_MS) return;
     context.clock.drawsToInspect = DRAWS_PER_LOOK;
     if (!context.protecting) this.findGpuOnlyContent(context, idle);
   }

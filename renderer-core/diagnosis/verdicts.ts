@@ -1,5 +1,6 @@
 import type { Context } from '../context.ts';
 import type { Verdict, VerdictReport } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import { type Cycle, conclude, type Judgement, tally } from '../recovery/cycle.ts';
 import { type Assessment, assess } from './assessment.ts';
 import type { Camera } from './camera.ts';
@@ -77,14 +78,14 @@ export function review(context: Context, cycle: Cycle, trial: Trial, camera: Cam
   const assessment = assess(context, cycle, trial, camera, usage);
   cycle.goodAt = assessment.verdict === 'recovered' ? (cycle.goodAt ?? trial.lastFrameAt) : undefined;
   trial.reviewedFrames = trial.frames;
-  trial.reviewedAt = performance.now();
+  trial.reviewedAt = timing.now();
   return assessment;
 }
 
 /** Gives the verdict on a cycle that was left to the page, when it is due. Returns whether the trial is over. */
 export function judge(context: Context, cycle: Cycle, trial: Trial, camera: Camera, usage: Usage): boolean {
   const { restoredAt, report, goodAt } = cycle;
-  const now = performance.now();
+  const now = timing.now();
   if (restoredAt === undefined) {
     if (!report) judgeAbsence(context, cycle, trial, now);
     return false;

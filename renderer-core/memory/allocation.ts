@@ -1,6 +1,7 @@
 import type { Call } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
+import { timing } from '../platform.ts';
 import { drainErrors, oweErrors, takeErrors } from '../probe.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { type Resource, renew } from '../resources/resource.ts';
@@ -47,7 +48,7 @@ function tryWithRoom(resource: Resource, growth: number, spared: number, work: (
     reportOutOfMemory(context, resource, growth);
     forceRoom(context, growth, spared);
     if (shadow.resident === resident) {
-      memory.failedAt = Date.now();
+      memory.failedAt = timing.date();
       return errors;
     }
   }

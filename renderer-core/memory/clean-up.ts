@@ -3,6 +3,7 @@ import type { Content } from '../content/content.ts';
 import type { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import { reportFinding } from '../diagnosis/findings.ts';
+import { timing } from '../platform.ts';
 import { deleteQuietly } from '../resources/link.ts';
 import type { Resource } from '../resources/resource.ts';
 import type { Texture } from '../resources/textures.ts';
@@ -63,9 +64,9 @@ function releaseDownTo(context: Context, target: number, frame: number, urgent?:
     release(texture);
     if (lastUse(texture) !== clock.frame || memory.drawFrames[0] !== clock.frame || churn.frame === clock.frame)
       continue;
-    churn.frames = Date.now() - churn.at < STRAIN_MS ? churn.frames + 1 : 1;
+    churn.frames = timing.date() - churn.at < STRAIN_MS ? churn.frames + 1 : 1;
     churn.frame = clock.frame;
-    churn.at = Date.now();
+    churn.at = timing.date();
   }
 }
 
@@ -95,7 +96,7 @@ export function forceRoom(context: Context, growth: number, spared: number): voi
   const { memory, clock, shadow } = context;
   const { churn, failedAt, ceiling } = memory;
   const churning = churn.frames >= MAX_CHURN_FRAMES && churn.frame !== clock.frame;
-  const strained = Date.now() - Math.max(failedAt, churning ? churn.at : 0) < STRAIN_MS;
+  const strained = timing.date() - Math.max(failedAt, churning ? churn.at : 0) < STRAIN_MS;
   releaseIdle(context, growth, ceiling);
   for (const frame of [memory.drawFrames[2], strained ? spared : clock.frame + 1]) {
     if (shadow.resident + growth > ceiling)
@@ -118,8 +119,8 @@ export function trim(context: Context, idle: boolean): void {
   // At rest, only the picture on show is recent.
   if (idle) drawFrames.fill(drawFrames[0]);
   if (shadow.resident <= limitOf(context)) memory.trimmedTo = 0;
-  else if (idle || Date.now() - memory.trimmedAt >= TRIM_EVERY_MS) {
-    memory.trimmedAt = Date.now();
+  else if (idle || timing.date() - memory.trimmedAt >= TRIM_EVERY_MS) {
+    memory.trimmedAt = timing.date();
     releaseIdle(context, 0);
     const { criticalThreshold } = host.settings;
     if (memory.workingSetReported || shadow.resident <= criticalThreshold) return;

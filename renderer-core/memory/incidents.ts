@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import { reportFinding } from '../diagnosis/findings.ts';
 import * as GL from '../gl/constants.ts';
 import type { Activity, EventPayloads } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import type { Cycle } from '../recovery/cycle.ts';
 import type { Resource } from '../resources/resource.ts';
 import { reportWorkingSet } from './clean-up.ts';
@@ -64,7 +65,7 @@ function begin(
   allocations: Activity[],
 ): void {
   const { host, shadow } = context;
-  const now = Date.now();
+  const now = timing.date();
   reportFolded(context, true);
   const number = (incidents.get(context)?.number ?? 0) + 1;
   incidents.set(context, {
@@ -94,7 +95,7 @@ export function reportOutOfMemory(context: Context, resource?: Resource, bytes =
   const { memory, shadow } = context;
   const { simulated } = memory;
   const incident = incidents.get(context);
-  const now = Date.now();
+  const now = timing.date();
   memory.simulated = false;
   if (incident?.open && now - incident.failedAt < SAME_INCIDENT_MS) {
     incident.failedAt = now;
@@ -116,8 +117,8 @@ export function reportOutOfMemory(context: Context, resource?: Resource, bytes =
 export function foldError(context: Context, code: number): void {
   const incident = incidents.get(context);
   const name = ERROR_NAMES[code];
-  if (!incident || !name || Date.now() - incident.errorAt > ECHO_MS) return;
-  incident.errorAt = Date.now();
+  if (!incident || !name || timing.date() - incident.errorAt > ECHO_MS) return;
+  incident.errorAt = timing.date();
   if (code === GL.OUT_OF_MEMORY && incident.fresh) incident.fresh = false;
   else {
     incident.errors[name] = (incident.errors[name] ?? 0) + 1;
@@ -129,9 +130,9 @@ export function reportFolded(context: Context, atRest: boolean): void {
   const incident = incidents.get(context);
   if (!incident) return;
   if (atRest) incident.open = false;
-  if (!incident.unreported || (!atRest && Date.now() - incident.reportedAt < FOLD_EVERY_MS)) return;
+  if (!incident.unreported || (!atRest && timing.date() - incident.reportedAt < FOLD_EVERY_MS)) return;
   incident.unreported = false;
-  incident.reportedAt = Date.now();
+  incident.reportedAt = timing.date();
   context.host.emit('errorsFolded', {
     contextId: context.id,
     incident: incident.number,
@@ -144,7 +145,7 @@ export function explainLoss(context: Context, cycle: Cycle): void {
   const { memory, shadow, host } = context;
   const { resident } = shadow;
   const { label } = cycle;
-  const now = Date.now();
+  const now = timing.date();
   const allocations = allocationsSince(context, now - RECENT_MS);
   cycle.preceding = [...cycle.preceding, ...allocations].sort((a, b) => a.time - b.time);
 

@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import { reportFinding } from '../diagnosis/findings.ts';
 import type { Host } from '../host.ts';
 import type { Stack } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import type { LedgerEntry } from '../resources/resource.ts';
 import { callerStack } from '../stack.ts';
 import { figuresOf } from './reports.ts';
@@ -39,8 +40,8 @@ function follow(context: Context, site: Site, trend: Trend): void {
   const { stack, bytes, count } = site;
   site.growth = bytes - trend.first;
   const rose = bytes > trend.bytes && count > trend.count;
-  if (bytes >= trend.bytes && (!rose || Date.now() - trend.at < RISE_GAP_MS)) return;
-  Object.assign(trend, { bytes, count, at: Date.now(), rises: rose ? trend.rises + 1 : 0 });
+  if (bytes >= trend.bytes && (!rose || timing.date() - trend.at < RISE_GAP_MS)) return;
+  Object.assign(trend, { bytes, count, at: timing.date(), rises: rose ? trend.rises + 1 : 0 });
   if (trend.rises < RISES || site.growth < LEAK_BYTES) return;
   const detail = `It has grown by ${megabytes(site.growth)} to ${megabytes(bytes)}, in ${count} objects.`;
   reportFinding(context, 'growingSite', placeOf(stack), { detail, count, createdAt: stack });
@@ -60,7 +61,7 @@ export function sitesOf(context: Context): Site[] {
   const known = new WeakMap<Stack, Trend>();
   for (const site of sites.values()) {
     const { stack, bytes, count } = site;
-    const trend = earlier?.get(stack) ?? { first: bytes, bytes, count, at: Date.now(), rises: 0 };
+    const trend = earlier?.get(stack) ?? { first: bytes, bytes, count, at: timing.date(), rises: 0 };
     known.set(stack, trend);
     follow(context, site, trend);
   }
@@ -118,7 +119,7 @@ function poll(host: Host): void {
     const detail = `Outside the document, unused and not yet freed: ${count} holding ${megabytes(bytes)}.`;
     if (news) reportFinding(host, 'detachedContext', place, { detail, count, createdAt });
   }
-  if (live.length && host.observers.length) setTimeout(poll, POLL_MS, host);
+  if (live.length && host.observers.length) timing.setTimeout(poll, POLL_MS, host);
   else polling.delete(host);
 }
 
@@ -127,6 +128,6 @@ export function watchForDetaching(context: Context): void {
   if (!('isConnected' in canvas)) return;
   if (!presences.has(context))
     presences.set(context, { creator: callerStack(), wasAttached: canvas.isConnected, frame: 0, polls: 0 });
-  if (!polling.has(host)) setTimeout(poll, POLL_MS, host);
+  if (!polling.has(host)) timing.setTimeout(poll, POLL_MS, host);
   polling.add(host);
 }

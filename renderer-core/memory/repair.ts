@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { isDepthOrStencil } from '../gl/formats.ts';
 import { arrayFor } from '../gl/pixel-types.ts';
+import { timing } from '../platform.ts';
 import { takeErrors } from '../probe.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { backingOf, type Resource } from '../resources/resource.ts';
@@ -43,7 +44,7 @@ function feed(resource: Resource): void {
     const errors = tryOnce(context, entry.bytes - entry.resident, () => refill(resource));
     if (resource.kind === 'buffer') gl.bindBuffer(GL.ELEMENT_ARRAY_BUFFER, backingOf(shadow.vertices.indices));
     if (errors.has(GL.OUT_OF_MEMORY)) {
-      memory.failedAt = Date.now();
+      memory.failedAt = timing.date();
       return;
     }
   }
@@ -70,7 +71,7 @@ export function feedStarved(context: Context, atRest: boolean, drain?: (context:
       const fits = (): boolean => growth <= 0 || shadow.resident + growth <= memory.ceiling;
       if (atRest && growth > 0) forceRoom(context, growth, context.clock.frame);
       else if (!searched) releaseIdle(context, growth);
-      if (fits() || Date.now() - memory.failedAt > RETRY_MS) {
+      if (fits() || timing.date() - memory.failedAt > RETRY_MS) {
         drain?.(context);
         feed(resource);
       } else searched = true;

@@ -1,5 +1,6 @@
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
+import { timing } from '../platform.ts';
 import { sitesOf } from './leaks.ts';
 
 const MAX_LISTED = 50;
@@ -54,7 +55,7 @@ export function reportMemory(context: Context, withLists: boolean): void {
   const { released } = context.memory;
   const figures = figuresOf(context);
   const last = samples.get(context);
-  const at = Date.now();
+  const at = timing.date();
   const lists = last?.relist === false || !withLists ? null : listsOf(context);
   samples.set(context, {
     at,
@@ -97,7 +98,7 @@ export function reportIfChanged(context: Context, idle: boolean): void {
       memory.released.bytes;
     if (!change && !last.relist && !last.resized && last.criticalThreshold === host.settings.criticalThreshold) return;
     const pause = change > shadow.memUsed * SMALL_CHANGE || last.resized ? SAMPLE_MS : SLOW_SAMPLE_MS;
-    if (!idle && Date.now() - last.at < pause) return;
+    if (!idle && timing.date() - last.at < pause) return;
   }
-  reportMemory(context, idle || Date.now() - (last?.listedAt ?? 0) >= SLOW_SAMPLE_MS);
+  reportMemory(context, idle || timing.date() - (last?.listedAt ?? 0) >= SLOW_SAMPLE_MS);
 }

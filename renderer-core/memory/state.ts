@@ -1,4 +1,5 @@
 import type { Context } from '../context.ts';
+import { timing } from '../platform.ts';
 import type { LedgerEntry } from '../resources/resource.ts';
 
 export const UNLIMITED = Number.POSITIVE_INFINITY;
@@ -73,7 +74,7 @@ export function noteAllocation(context: Context, entry: LedgerEntry): void {
   const growth = entry.bytes - entry.resident;
   entry.allocation = ++memory.allocations;
   if (growth > 0) {
-    const now = Date.now();
+    const now = timing.date();
     if (now - memory.grewAt > BURST_MS) memory.residentBeforeBurst = shadow.resident;
     entry.growth = Math.min(entry.bytes, growth + (now - entry.grewAt > BURST_MS ? 0 : entry.growth));
     entry.grewAt = memory.grewAt = now;

@@ -12,6 +12,7 @@ import type {
   Stack,
   VerdictReport,
 } from '../log/events.ts';
+import { timing } from '../platform.ts';
 
 export interface LossLabel {
   cause: Cause;
@@ -27,7 +28,7 @@ export const rank = (state: ResourceState): number => STATES.indexOf(state);
 
 /** One loss of one context, and what came of it. Times are from `performance.now()`. */
 export class Cycle {
-  readonly lostAt = performance.now();
+  readonly lostAt = timing.now();
   readonly number: number;
   readonly gpuBefore: GpuInfo;
   /** The page was drawing frame after frame when it was lost. */
@@ -87,7 +88,7 @@ export class Cycle {
   /** Begins judging, or begins again because the page has now used something that was lost. */
   reconsider({ clock }: Context): void {
     if (this.recoveredBy !== 'layer') return;
-    this.judging ??= { since: performance.now(), frame: clock.frame };
+    this.judging ??= { since: timing.now(), frame: clock.frame };
     clock.wake();
   }
 }

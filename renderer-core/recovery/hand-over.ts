@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { notify } from '../host.ts';
 import type { HandOverReason } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import { callLoseExtension } from '../resources/extensions.ts';
 import { Shadow } from '../shadow.ts';
 import type { Cycle } from './cycle.ts';
@@ -23,7 +24,7 @@ function oweEvent(context: Context, cycle: Cycle): void {
     context.canvas.dispatchEvent(event);
     noteDelivered(context, cycle, event);
   };
-  setTimeout(() => cycle.pendingEvent?.());
+  timing.setTimeout(() => cycle.pendingEvent?.());
 }
 
 /** From now on the page sees the loss as it would without us. Its objects are stale, and the shadow goes. */

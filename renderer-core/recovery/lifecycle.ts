@@ -3,6 +3,7 @@ import type { Context } from '../context.ts';
 import { isAlive } from '../gl/driver.ts';
 import { notify } from '../host.ts';
 import type { RecoveredBy } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import { drainErrors } from '../probe.ts';
 import { callLoseExtension } from '../resources/extensions.ts';
 import { recordInitialState } from '../resources/state.ts';
@@ -111,7 +112,7 @@ export function onLostEvent(context: Context, event: Event): void {
       cycle.pendingEvent = null;
       noteDelivered(context, cycle, event);
     };
-    setTimeout(() => cycle.pendingEvent?.());
+    timing.setTimeout(() => cycle.pendingEvent?.());
   }
 }
 
@@ -125,7 +126,7 @@ function announceRestore(context: Context, cycle: Cycle, recoveredBy: RecoveredB
     cycle: cycle.number,
     recoveredBy,
     outageMs: Math.round(restoredAt - cycle.lostAt),
-    rebuildMs: Math.round(performance.now() - restoredAt),
+    rebuildMs: Math.round(timing.now() - restoredAt),
     gpu: context.gpu,
   });
   notify('restored', context, cycle);
@@ -150,7 +151,7 @@ function recover(context: Context, outage: Outage, restoredAt: number): void {
   else {
     outage.end();
     announceRestore(context, cycle, 'layer', restoredAt);
-    if (!context.shadow.picture?.tainted) cycle.goodAt = performance.now();
+    if (!context.shadow.picture?.tainted) cycle.goodAt = timing.now();
     outage.replay();
     if (context.cycle === cycle) cycle.reconsider(context);
   }
@@ -159,7 +160,7 @@ function recover(context: Context, outage: Outage, restoredAt: number): void {
 /** Runs before any listener of the page's. */
 export function onRestoredEvent(context: Context, event: Event): void {
   const { cycle, outage, host } = context;
-  const restoredAt = performance.now();
+  const restoredAt = timing.now();
   if (!cycle || context.phase === 'live') return;
   if (outage) {
     event.stopImmediatePropagation();

@@ -5,6 +5,7 @@ import type { Context } from '../context.ts';
 import { isAlive, type RawContext } from '../gl/driver.ts';
 import { readGpuInfo } from '../gl/gpu-info.ts';
 import { bytesOf, tagOf } from '../gl/pixel-types.ts';
+import { type Timer, timing } from '../platform.ts';
 import { isObject } from '../stamp.ts';
 import type { Cycle } from './cycle.ts';
 import { handOver } from './hand-over.ts';
@@ -26,7 +27,7 @@ export class Outage {
   standIn: RawContext | null = null;
   standInsMade = 0;
   rebuilds = 0;
-  private deadline: ReturnType<typeof setTimeout> | undefined;
+  private deadline: Timer | undefined;
 
   constructor(
     private readonly context: Context,
@@ -38,10 +39,10 @@ export class Outage {
   restartDeadline(): void {
     const { context } = this;
     const { restoreDeadlineMs } = context.host.settings;
-    clearTimeout(this.deadline);
+    timing.clearTimeout(this.deadline);
     // A phone restores a background tab only when it is shown again, and until then nobody is waiting.
     const wasHidden = context.host.isHidden();
-    this.deadline = setTimeout(() => {
+    this.deadline = timing.setTimeout(() => {
       if (wasHidden || context.host.isHidden()) this.restartDeadline();
       else handOver(context, 'noRestore', `The browser did not restore the context within ${restoreDeadlineMs} ms.`);
     }, restoreDeadlineMs);
@@ -61,7 +62,7 @@ export class Outage {
   }
 
   end(): void {
-    clearTimeout(this.deadline);
+    timing.clearTimeout(this.deadline);
     this.dropStandIn();
     this.context.outage = null;
     this.context.host.outageChanged();

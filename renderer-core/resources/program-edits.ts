@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { isAlive } from '../gl/driver.ts';
 import type { ShaderStage } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import { drainErrors, takeErrors } from '../probe.ts';
 import { deleteQuietly, Link, type LinkFailure, type LinkSource, linkChecked, stageOf } from './link.ts';
 import { reportEdit } from './program-reports.ts';
@@ -55,7 +56,7 @@ export function editProgram(program: Program | undefined, sources: EditedSources
   if (program.captures || context.shadow.feedback.capturing) return refuse('Transform feedback is active.');
   if (!sources && !link.edit) return { ok: true };
 
-  const startedAt = performance.now();
+  const startedAt = timing.now();
   const edit = sources && {
     ...link.source,
     shaders: link.running.shaders.map(({ type, text }) => ({ type, text: `${sources[stageOf(type)] ?? text}` })),

@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Observer } from '../host.ts';
 import type { EventPayloads } from '../log/events.ts';
+import { timing } from '../platform.ts';
 import { type Link, stageOf } from './link.ts';
 import { Program, reflect } from './programs.ts';
 import { labelOf } from './resource.ts';
@@ -36,7 +37,7 @@ function resultOf({ gl, epoch }: Context, program: Program, { link, shaders, sta
       };
     }),
     log: (failed && gl.getProgramInfoLog(program.backing)?.slice(0, MAX_TEXT)) || '',
-    linkMs: Math.round((performance.now() - startedAt) * 10) / 10,
+    linkMs: Math.round((timing.now() - startedAt) * 10) / 10,
   };
 }
 
@@ -59,7 +60,7 @@ function report(context: Context, program: Program): void {
   });
 }
 
-function awaitReport(context: Context, program: Program, startedAt = performance.now()): void {
+function awaitReport(context: Context, program: Program, startedAt = timing.now()): void {
   const waiting = pending.get(context) ?? new Map<Program, Pending>();
   pending.set(context, waiting);
   waiting.set(program, { link: program.link as Link, shaders: [...program.shaders], startedAt });

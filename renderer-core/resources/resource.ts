@@ -4,13 +4,14 @@ import type { Driver } from '../gl/driver.ts';
 import { notify } from '../host.ts';
 import type { MemoryKind, ResourceKind, ResourceSummary, Stack } from '../log/events.ts';
 import { noteAllocation } from '../memory/state.ts';
+import { type Weak, weakly } from '../platform.ts';
 import { isObject, Stamp } from '../stamp.ts';
 
 /** What the context knows of a resource even after it has been collected. */
 export interface LedgerEntry {
   readonly id: number;
   readonly kind: ResourceKind;
-  readonly resource: WeakRef<Resource>;
+  readonly resource: Weak<Resource>;
   stack?: Stack;
   bytes: number;
   resident: number;
@@ -47,7 +48,7 @@ export abstract class Resource {
     this.entry = {
       id: ++context.resourcesMade,
       kind,
-      resource: new WeakRef(this),
+      resource: weakly(this),
       bytes: 0,
       resident: 0,
       copies: 0,

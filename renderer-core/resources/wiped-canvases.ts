@@ -1,6 +1,7 @@
 import type { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import { tagOf } from '../gl/pixel-types.ts';
+import { timing, type Weak, weakly } from '../platform.ts';
 
 /**
  * A real crash also wipes accelerated 2D canvases. A page that never heard of the loss goes on adding to its glyph
@@ -10,7 +11,7 @@ interface Source {
   state: 'whole' | 'lost' | 'marked';
   reported: boolean;
   /** The latest upload, in case the browser tells of the wipe only after it. */
-  last?: { time: number; surfaces: WeakRef<Surface>[] };
+  last?: { time: number; surfaces: Weak<Surface>[] };
 }
 
 /** Too faint to see, on a transparent canvas or an opaque one. */
@@ -68,7 +69,7 @@ function watch(canvas: OffscreenCanvas): Source {
   canvas.addEventListener('contextlost', () => {
     source.state = 'lost';
     const { time = -LATE_NOTICE_MS, surfaces = [] } = source.last ?? {};
-    if (performance.now() - time < LATE_NOTICE_MS)
+    if (timing.now() - time < LATE_NOTICE_MS)
       taint(
         source,
         surfaces.flatMap((surface) => surface.deref() ?? []),
@@ -89,6 +90,6 @@ export function checkForWipe(image: TexImageSource, surfaces: Surface[]): void {
   if (source.state === 'marked' && !isStillMarked(canvas)) source.state = 'whole';
   if (source.state !== 'whole') taint(source, surfaces);
   else if (isHidingLoss(surfaces[0].context)) {
-    source.last = { time: performance.now(), surfaces: surfaces.map((surface) => new WeakRef(surface)) };
+    source.last = { time: timing.now(), surfaces: surfaces.map((surface) => weakly(surface)) };
   }
 }
