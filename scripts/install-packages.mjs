@@ -1,18 +1,24 @@
-// Plain JavaScript with no imports from npm, since it runs on a fresh clone.
+// Installs the packages of each folder named, unless they are there. Plain JavaScript, since it runs on a fresh clone.
 import { execSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 
-const read = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {});
-const { packages } = read('package-lock.json');
-const { dependencies, devDependencies } = read('package.json');
+function lacksPackages(folder) {
+  const read = (file) => {
+    const place = path.join(folder, file);
+    return existsSync(place) ? JSON.parse(readFileSync(place, 'utf8')) : {};
+  };
+  const { packages } = read('package-lock.json');
+  const { dependencies, devDependencies } = read('package.json');
+  return Object.keys({ ...dependencies, ...devDependencies })
+    .map((name) => `node_modules/${name}`)
+    .some((installed) => read(`${installed}/package.json`).version !== packages[installed]?.version);
+}
 
-const missing = Object.keys({ ...dependencies, ...devDependencies })
-  .map((name) => `node_modules/${name}`)
-  .some((folder) => read(`${folder}/package.json`).version !== packages[folder]?.version);
-
-if (missing) {
-  console.log('Installing npm packages...');
+for (const folder of process.argv.slice(2).filter(lacksPackages)) {
+  console.log(`Installing the npm packages of ${path.join(folder, 'package.json')}...`);
   execSync('npm install --no-save --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error', {
+    cwd: folder,
     stdio: 'inherit',
   });
 }

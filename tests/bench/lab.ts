@@ -4,7 +4,7 @@ import { sceneUrl } from '../engines/scenes.ts';
 import { layerScript } from '../support/gpu.ts';
 import { BLANK, ROOT } from '../support/server.ts';
 
-const read = (file) => readFileSync(path.join(ROOT, file), 'utf8');
+const read = (file) => readFileSync(path.join(ROOT, 'tests/engines/node_modules', file), 'utf8');
 
 // Left to itself, webgl-lint stops checking after 1,000 draws.
 const LINT_SETTINGS = `document.currentScript.dataset.gmanDebugHelper = '{"maxDrawCalls": 0, "throwOnError": false}';`;
@@ -14,9 +14,9 @@ export const TOOLS = {
   native: () => '',
   observe: () => layerScript({ mode: 'observe' }),
   protect: () => layerScript({ mode: 'protect' }),
-  'webgl-memory': () => read('node_modules/webgl-memory/webgl-memory.js'),
-  spector: () => `${read('node_modules/spectorjs/dist/spector.bundle.js')}\n;new SPECTOR.Spector().spyCanvases();`,
-  'webgl-lint': () => LINT_SETTINGS + read('node_modules/webgl-lint/webgl-lint.js'),
+  'webgl-memory': () => read('webgl-memory/webgl-memory.js'),
+  spector: () => `${read('spectorjs/dist/spector.bundle.js')}\n;new SPECTOR.Spector().spyCanvases();`,
+  'webgl-lint': () => LINT_SETTINGS + read('webgl-lint/webgl-lint.js'),
 };
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

@@ -30,7 +30,7 @@ test('in Firefox, protect brings back a three.js scene that is drawn once, three
     server,
     'protect',
     `<canvas id="canvas" width="128" height="128"></canvas><script type="module">
-      import * as THREE from '/node_modules/three/build/three.module.js';
+      import * as THREE from '/tests/engines/node_modules/three/build/three.module.js';
       const renderer = new THREE.WebGLRenderer({ canvas });
       const map = new THREE.DataTexture(Uint8Array.from({ length: 256 }, (_, index) => index * 37), 8, 8);
       map.needsUpdate = true;

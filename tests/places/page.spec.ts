@@ -43,7 +43,7 @@ test('installed late, the layer says that it can only observe the older context'
 const TOOLS = {
   'Spector.js': {
     async load(page) {
-      await page.addScriptTag({ url: '/node_modules/spectorjs/dist/spector.bundle.js' });
+      await page.addScriptTag({ url: '/tests/engines/node_modules/spectorjs/dist/spector.bundle.js' });
       await page.evaluate('globalThis.spector = new SPECTOR.Spector(); spector.spyCanvases()');
     },
     works: () =>
@@ -53,7 +53,7 @@ const TOOLS = {
       }),
   },
   'webgl-memory': {
-    load: (page) => page.addScriptTag({ url: '/node_modules/webgl-memory/webgl-memory.js' }),
+    load: (page) => page.addScriptTag({ url: '/tests/engines/node_modules/webgl-memory/webgl-memory.js' }),
     works() {
       const bytes = () => gl.getExtension('GMAN_webgl_memory').getMemoryInfo().memory.buffer;
       const before = bytes();

@@ -1,7 +1,7 @@
 import { MapLibreMap, setWorkerUrl } from 'maplibre-gl';
 import { run } from './page.js';
 
-setWorkerUrl('/node_modules/maplibre-gl/dist/maplibre-gl-worker.mjs');
+setWorkerUrl('/tests/engines/node_modules/maplibre-gl/dist/maplibre-gl-worker.mjs');
 
 const fields = Array.from({ length: 24 }, (_, index) => {
   const [x, y] = [(index % 6) * 20 - 60, Math.floor(index / 6) * 20 - 40];
