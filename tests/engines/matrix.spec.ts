@@ -1,95 +1,100 @@
-import { isDeepStrictEqual } from 'node:util';
-import { checkVerdict } from '../diagnosis/engine-verdict.ts';
+import { writeFileSync } from 'node:fs';
+import { checkObservedVerdict, protectedVerdict, waitForVerdicts } from '../diagnosis/engine-verdict.ts';
 import { crashGpu } from '../support/gpu.ts';
 import { colourCount, expect, test } from '../support/test.ts';
 import { engineScenes } from './scenes.ts';
 import { FULL, Trial } from './trial.ts';
 
-const TOLERANCE = 0.001;
 /** Content that only the GPU has is promised safe about a second after its last write. */
 const SETTLE_MS = 1200;
 
-const percent = (share) => `${Number((share * 100).toFixed(2))}%`;
 const report = (type, description) => test.info().annotations.push({ type, description });
+const keep = (name, picture) => writeFileSync(test.info().outputPath(`${name}.png`), picture);
 
+function describe(trial, changed) {
+  if (trial.numbers) return changed === 0 ? 'right numbers' : 'wrong numbers';
+  return `${Number((changed * 100).toPrecision(4))}%${trial.exceptions.length > 0 ? ', throws' : ''}`;
+}
+
+/** Stops scenes that build up at one step, and expects of them the picture of a page that got there with no crash. */
+async function stopTogether(trials, open) {
+  const step = Math.max(...(await Promise.all(trials.map((trial) => trial.pause())))) + 1;
+  const untouched = await open('none');
+  await Promise.all([untouched, ...trials].map((trial) => trial.stopAt(step)));
+  const picture = await untouched.screenshot();
+  for (const trial of trials) trial.picture = picture;
+  await untouched.close();
+}
+
+/** Gives the share of the result that is wrong without the layer. */
 async function checkUnprotected(trial, { unprotected, throws }) {
-  if (trial.numbers) {
-    const right = isDeepStrictEqual(await trial.compute(), trial.numbers);
-    report('unprotected', right ? 'right numbers' : 'wrong numbers');
-    expect(right).toBe(unprotected === 'recovers');
-    return;
-  }
-  if (unprotected === 'recovers') await expect.poll(() => trial.changed()).toBeLessThanOrEqual(TOLERANCE);
+  if (unprotected === 'recovers') await expect.soft.poll(() => trial.changed(), 'wrong when unprotected').toBe(0);
   const changed = await trial.changed();
-  report('unprotected', percent(changed) + (trial.exceptions.length > 0 ? ', throws' : ''));
-  if (unprotected !== 'recovers') expect(changed).toBeGreaterThan(0.1);
-  if (throws) expect(trial.exceptions).toContain(throws);
+  keep('unprotected', trial.lastSeen);
+  report('unprotected', describe(trial, changed));
+  if (unprotected !== 'recovers') expect.soft(changed, 'wrong when unprotected').toBeGreaterThan(0.1);
+  if (throws) expect.soft(trial.exceptions).toContain(throws);
+  return changed;
 }
 
-/** The crash wipes a 2D canvas that the engine goes on using, which only the engine can paint again. */
-async function checkHandedOver(trial, cycle) {
-  await expect.poll(() => trial.events('contextRestored').then((events) => events.at(-1)?.cycle)).toBe(cycle);
-  await expect.poll(() => trial.changedOnRedraw()).toBeLessThanOrEqual(TOLERANCE);
-  const reasons = (await trial.events('handOver')).map(({ reason }) => reason);
-  report(`cycle ${cycle}`, percent(await trial.changed()) + (reasons.length > 0 ? ', handed over' : ''));
-  expect(reasons.filter((reason) => reason !== 'contentLost')).toEqual([]);
-  expect(await trial.lossesHeard(), 'loss events that reached the engine').toBe(reasons.length);
-  expect(trial.exceptions).toEqual([]);
-  expect(await trial.newGlErrors()).toEqual([]);
-}
+async function checkProtected(trial, { crash, redraw, unprotected }) {
+  const standing = await trial.changed();
+  keep(`expected-${crash}`, trial.picture);
+  keep(`protected-${crash}`, trial.lastSeen);
+  const changed = redraw ? Math.max(standing, await trial.changedOnRedraw()) : standing;
+  if (changed > standing) keep(`redrawn-${crash}`, trial.lastSeen);
+  const { verdict, recoveredBy, reason } = await protectedVerdict(trial.page, crash);
+  report(`cycle ${crash}`, describe(trial, changed));
+  report('verdict', verdict);
 
-async function checkProtected(trial, cycle, cycles) {
-  await expect.poll(() => trial.events('contextRestored').then((events) => events.at(-1)?.cycle)).toBe(cycle);
-  if (trial.numbers) {
-    expect(await trial.compute()).toEqual(trial.numbers);
-    report(`cycle ${cycle}`, 'right numbers');
-  } else {
-    const changed = await trial.changed();
-    // The second loss then meets the kept picture, and the third a freshly drawn one.
-    const worst = cycle === 1 && cycles > 1 ? changed : Math.max(changed, await trial.changedOnRedraw());
-    report(`cycle ${cycle}`, percent(worst));
-    expect(worst, `pixels changed after crash ${cycle}`).toBeLessThanOrEqual(TOLERANCE);
-  }
-  expect(await trial.events('handOver')).toEqual([]);
-  expect(await trial.lossesHeard(), 'loss events that reached the engine').toBe(0);
-  expect(new Set((await trial.events('contextRestored')).map((event) => event.recoveredBy))).toEqual(
-    new Set(['layer']),
-  );
-  expect(trial.exceptions).toEqual([]);
-  expect(await trial.newGlErrors()).toEqual([]);
+  const said = `"${verdict}" (${reason})`;
+  expect.soft(changed, `wrong after crash ${crash}, against unprotected`).toBeLessThanOrEqual(unprotected);
+  expect.soft(verdict === 'recovered', `${said} agrees with ${describe(trial, changed)}`).toBe(changed === 0);
+  expect.soft(changed, `wrong after crash ${crash}`).toBe(0);
+  expect.soft(await trial.events('handOver')).toEqual([]);
+  expect.soft(await trial.lossesHeard(), 'loss events that reached the engine').toBe(0);
+  const restorers = (await trial.events('contextRestored')).map((event) => event.recoveredBy);
+  expect.soft(new Set([recoveredBy, ...restorers])).toEqual(new Set(['layer']));
+  expect.soft(trial.exceptions).toEqual([]);
+  expect.soft(await trial.newGlErrors()).toEqual([]);
 }
 
 test.afterEach(({ browser }) => Promise.all(browser.contexts().map((context) => context.close())));
 
 for (const scene of engineScenes) {
-  const cycles = FULL || scene.alwaysThrice ? 3 : 1;
-  test(`${scene.title} survives ${cycles > 1 ? 'three GPU crashes' : 'a GPU crash'} when protected`, async ({
+  const crashes = FULL || scene.alwaysThrice ? 3 : 1;
+  test(`${scene.title} survives ${crashes > 1 ? 'three GPU crashes' : 'a GPU crash'} when protected`, async ({
     browser,
     server,
   }) => {
     test.slow();
     report('scene', scene.title);
-    const observed = await Trial.open(browser, server, scene.id, 'observe');
-    const guarded = await Trial.open(browser, server, scene.id, 'protect');
-    const bare = await Trial.open(browser, server, scene.id, 'none');
-    await bare.start();
-    await guarded.start();
+    const open = (mode) => Trial.open(browser, server, scene.id, mode);
+    const [observed, guarded, bare] = [await open('observe'), await open('protect'), await open('none')];
+    await Promise.all([observed, guarded, bare].map((trial) => trial.start()));
     expect(guarded.numbers ? new Set(guarded.numbers).size : colourCount(guarded.picture)).toBeGreaterThan(20);
     expect(guarded.picture.equals(bare.picture), 'the layer changes nothing before a loss').toBe(true);
     await guarded.page.waitForTimeout(SETTLE_MS);
 
     // One crash hits all three pages.
+    await guarded.expectToMove();
     await crashGpu(bare.page);
-    await checkUnprotected(bare, scene);
-    await bare.page.close();
-    await checkVerdict(observed.page, scene);
-    await observed.page.close();
-    const check = scene.reusesWipedCanvas ? checkHandedOver : checkProtected;
-    await check(guarded, 1, cycles);
+    await checkObservedVerdict(observed.page, scene);
+    await observed.close();
+    await waitForVerdicts(guarded.page, 1);
+    if (guarded.builds) await stopTogether([bare, guarded], open);
+    const unprotected = await checkUnprotected(bare, scene);
+    await bare.close();
+    // With no redraw here, the second loss meets the kept picture, and the third a freshly drawn one.
+    await checkProtected(guarded, { crash: 1, redraw: crashes === 1, unprotected });
 
-    for (let cycle = 2; cycle <= cycles; cycle++) {
+    for (let crash = 2; crash <= crashes && test.info().errors.length === 0; crash++) {
+      await guarded.resume();
+      await guarded.expectToMove();
       await crashGpu(guarded.page);
-      await check(guarded, cycle, cycles);
+      await waitForVerdicts(guarded.page, crash);
+      if (guarded.builds) await stopTogether([guarded], open);
+      await checkProtected(guarded, { crash, redraw: true, unprotected });
     }
   });
 }

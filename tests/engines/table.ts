@@ -3,6 +3,7 @@ const COLUMNS = {
   unprotected: 'Unprotected',
   'cycle 1': 'Protected',
   'cycle 3': 'After three crashes',
+  verdict: 'Verdict',
 };
 
 /** A Playwright reporter that prints the matrix as a Markdown table. */
@@ -10,7 +11,9 @@ export default class Table {
   rows = [[...Object.values(COLUMNS), 'Result'], Array(Object.keys(COLUMNS).length + 1).fill('---')];
 
   onTestEnd(_test, { annotations, status }) {
-    const cells = Object.keys(COLUMNS).map((type) => annotations.find((note) => note.type === type)?.description ?? '');
+    const cells = Object.keys(COLUMNS).map(
+      (type) => annotations.findLast((note) => note.type === type)?.description ?? '',
+    );
     this.rows.push([...cells, status]);
   }
 

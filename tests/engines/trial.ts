@@ -1,10 +1,13 @@
 import { frames } from '../support/gpu.ts';
 import { difference } from '../support/pictures.ts';
+import { expect } from '../support/test.ts';
 import { openScene } from './scenes.ts';
 
 /** `npm test` runs a shorter form. */
 export const FULL = process.env.npm_lifecycle_event === 'engines';
 const SCENE = { x: 0, y: 0, width: 400, height: 300 };
+/** A scene that builds up takes these at once, so that it has much to lose. */
+const FIRST_STEPS = 120;
 
 /** Runs before the scene: counts the loss events that reach an ordinary listener, and keeps contexts for `getError`. */
 function listenAsThePageDoes() {
@@ -55,7 +58,9 @@ export class Trial {
   }
 
   async start() {
-    this.picture = await this.page.screenshot({ clip: SCENE });
+    this.builds = await this.page.evaluate(() => Boolean(scene.steps));
+    if (this.builds) await this.stopAt(FIRST_STEPS);
+    this.picture = await this.screenshot();
     this.numbers = await this.compute();
     this.oldErrors = new Set(await this.glErrors());
     await this.page.evaluate(() => {
@@ -63,15 +68,48 @@ export class Trial {
       window.events = [];
       window.vitals?.on('*', (event) => events.push(event));
     });
+    await this.resume();
+  }
+
+  screenshot() {
+    return this.page.screenshot({ clip: SCENE });
+  }
+
+  /** A scene that builds up must be in mid-stroke when the crash comes. */
+  async expectToMove() {
+    if (!this.builds) return;
+    const step = () => this.page.evaluate(() => scene.steps.count);
+    await expect.poll(step, { intervals: [50] }).toBeGreaterThan((await step()) + 2);
+  }
+
+  /** Stops a scene that builds up, and gives the step that it had reached. */
+  pause() {
+    return this.page.evaluate(() => {
+      scene.steps.stopAt(scene.steps.count);
+      return scene.steps.count;
+    });
+  }
+
+  /** A page whose loop has ended never gets there, so this waits for frames and not for the step. */
+  async stopAt(step) {
+    await this.page.evaluate((step) => scene.steps.stopAt(step), step);
+    await frames(this.page, 3);
+  }
+
+  resume() {
+    return this.page.evaluate(() => scene.steps?.resume());
   }
 
   compute() {
     return this.page.evaluate(() => scene.compute?.());
   }
 
-  /** The share of pixels that differ from the start. */
+  /** The share of pixels that differ from `picture`, which is what the page should show, or of wrong numbers. */
   async changed() {
-    return difference(this.picture, await this.page.screenshot({ clip: SCENE }));
+    this.lastSeen = await this.screenshot();
+    if (!this.numbers) return difference(this.picture, this.lastSeen);
+    const numbers = await this.compute();
+    return this.numbers.filter((number, index) => number !== numbers[index]).length / this.numbers.length;
   }
 
   /** A kept picture could hide a broken context from `changed`, so the engine is made to paint again. */
@@ -90,6 +128,10 @@ export class Trial {
 
   async newGlErrors() {
     return (await this.glErrors()).filter((error) => !this.oldErrors.has(error));
+  }
+
+  close() {
+    return this.page.close();
   }
 
   lossesHeard() {

@@ -1,6 +1,6 @@
 /**
- * Starts the scene named in the URL. A scene draws the same picture on every frame, and may return:
- * `draw()`, which paints one more frame, and `compute()`, which reads numbers back.
+ * Starts the scene named in the URL. A scene may return `draw()`, which paints one more frame, and `compute()`, which
+ * reads numbers back. It draws the same picture on every frame, unless it builds up over frames and returns `steps`.
  * With `loop=false` a scene that has a render loop leaves it off, for the benchmark to drive.
  */
 export function run(scenes) {
