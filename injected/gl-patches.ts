@@ -6,12 +6,14 @@ import { callFor } from '../renderer-core/calls/table.ts';
 import type { Context } from '../renderer-core/context.ts';
 import type { Native, RawContext } from '../renderer-core/gl/driver.ts';
 import { notify } from '../renderer-core/host.ts';
-import { extensionOf } from '../renderer-core/resources/extensions.ts';
+import { useMethod } from '../renderer-core/resources/extension-use.ts';
+import { extensionOf, isLoseExtension } from '../renderer-core/resources/extensions.ts';
 import { boundary } from '../renderer-core/stack.ts';
 import { contextOf } from './context-stamp.ts';
 import { fastPath } from './fast-paths.ts';
 import { lightPath } from './light-paths.ts';
 import { Patcher } from './patcher.ts';
+import { watchXrLayers } from './xr-layers.ts';
 
 type Finder = (receiver: object, call: Call) => Context | null | undefined;
 
@@ -20,7 +22,15 @@ function contextOfExtension(receiver: object, call: Call): Context | undefined {
   if (!extension) return;
   const { context, era, name } = extension;
   if (contextOf(context.raw) !== context) return;
-  if (era === context.era || receiver === context.loseExtension) return context;
+  // The loss extension outlives a loss. Where the browser has disconnected it, the page may not know that there was one.
+  if (
+    isLoseExtension(name) &&
+    (receiver === context.loseExtension || context.mode === 'protect' || era === context.era)
+  )
+    return context;
+  if (era === context.era) useMethod(extension, call);
+  // Using it may have handed the context over.
+  if (era === context.era) return context;
   if (context.phase !== 'lost') notify('deadExtensionUse', context, name, call);
 }
 
@@ -57,6 +67,7 @@ export class GlPatches {
     for (const api of [globalThis.WebGLRenderingContext, globalThis.WebGL2RenderingContext]) {
       if (api) this.patchPrototype(api.prototype, find);
     }
+    watchXrLayers(this.patcher);
   }
 
   /** Extension prototypes are not global, so each is patched when its first object appears. */

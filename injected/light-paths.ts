@@ -1,6 +1,7 @@
 // biome-ignore-all lint/complexity/noArguments: overloads depend on the argument count, and rest arrays are garbage
 import type { Call } from '../renderer-core/calls/call.ts';
 import type { Native } from '../renderer-core/gl/driver.ts';
+import type { ExtensionWatch } from '../renderer-core/resources/extension-use.ts';
 import { resourceOf } from '../renderer-core/resources/resource.ts';
 import { stateCalls } from '../renderer-core/resources/state.ts';
 import { contextOf } from './context-stamp.ts';
@@ -8,6 +9,9 @@ import { contextOf } from './context-stamp.ts';
 /** Besides the state setters, these only change the shadow, so they need not even ask whether the context is lost. */
 const BINDINGS =
   /^(bind(?!Attrib)|activeTexture|useProgram|texParameter|vertexAttrib(I?Pointer|Divisor)|(en|dis)ableVertex)/;
+
+const namesWatched = ({ enums }: ExtensionWatch, a: unknown, b: unknown, c: unknown, d: unknown): boolean =>
+  enums.has(a as number) || enums.has(b as number) || enums.has(c as number) || enums.has(d as number);
 
 /**
  * A wrapper for a call that takes up to six numbers and at most one object. When none of them needs converting, it
@@ -37,6 +41,7 @@ export function lightPath(call: Call, native: Native, general: Native): Native |
     if (
       !context ||
       context.fastEpoch < 0 ||
+      (context.shadow.watch !== null && namesWatched(context.shadow.watch, a, b, c, d)) ||
       arguments.length < count ||
       (resource !== null && (resource === undefined || resource.epoch !== context.fastEpoch || resource.deleted)) ||
       !(isPlain(a, 0) && isPlain(b, 1) && isPlain(c, 2) && isPlain(d, 3) && isPlain(e, 4) && isPlain(f, 5))

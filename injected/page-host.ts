@@ -118,6 +118,8 @@ export class PageHost implements Host {
     if (used)
       context.stopProtecting('installedLate', 'This context is older than the layer, which can only observe it.');
     notify('created', context);
+    // Its GPU process died as it was made, so none of its limits are known.
+    if (context.protecting && !context.fixedAnswers) noticeLoss(context);
     return context;
   }
 

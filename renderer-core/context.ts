@@ -1,5 +1,6 @@
 import { Clock } from './clock.ts';
-import type { Canvas, Driver, RawContext } from './gl/driver.ts';
+import { type Canvas, type Driver, isAlive, type RawContext } from './gl/driver.ts';
+import { type FixedAnswers, readFixedAnswers } from './gl/fixed-answers.ts';
 import type { Condition } from './gl/formats.ts';
 import { readGpuInfo } from './gl/gpu-info.ts';
 import { type Host, notify } from './host.ts';
@@ -45,6 +46,8 @@ export class Context {
   /** The driver that calls go to: `home`, or the stand-in's. */
   gl!: Driver;
   gpu!: GpuInfo;
+  /** Null in `observe`, and for as long as `gpu` comes from a GPU process that was already dead. */
+  fixedAnswers: FixedAnswers | null = null;
   mode: Mode;
   /** Why a loss would have to be handed over. */
   unprotected: { reason: 'unmodelled' | 'installedLate'; detail: string } | null = null;
@@ -64,8 +67,8 @@ export class Context {
   readonly canvas: Canvas;
   readonly webgl2: boolean;
   readonly attributes: WebGLContextAttributes;
-  /** Taken at creation, since a lost context gives no extensions. */
-  readonly loseExtension: WEBGL_lose_context | null;
+  /** Taken beforehand, since a lost context gives no extensions. */
+  loseExtension: WEBGL_lose_context | null = null;
   readonly collector: Collector<LedgerEntry>;
   /** Errors that we took from the driver and owe to the page. */
   readonly errors = new Set<number>();
@@ -92,7 +95,6 @@ export class Context {
     this.collector = onCollection((entry) => forgetCollected(this, entry));
     this.useHome();
     this.attributes = this.gl.getContextAttributes() ?? {};
-    this.loseExtension = this.gl.getExtension('WEBGL_lose_context');
     recordInitialState(this);
     this.refreshFastPaths();
   }
@@ -122,7 +124,16 @@ export class Context {
     this.useDriver(this.raw);
     this.home = this.gl;
     const gpu = readGpuInfo(this.raw, this.gl);
-    if (!this.gpu || !this.gl.isContextLost()) this.gpu = gpu;
+    const fixedAnswers = this.mode === 'protect' ? readFixedAnswers(this.gl) : null;
+    this.takeLoseExtension();
+    if (isAlive(this.gl)) Object.assign(this, { gpu, fixedAnswers });
+    else this.gpu ??= gpu;
+  }
+
+  /** WebKit disconnects the object from its context at a real loss, and then has a new one to give. */
+  takeLoseExtension(): void {
+    if (!this.home.isContextLost())
+      this.loseExtension = this.home.getExtension('WEBGL_lose_context') ?? this.loseExtension;
   }
 
   enter(phase: Phase): void {
@@ -140,13 +151,13 @@ export class Context {
     if (!fast) this.drawReady = false;
   }
 
-  /** Whether the page has enabled an extension whose name matches. */
+  /** Whether the page has enabled an extension whose name matches, and the present GPU has it. */
   has(condition: Condition): boolean {
     if (typeof condition === 'boolean') return condition;
     const { conditions, extensions } = this.shadow;
     let met = conditions.get(condition);
     if (met === undefined) {
-      met = [...extensions.keys()].some((name) => RegExp(condition, 'i').test(name));
+      met = [...extensions.values()].some(({ name, absent }) => !absent && RegExp(condition, 'i').test(name));
       conditions.set(condition, met);
     }
     return met;

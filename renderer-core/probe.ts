@@ -1,8 +1,10 @@
 import type { Context } from './context.ts';
 import * as GL from './gl/constants.ts';
-import type { Driver } from './gl/driver.ts';
+import { type Driver, isAlive } from './gl/driver.ts';
 import { notify } from './host.ts';
 import { handleLateFailure } from './memory/repair.ts';
+import { noticeLoss } from './recovery/lifecycle.ts';
+import { watchError } from './resources/extension-use.ts';
 
 /** A broken driver can report errors for ever. */
 const MAX_DRAIN = 32;
@@ -25,6 +27,24 @@ export function takeErrors(gl: Driver): Set<number> {
   return codes;
 }
 
+/** Asks whether the GPU process is dead, at the cost of a round trip, and begins the outage if so. */
+export function foundDead(context: Context): boolean {
+  const { phase, protecting, gl } = context;
+  if (!protecting || (phase !== 'live' && phase !== 'standIn') || isAlive(gl)) return false;
+  noticeLoss(context);
+  return true;
+}
+
+/** A dead GPU process refuses good calls. The page is not to hear that, and the shadow is not to go by it. */
+export function dropDyingErrors(context: Context, codes: Set<number>): Set<number> {
+  const { protecting, gl } = context;
+  if (!codes.size || !protecting || gl.isContextLost() || isAlive(gl)) return codes;
+  // It may also be why the process died.
+  if (codes.has(GL.OUT_OF_MEMORY)) notify('error', context, GL.OUT_OF_MEMORY);
+  codes.clear();
+  return codes;
+}
+
 /** Puts errors where the page's next `getError` finds them. */
 export function oweErrors(context: Context, codes: Iterable<number>): void {
   for (const code of codes) {
@@ -38,6 +58,7 @@ export function oweErrors(context: Context, codes: Iterable<number>): void {
 export function drainErrors(context: Context, codes = new Set<number>()): void {
   const { memory } = context;
   const emptied = readQueue(context.gl, codes);
+  dropDyingErrors(context, codes);
   try {
     if (codes.has(GL.OUT_OF_MEMORY)) handleLateFailure(context, emptied);
   } catch (error) {
@@ -51,7 +72,7 @@ export function drainErrors(context: Context, codes = new Set<number>()): void {
 export function errorsOf(context: Context, method: string, args: unknown[]): Set<number> {
   drainErrors(context);
   context.gl[method](...args);
-  return takeErrors(context.gl);
+  return dropDyingErrors(context, takeErrors(context.gl));
 }
 
 /** `getError` waits for the GPU, so it runs once after a burst, and seldom on a page that never rests. */
@@ -63,10 +84,11 @@ export function probeIfDue(context: Context, now: number, idle: boolean): void {
   clock.probedAt = now;
   clock.allocatedSinceProbe = false;
   drainErrors(context);
+  if (context.errors.size) watchError(context);
 }
 
-/** The page's `getError`. GL keeps one flag per code, so an error that recurred since the probe comes once. */
-export function nextError(context: Context): number {
+/** GL keeps one flag per code, so an error that recurred since the probe comes once. */
+function takeNextError(context: Context): number {
   const { errors } = context;
   if (context.phase !== 'waiting') {
     if (errors.size) drainErrors(context);
@@ -74,7 +96,7 @@ export function nextError(context: Context): number {
       const code = context.gl.getError();
       if (code === GL.CONTEXT_LOST_WEBGL && context.protecting && context.phase !== 'lost') return GL.NO_ERROR;
       if (code === GL.OUT_OF_MEMORY) drainErrors(context, new Set([code]));
-      else {
+      else if (!code || !foundDead(context)) {
         if (code) notify('error', context, code);
         else context.memory.confirmed = context.memory.allocations;
         return code;
@@ -84,4 +106,13 @@ export function nextError(context: Context): number {
   const [code = GL.NO_ERROR] = errors;
   errors.delete(code);
   return code;
+}
+
+/** The page's `getError`. */
+export function nextError(context: Context): number {
+  const code = takeNextError(context);
+  if (!code || context.phase === 'lost') return code;
+  const { era } = context;
+  watchError(context);
+  return context.era === era ? code : takeNextError(context);
 }

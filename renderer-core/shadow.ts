@@ -2,6 +2,7 @@ import type { Content } from './content/content.ts';
 import type { Picture } from './content/picture.ts';
 import type { Batch } from './content/readback.ts';
 import type { Buffer, BufferRange } from './resources/buffers.ts';
+import type { ExtensionWatch } from './resources/extension-use.ts';
 import type { Extension } from './resources/extensions.ts';
 import { type Framebuffer, FramebufferState } from './resources/framebuffers.ts';
 import type { Program } from './resources/programs.ts';
@@ -24,6 +25,7 @@ export class Shadow {
   copies = 0;
 
   readonly extensions = new Map<string, Extension>();
+  watch: ExtensionWatch | null = null;
   readonly conditions = new Map<string, boolean>();
   readonly state = new Map<number, StateSlot>();
   stateOrder = 0;

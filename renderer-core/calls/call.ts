@@ -5,6 +5,9 @@ type Values = any[];
 
 export type Handler = (context: Context, ...values: Values) => unknown;
 
+/** Whether a result is one that a dead GPU process would give too. It gets the call's first two arguments. */
+export type Doubt = (context: Context, result: unknown, ...values: Values) => boolean;
+
 /** What the layer does about one WebGL method. Handlers get the arguments as the signature converts them. */
 export interface CallSpec {
   /**
@@ -26,8 +29,8 @@ export interface CallSpec {
   answer?: Handler;
   /** An answer during a hidden outage that needs no stand-in; undefined asks for one. */
   whileWaiting?: Handler;
-  /** Whether this result is one that a dead GPU process would give too. */
-  doubtful?: (context: Context, result: unknown, ...values: Values) => boolean;
+  /** Takes the place of the usual doubt, which is of any blank result. See `doubts.ts`. */
+  doubtful?: Doubt;
   /** Takes over the whole call, in every phase. */
   run?: (context: Context, call: Call, args: unknown[]) => unknown;
   /** The overload for when there are no more arguments than its signature has. */

@@ -4,9 +4,10 @@ import { isAlive, type Native } from '../gl/driver.ts';
 import { notify } from '../host.ts';
 import { runAllocation } from '../memory/allocation.ts';
 import { timing } from '../platform.ts';
-import { errorsOf } from '../probe.ts';
+import { errorsOf, foundDead } from '../probe.ts';
 import { noticeLoss } from '../recovery/lifecycle.ts';
 import { callWhileWaiting, followCanvasSize } from '../recovery/outage.ts';
+import { useUnmodelled, watchCall } from '../resources/extension-use.ts';
 import { backingOf, type Resource, resourceOf } from '../resources/resource.ts';
 import { slotOf } from '../resources/uniforms.ts';
 import { returnList, takeList } from './argument-lists.ts';
@@ -30,13 +31,16 @@ export function dispatch(context: Context, method: Call, args: unknown[]): unkno
   if (context.phase === 'lost') notify('callWhileLost', context, call, args);
   if (call.command) context.clock.touch();
   const start = call.blocking ? timing.now() : 0;
-  const result = call.run ? call.run(context, call, args) : route(context, call, args);
+  let result = call.run ? call.run(context, call, args) : route(context, call, args);
+  // A dying GPU process may refuse to make an object.
+  if (call.run && result === null && foundDead(context)) result = call.run(context, call, args);
   if (start && context.phase === 'live') notify('waited', context, call, timing.now() - start);
   return result;
 }
 
 export function route(context: Context, call: Call, args: unknown[]): unknown {
-  if (context.phase === 'lost') return context.home[call.name](...args);
+  // The page's own context lacks the methods of an extension that was enabled on the stand-in.
+  if (context.phase === 'lost') return context.home[call.name]?.(...args);
   if (context.phase === 'waiting') return callWhileWaiting(context, call, args);
   if (context.phase === 'standIn') followCanvasSize(context);
   return execute(context, call, args);
@@ -137,6 +141,9 @@ function guarded(context: Context, handler: Native | undefined, values: unknown[
 
 /** Makes the call on the present driver and records its effect. */
 export function execute(context: Context, call: Call, args: unknown[]): unknown {
+  const { watch } = context.shadow;
+  if (watch) guarded(context, watchCall, [context, watch, call, args]);
+  if (context.phase === 'lost') return route(context, call, args);
   const { phase, epoch } = context;
   const natives = takeList(args.length);
   const values = takeList(call.signature.length + 1);
@@ -155,10 +162,10 @@ export function execute(context: Context, call: Call, args: unknown[]): unknown 
     if (call.allocates) return runAllocation(context, call, natives, values);
     const result = context.gl[call.name](...natives);
     if (status === UNKNOWN_OBJECT) {
-      context.stopProtecting('unmodelled', `${call.name} was given an object that the layer did not see being made.`);
+      useUnmodelled(context, `${call.name} was given an object that the layer did not see being made.`);
     }
     if (!call.command && context.protecting) {
-      const doubted = accepted && call.doubtful?.(context, result, values[1], values[2]);
+      const doubted = accepted && isDoubtful(context, call, result, natives, values);
       if (doubted ? !isAlive(context.gl) : context.gl.isContextLost()) {
         noticeLoss(context);
         return route(context, call, args);
@@ -166,10 +173,29 @@ export function execute(context: Context, call: Call, args: unknown[]): unknown 
     }
     if (!accepted) return result;
     guarded(context, call.record, values);
-    return call.result ? resultOf(context, call, result, values) : result;
+    if (!call.result) return result;
+    const answer = resultOf(context, call, result, values);
+    // The handler asked GL for more, and found it dead.
+    return context.phase === phase ? answer : route(context, call, args);
   } finally {
+    if (watch?.draws) context.drawReady = false;
     returnList(natives);
     returnList(values);
+  }
+}
+
+function isDoubtful(context: Context, call: Call, result: unknown, natives: unknown[], values: unknown[]): boolean {
+  const converted = call.signature.length;
+  try {
+    return !!call.doubtful?.(
+      context,
+      result,
+      converted > 0 ? values[1] : natives[0],
+      converted > 1 ? values[2] : natives[1],
+    );
+  } catch (error) {
+    context.fault(error);
+    return false;
   }
 }
 

@@ -18,7 +18,9 @@ import { textureCalls } from '../resources/textures.ts';
 import { transformFeedbackCalls } from '../resources/transform-feedback.ts';
 import { uniformCalls } from '../resources/uniform-calls.ts';
 import { vertexArrayCalls } from '../resources/vertex-arrays.ts';
+import { xrCalls } from '../resources/xr.ts';
 import { type Call, type CallTable, named } from './call.ts';
+import { doubtFor, isBlank } from './doubts.ts';
 
 /** Every WebGL method that the layer knows. A test holds it against the browser's prototypes. */
 export const CALLS: CallTable = {
@@ -42,6 +44,11 @@ export const CALLS: CallTable = {
   ...uniformCalls,
   ...uploadCalls,
   ...vertexArrayCalls,
+  ...xrCalls,
 };
 
-export const callFor = (method: string): Call => named(method, CALLS[coreName(method)] ?? unknownCall);
+export function callFor(method: string): Call {
+  const name = coreName(method);
+  const spec = CALLS[name] ?? unknownCall;
+  return named(method, { ...spec, doubtful: doubtFor(name) ?? spec.doubtful ?? isBlank });
+}

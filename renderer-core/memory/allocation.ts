@@ -2,7 +2,7 @@ import type { Call } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { timing } from '../platform.ts';
-import { drainErrors, oweErrors, takeErrors } from '../probe.ts';
+import { drainErrors, dropDyingErrors, oweErrors, takeErrors } from '../probe.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { type Resource, renew } from '../resources/resource.ts';
 import type { Texture } from '../resources/textures.ts';
@@ -27,7 +27,7 @@ export function request({ memory }: Context, bytes: number, work: () => void): v
 export function tryOnce(context: Context, growth: number, work: () => void): Set<number> {
   const { memory, shadow, gl } = context;
   request(context, growth, work);
-  const errors = takeErrors(gl);
+  const errors = dropDyingErrors(context, takeErrors(gl));
   if (errors.has(GL.OUT_OF_MEMORY)) memory.noteFailure(shadow.resident, growth, true);
   else if (!errors.size && !gl.isContextLost()) {
     memory.proven = Math.max(memory.proven, shadow.resident + growth);

@@ -4,18 +4,23 @@ import { forgetPicture, wipe, wipeBeforeNextFrame } from '../content/picture.ts'
 import type { Context } from '../context.ts';
 import { isAlive, type RawContext } from '../gl/driver.ts';
 import { readGpuInfo } from '../gl/gpu-info.ts';
-import { bytesOf, tagOf } from '../gl/pixel-types.ts';
 import { type Timer, timing } from '../platform.ts';
-import { isObject } from '../stamp.ts';
+import { restoreCompatibility } from '../resources/xr.ts';
 import type { Cycle } from './cycle.ts';
 import { handOver } from './hand-over.ts';
+import { noteJournaled, noteReplayed } from './journal.ts';
+import { JournalCopies } from './journal-copies.ts';
 import { noticeLoss } from './lifecycle.ts';
 import { type Failure, rebuild } from './rebuild.ts';
+import { usedRanges } from './used-ranges.ts';
 
 /** A fuller journal moves to the stand-in. */
 const MAX_STEPS = 100_000;
 const MAX_BYTES = 64 * 2 ** 20;
-const MAX_STAND_INS = 2;
+/** Our own rebuild may be what kills them, and a browser blocks a site whose contexts keep dying. */
+const MAX_DEAD_STAND_INS = 4;
+/** A request that meets a GPU process as it dies is refused. The next one waits for the new process. */
+const MAX_REFUSALS = 8;
 
 /**
  * A loss that the page does not see. Its commands wait in the journal. When it needs an answer that only GL can
@@ -23,10 +28,15 @@ const MAX_STAND_INS = 2;
  */
 export class Outage {
   journal: (() => void)[] = [];
-  bytes = 0;
+  copies = new JournalCopies();
   standIn: RawContext | null = null;
   standInsMade = 0;
   rebuilds = 0;
+  private announceEnd = (): void => {};
+  /** Resolves once the context has been rebuilt or handed over. */
+  readonly over = new Promise<void>((resolve) => {
+    this.announceEnd = resolve;
+  });
   private deadline: Timer | undefined;
 
   constructor(
@@ -66,12 +76,14 @@ export class Outage {
     this.dropStandIn();
     this.context.outage = null;
     this.context.host.outageChanged();
+    this.announceEnd();
+    timing.queueMicrotask(() => restoreCompatibility(this.context));
   }
 
   /** Runs the journal. What another loss interrupts goes into that outage's journal. */
   replay(): void {
     const { context } = this;
-    this.bytes = 0;
+    this.copies = new JournalCopies();
     for (const step of this.journal.splice(0)) {
       if (context.phase !== 'waiting' && context.gl.isContextLost()) noticeLoss(context);
       if (context.phase === 'lost') return;
@@ -82,6 +94,7 @@ export class Outage {
         context.fault(error);
       }
     }
+    if (context.phase !== 'waiting') noteReplayed(context);
     context.clock.wake();
   }
 }
@@ -133,11 +146,20 @@ export function tryRebuild(context: Context, ...rest: [Cycle, Parameters<typeof 
   }
 }
 
+function makeStandIn(context: Context, outage: Outage): RawContext | null {
+  if (outage.standInsMade++ >= MAX_DEAD_STAND_INS) return null;
+  for (let refusals = 0; refusals < MAX_REFUSALS; refusals++) {
+    const standIn = context.host.createStandIn(context);
+    if (standIn) return standIn;
+  }
+  return null;
+}
+
 /** Returns whether the stand-in now serves. If not, the context has been handed over. */
 export function moveToStandIn(context: Context, method: string): boolean {
   const { outage } = context;
   while (outage && context.phase === 'waiting') {
-    const standIn = outage.standInsMade++ < MAX_STAND_INS && context.host.createStandIn(context);
+    const standIn = makeStandIn(context, outage);
     if (!standIn) {
       handOver(context, 'unanswerableQuery', `${method} needed a working context, and no second one could be had.`);
       break;
@@ -158,30 +180,19 @@ export function moveToStandIn(context: Context, method: string): boolean {
   return context.phase === 'standIn';
 }
 
-/** The page may change or free its memory straight after the call. Undefined for what only GL can take in. */
-function copyOf(value: object): object | undefined {
-  if (ArrayBuffer.isView(value))
-    return 'length' in value
-      ? (Reflect.apply(Uint8Array.prototype.slice, value, []) as object)
-      : bytesOf(value).slice();
-  if ('byteLength' in value) return new Uint8Array(value as ArrayBuffer).slice();
-  if (Symbol.iterator in value) return [...(value as Iterable<unknown>)];
-  return tagOf(value)?.startsWith('WebGL') ? value : undefined;
-}
-
 export function callWhileWaiting(context: Context, call: Call, args: unknown[]): unknown {
   const outage = context.outage as Outage;
   const run = (list: unknown[]): unknown =>
     call.command && call.run ? call.run(context, call, list) : route(context, call, list);
   // A lost context throws what the call would have thrown and does nothing else, except that it keeps a property.
   const tried = !call.run && (call.command || call.whileWaiting) && !call.name.startsWith('set ');
-  if (tried) context.home[call.name](...args);
+  if (tried) context.home[call.name]?.(...args);
   if (call.command) {
-    for (const value of args) outage.bytes += (isObject(value) && (value as ArrayBuffer).byteLength) || 0;
-    if (outage.bytes <= MAX_BYTES && outage.journal.length < MAX_STEPS) {
-      const copies = args.map((value) => (isObject(value) ? copyOf(value) : value));
-      if (copies.every((copy, index) => copy || !isObject(args[index])))
-        return void outage.journal.push(() => run(copies));
+    const { copies, journal } = outage;
+    const kept = journal.length < MAX_STEPS && copies.take(usedRanges(context, call.name, args), MAX_BYTES);
+    if (kept) {
+      noteJournaled(context, call, args);
+      return void journal.push(() => run(copies.unpack(kept)));
     }
   } else {
     const answer = call.whileWaiting?.(context, ...args);

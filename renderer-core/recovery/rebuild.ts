@@ -151,6 +151,7 @@ export function rebuild(context: Context, cycle: Cycle, gpu: GpuInfo, onDemand: 
     (name) => name.startsWith('MAX') && gpu.limits[name] < cycle.gpuBefore.limits[name],
   );
   if (lowered.length) return ['weakerGpu', `The new GPU has a lower ${lowered.join(', ')}.`];
+  if (shadow.watch?.absent.length) return ['weakerGpu', `The new GPU lacks ${shadow.watch.absent.join(', ')}.`];
   if (broken.length) return ['rebuildFailed', `${broken.length} of the programs no longer link.`];
   cycle.rebuildError = `The rebuild raised GL error 0x${[...errors][0].toString(16)}.`;
   return null;

@@ -2,15 +2,24 @@ import { type CallSpec, type CallTable, command, query } from '../calls/call.ts'
 import { forgetPicture } from '../content/picture.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
+import { precisionKey } from '../gl/fixed-answers.ts';
 import { enumOf } from '../gl/gpu-info.ts';
 import { nextError } from '../probe.ts';
 import { toHandle } from './resource.ts';
+import { compatibilityOf } from './xr.ts';
 
 /** Every browser gives a canvas up to this size a drawing buffer of the same size. */
 const UNCLAMPED_SIZE = 4096;
 
-function limitFor(context: Context, pname: number): number | undefined {
-  for (const name in context.limits) if (enumOf(context.raw, name) === pname) return context.limits[name];
+/** A parameter that no call can change. Undefined for any other. */
+export function fixedParameter(context: Context, pname: number): unknown {
+  const { fixedAnswers, gpu, raw } = context;
+  if (!fixedAnswers) return;
+  const answer = fixedAnswers.get(pname);
+  if (answer) return ArrayBuffer.isView(answer) ? (answer as Int32Array).slice() : answer;
+  if (pname === GL.UNMASKED_VENDOR_WEBGL && context.has('debug_renderer')) return gpu.vendor;
+  if (pname === GL.UNMASKED_RENDERER_WEBGL && context.has('debug_renderer')) return gpu.renderer;
+  for (const name in gpu.limits) if (enumOf(raw, name) === pname) return gpu.limits[name];
 }
 
 function answerParameter(context: Context, pname: number): unknown {
@@ -64,13 +73,20 @@ export const contextCalls: CallTable = {
   getParameter: query('u', {
     answer: answerParameter,
     result: toHandle,
-    whileWaiting: limitFor,
-    doubtful: (context, result, pname) => result === 0 && !!limitFor(context, pname),
+    whileWaiting: fixedParameter,
   }),
   getIndexedParameter: query('uu', { result: toHandle }),
   getInternalformatParameter: query(''),
-  getShaderPrecisionFormat: query(''),
-  getContextAttributes: query('', { whileWaiting: (context) => ({ ...context.attributes }) }),
+  getShaderPrecisionFormat: query('', {
+    whileWaiting: ({ fixedAnswers }, stage: number, precision: number) =>
+      stage ? (fixedAnswers?.get(precisionKey(stage, precision)) ?? undefined) : undefined,
+  }),
+  getContextAttributes: query('', {
+    whileWaiting: (context) => ({
+      ...context.attributes,
+      ...('xrCompatible' in context.attributes && { xrCompatible: compatibilityOf(context).granted }),
+    }),
+  }),
   flush: command(''),
   finish: command(''),
   // It cannot wait in the journal, since it changes what the size is answered from.

@@ -4,6 +4,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { notify } from '../host.ts';
 import { loseDeliberately } from '../recovery/lifecycle.ts';
+import { absentAndUsed, updateWatch, useUnmodelled } from './extension-use.ts';
 
 /** An extension that the page enabled. It keeps `handle`; calls on it go to the driver's methods. */
 export interface Extension {
@@ -11,6 +12,13 @@ export interface Extension {
   readonly name: string;
   readonly handle: object;
   readonly era: number;
+  readonly modelled: boolean;
+  /** Extensions that the browser enabled along with it. */
+  readonly implied: string[];
+  /** The page has called a method of it that does something. */
+  called: boolean;
+  /** The present GPU lacks it. */
+  absent: boolean;
 }
 
 /** Extensions whose state, objects and formats the shadow follows, without their vendor prefix. */
@@ -28,6 +36,16 @@ const MODELLED = `instanced_arrays blend_minmax clip_control color_buffer_float 
 
 export const isModelled = (name: string): boolean =>
   MODELLED.includes(name.toLowerCase().replace(/^(webkit_|moz_)?[a-z]+_/, ''));
+
+/** By their specifications, enabling the first enables the others where the GPU has them. */
+const IMPLIES: Record<string, string[] | undefined> = {
+  ext_color_buffer_float: ['EXT_float_blend'],
+  oes_texture_float: ['WEBGL_color_buffer_float', 'EXT_float_blend'],
+  oes_texture_half_float: ['EXT_color_buffer_half_float'],
+  webgl_color_buffer_float: ['EXT_float_blend'],
+};
+
+export const isLoseExtension = (name: string): boolean => /lose_context/i.test(name);
 
 /** The name under which WebGL 2, or our call table, has an extension's method. */
 export const coreName = (method: string): string =>
@@ -47,36 +65,56 @@ function addMethods(context: Context, object: object): void {
   notify('driverChanged', context, gl);
 }
 
-/** Enables the page's extensions on a new driver, and names those that it lacks. */
+/** Enables the page's extensions on a new driver, and names those that it lacks and the page has used. */
 export function restoreExtensions(context: Context): string[] {
-  const missing: string[] = [];
-  for (const { name } of context.shadow.extensions.values()) {
-    const object = context.gl.getExtension(name);
+  const { gl, shadow } = context;
+  const supported = gl.getSupportedExtensions() ?? [];
+  const absent = new Set<string>();
+  for (const extension of shadow.extensions.values()) {
+    const { name, implied } = extension;
+    const object = gl.getExtension(name);
     if (object) addMethods(context, object);
-    else missing.push(name);
+    extension.absent = !object && !isLoseExtension(name);
+    if (extension.absent) absent.add(name);
+    for (const other of implied) if (!supported.includes(other)) absent.add(other);
   }
-  return missing;
+  updateWatch(context, [...absent]);
+  return absentAndUsed(context);
 }
 
 const enabled = (context: Context, name: string): object | undefined =>
   context.shadow.extensions.get(`${name}`.toLowerCase())?.handle;
+
+/** Only the first request for an extension that the GPU has needs a working context. */
+function extensionWhileWaiting(context: Context, name: string): object | null | undefined {
+  const { fixedAnswers, gpu } = context;
+  const isOffered = gpu.extensions.some((offered) => offered.toLowerCase() === `${name}`.toLowerCase());
+  // Browsers still take some prefixed names that they no longer list.
+  return enabled(context, name) ?? (fixedAnswers && !isOffered && !/^(webkit|moz)_/i.test(name) ? null : undefined);
+}
 
 function enable(context: Context, object: object | null, name: string): object | null {
   const known = enabled(context, name);
   if (known || !object) return known ?? null;
   addMethods(context, object);
   // The stand-in's loss extension would lose the wrong context.
-  const handle = (/lose_context/i.test(name) && context.loseExtension) || object;
-  const extension = { context, name, handle, era: context.era };
-  context.shadow.extensions.set(name.toLowerCase(), extension);
-  context.shadow.conditions.clear();
+  const handle = (isLoseExtension(name) && context.phase === 'standIn' && context.loseExtension) || object;
+  const key = name.toLowerCase();
+  const modelled = isModelled(name);
+  const implied = IMPLIES[key]?.filter((other) => context.gpu.extensions.includes(other)) ?? [];
+  const extension = { context, name, handle, era: context.era, modelled, implied, called: false, absent: false };
+  context.shadow.extensions.set(key, extension);
   extensions.set(handle, extension);
-  if (!isModelled(name)) context.stopProtecting('unmodelled', `The layer does not model the extension ${name}.`);
+  updateWatch(context);
+  // A script's own object has its methods on itself, where we would not see them being called.
+  if (!modelled && Object.values(object).some((value) => typeof value === 'function'))
+    useUnmodelled(context, `The layer does not model the extension ${name}.`);
   return handle;
 }
 
 /** Calls the page's own loss extension, past our patches and whatever driver is in use. */
 export function callLoseExtension(context: Context, method: 'loseContext' | 'restoreContext'): void {
+  context.takeLoseExtension();
   const { loseExtension, host } = context;
   if (loseExtension) host.nativesOf(loseExtension)[method].call(loseExtension);
 }
@@ -93,17 +131,17 @@ function restoreContext(context: Context): void {
 /** A method that nobody has classified: it passes through, and the shadow is no longer whole. */
 export const unknownCall = query('', {
   run(context: Context, call: Call, args: unknown[]): unknown {
-    context.stopProtecting('unmodelled', `The layer does not model ${call.name}.`);
+    useUnmodelled(context, `The layer does not model ${call.name}.`);
     return route(context, call, args);
   },
 });
 
 export const extensionCalls: CallTable = {
-  getExtension: query('s', { result: enable, whileWaiting: enabled }),
-  getSupportedExtensions: query('', { whileWaiting: (context) => [...context.gpu.extensions] }),
+  getExtension: query('s', { result: enable, whileWaiting: extensionWhileWaiting }),
+  getSupportedExtensions: query('', {
+    whileWaiting: ({ fixedAnswers, gpu }) => (fixedAnswers ? [...gpu.extensions] : undefined),
+  }),
   getSupportedProfiles: query(''),
   loseContext: query('', { run: loseDeliberately }),
   restoreContext: query('', { run: restoreContext }),
-  // XR draws to framebuffers that never pass through us.
-  makeXRCompatible: unknownCall,
 };

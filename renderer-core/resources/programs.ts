@@ -1,11 +1,13 @@
-import { type CallSpec, type CallTable, command, query } from '../calls/call.ts';
+import { type CallSpec, type CallTable, command, type Handler, query } from '../calls/call.ts';
 import { running } from '../calls/dispatch.ts';
 import { copySource } from '../content/quad.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { type Driver, isAlive } from '../gl/driver.ts';
 import { notify } from '../host.ts';
+import { upToDate } from '../recovery/journal.ts';
 import { noticeLoss } from '../recovery/lifecycle.ts';
+import { completionWhileWaiting, knownCompletion, noteCompletion } from './completion.ts';
 import { lifetimeCalls, withDeleteStatus } from './lifetime.ts';
 import { applyLinkSettings, deleteQuietly, Link, type LinkSource, linkFrom } from './link.ts';
 import { backingOf, Resource, renew, swapHold, toHandle } from './resource.ts';
@@ -21,6 +23,8 @@ export class Program extends Resource {
   link: Link | null = null;
   linkCount = 0;
   validated = false;
+  /** The page knows that its last link is over. */
+  completed = true;
   /** Active transform feedback objects that use it. It cannot be linked meanwhile. */
   captures = 0;
   /** The backing has attribute bindings of ours. They cannot be removed, so the page's next link gets a new one. */
@@ -102,10 +106,13 @@ export function reflect(context: Context, program: Program | null): void {
   const linked = link.reflect(context.gl, program.backing);
   if (!isAlive(context.gl)) {
     link.blocks = [];
+    link.uniforms.clear();
+    link.attributes.clear();
     if (!context.borrowed) noticeLoss(context);
     return;
   }
   link.linked = linked;
+  program.completed = true;
   notify('reflected', context, program);
 }
 
@@ -121,7 +128,7 @@ function linkProgram(context: Context, program: Program): void {
   const snapshot = shaders.map(({ type, compiled }) => ({ type, text: compiled }));
   program.link = new Link({ shaders: snapshot, bindings: new Map(bindings), varyings, varyingMode }, program);
   program.linkCount++;
-  program.validated = program.pinned = false;
+  program.validated = program.pinned = program.completed = false;
   notify('linked', context, program);
   if (context.shadow.program !== program) return;
   reflect(context, program);
@@ -196,8 +203,25 @@ function editedAway(_: Context, _program: Program, { backing, uniform, values, o
   if (!backing) return components > 1 ? values.slice(offset, offset + components) : values[offset];
 }
 
-const reflecting = (signature: string, result?: CallSpec['result']): CallSpec =>
-  query(signature, { prepare: reflect, result });
+function parameterWhileWaiting(context: Context, handle: unknown, pname: number): unknown {
+  if (pname === GL.COMPLETION_STATUS_KHR) return completionWhileWaiting(context, handle);
+  const program = upToDate<Program>(context, handle);
+  if (pname === GL.LINK_STATUS) return program && (program.link ? program.link.linked : false);
+  if (pname === GL.DELETE_STATUS) return program?.deleted;
+  if (pname === GL.ATTACHED_SHADERS) return program?.shaders.length;
+}
+
+/** An answer during an outage from a link that has been reflected and that the journal does not replace. */
+const fromLink =
+  (answer: (link: Link, name: string) => unknown): Handler =>
+  (context, handle: unknown, name: unknown) => {
+    const link = upToDate<Program>(context, handle)?.link;
+    // Any other name may be one that GL refuses with an error.
+    if (link?.linked && /^(?!_?webgl_|gl_)[\w.[\]]{1,256}$/.test(`${name}`)) return answer(link, `${name}`);
+  };
+
+const reflecting = (signature: string, more?: Partial<CallSpec>): CallSpec =>
+  query(signature, { prepare: reflect, ...more });
 
 export const programCalls: CallTable = {
   ...lifetimeCalls('program', { make: (context, handle) => new Program(context, 'program', handle) }),
@@ -212,24 +236,34 @@ export const programCalls: CallTable = {
   }),
   uniformBlockBinding: command('Ouu', uniformBlockBinding, { prepare: translateBlock, answer: bindAbsentBlock }),
   getProgramParameter: query('Ou', {
-    result: withDeleteStatus,
+    answer: knownCompletion,
+    whileWaiting: parameterWhileWaiting,
+    result(context, result: unknown, program: Program, pname: number): unknown {
+      noteCompletion(program, result, pname);
+      return withDeleteStatus(context, result, program, pname);
+    },
     prepare(context, program: Program, pname: number): void {
       if (pname !== GL.COMPLETION_STATUS_KHR) reflect(context, program);
     },
-    doubtful: (_, result, program: Program, pname) => !result && pname === GL.LINK_STATUS && !!program.link?.linked,
   }),
   getAttachedShaders: query('O', {
     result: (context, shaders: object[] | null) => shaders?.map((shader) => toHandle(context, shader)) ?? null,
   }),
-  getUniformLocation: reflecting('Os', adoptLocation),
-  getUniformBlockIndex: reflecting('O', knownBlockIndex),
+  getUniformLocation: reflecting('Os', { result: adoptLocation }),
+  getUniformBlockIndex: reflecting('Os', {
+    result: knownBlockIndex,
+    whileWaiting: fromLink(({ blocks }, name) => {
+      const index = blocks.findIndex((block) => block.name === name);
+      return index < 0 ? undefined : index;
+    }),
+  }),
   getUniform: query('OL', { prepare: reflect, answer: editedAway }),
   getActiveUniformBlockName: query('Ou', { prepare: translateBlock }),
   getActiveUniformBlockParameter: query('Ou', { prepare: translateBlock }),
   getActiveAttrib: reflecting('O'),
   getActiveUniform: reflecting('O'),
   getActiveUniforms: reflecting('O'),
-  getAttribLocation: reflecting('O'),
+  getAttribLocation: reflecting('Os', { whileWaiting: fromLink(({ attributes }, name) => attributes.get(name) ?? -1) }),
   getFragDataLocation: reflecting('O'),
   getProgramInfoLog: reflecting('O'),
   getTransformFeedbackVarying: reflecting('O'),

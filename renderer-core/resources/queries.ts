@@ -2,13 +2,19 @@ import { type CallTable, command, query } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
+import { foundDead } from '../probe.ts';
 import { handOver } from '../recovery/hand-over.ts';
+import { upToDate } from '../recovery/journal.ts';
+import type { Shadow } from '../shadow.ts';
 import { lifetimeCalls } from './lifetime.ts';
-import { Resource, resourceOf, toHandle } from './resource.ts';
+import { type LedgerEntry, Resource, toHandle } from './resource.ts';
 
 /** The two occlusion targets share one slot. */
 const slotOf = (target: number): number =>
   target === GL.ANY_SAMPLES_PASSED_CONSERVATIVE ? GL.ANY_SAMPLES_PASSED : target;
+
+/** The queries that have been started and whose results are not known yet. */
+const awaited = new WeakMap<Shadow, Set<LedgerEntry>>();
 
 export class Query extends Resource {
   target = 0;
@@ -35,6 +41,7 @@ export class Query extends Resource {
   }
 
   override unbind(): void {
+    awaited.get(this.context.shadow)?.delete(this.entry);
     if (this.active) this.context.shadow.queries.set(slotOf(this.target), null);
   }
 
@@ -43,6 +50,8 @@ export class Query extends Resource {
     this.target = target;
     this.result = undefined;
     this.interrupted = false;
+    const { shadow, protecting } = this.context;
+    if (protecting) awaited.set(shadow, (awaited.get(shadow) ?? new Set()).add(this.entry));
     return true;
   }
 }
@@ -61,15 +70,35 @@ function refuseLostCount(context: Context, counter: Query | null, pname: number)
   }
 }
 
+/**
+ * A dead GPU process says of every query that it is done and counted nothing. A page may have hundreds that truly did,
+ * so all that are done are collected together, and one round trip vouches for them.
+ */
+function collectResults(context: Context, asked: Query): void {
+  const { gl, shadow } = context;
+  const entries = awaited.get(shadow) ?? new Set();
+  const results = new Map<Query, unknown>([[asked, gl.getQueryParameter(asked.backing, GL.QUERY_RESULT)]]);
+  if (!results.get(asked)) {
+    for (const entry of entries) {
+      const other = entry.resource.deref() as Query | undefined;
+      if (!other || other.interrupted) entries.delete(entry);
+      else if (other !== asked && !other.active && gl.getQueryParameter(other.backing, GL.QUERY_RESULT_AVAILABLE))
+        results.set(other, gl.getQueryParameter(other.backing, GL.QUERY_RESULT));
+    }
+    if (foundDead(context)) return;
+  }
+  for (const [counter, result] of results) {
+    counter.result = result;
+    entries.delete(counter.entry);
+  }
+}
+
 function resultOf(context: Context, native: unknown, counter: Query, pname: number): unknown {
   if (native === null) return null;
-  if (counter.interrupted) {
-    if (counter.result !== undefined) return pname === GL.QUERY_RESULT ? counter.result : true;
+  if (counter.result !== undefined) return pname === GL.QUERY_RESULT ? counter.result : true;
+  if (counter.interrupted)
     return pname === GL.QUERY_RESULT && slotOf(counter.target) === GL.ANY_SAMPLES_PASSED ? 1 : native;
-  }
-  if (pname === GL.QUERY_RESULT_AVAILABLE && native && context.protecting) {
-    counter.result ??= context.gl.getQueryParameter(counter.backing, GL.QUERY_RESULT);
-  }
+  if (pname === GL.QUERY_RESULT_AVAILABLE && native && context.protecting) collectResults(context, counter);
   return native;
 }
 
@@ -92,7 +121,10 @@ export const queryCalls: CallTable = {
   getQueryParameter: query('Ou', {
     prepare: refuseLostCount,
     result: resultOf,
-    whileWaiting: (_, handle: unknown, pname: number) =>
-      pname === GL.QUERY_RESULT_AVAILABLE && (resourceOf(handle) as Query)?.result === undefined ? false : undefined,
+    whileWaiting(context, handle: unknown, pname: number): unknown {
+      const result = upToDate<Query>(context, handle)?.result;
+      if (pname === GL.QUERY_RESULT_AVAILABLE) return result !== undefined;
+      if (pname === GL.QUERY_RESULT) return result;
+    },
   }),
 };

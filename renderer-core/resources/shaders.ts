@@ -1,6 +1,9 @@
 import { type CallTable, command, query } from '../calls/call.ts';
+import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
+import { upToDate } from '../recovery/journal.ts';
+import { completionWhileWaiting, knownCompletion, noteCompletion } from './completion.ts';
 import { lifetimeCalls, withDeleteStatus } from './lifetime.ts';
 import { compile } from './link.ts';
 import { Resource } from './resource.ts';
@@ -10,6 +13,10 @@ export class ShaderObject extends Resource {
   source = '';
   /** What it was last compiled from, which is what a link uses. */
   compiled: string | null = null;
+  /** The page knows that its last compile is over. */
+  completed = true;
+  /** Undefined until the page has asked. */
+  status: boolean | undefined;
 
   override create(gl: Driver): object | null {
     return gl.createShader(this.type);
@@ -26,6 +33,14 @@ export class ShaderObject extends Resource {
   }
 }
 
+function parameterWhileWaiting(context: Context, handle: unknown, pname: number): unknown {
+  if (pname === GL.COMPLETION_STATUS_KHR) return completionWhileWaiting(context, handle);
+  const shader = upToDate<ShaderObject>(context, handle);
+  if (pname === GL.COMPILE_STATUS) return shader?.status;
+  if (pname === GL.DELETE_STATUS) return shader?.deleted;
+  if (pname === GL.SHADER_TYPE) return shader?.type;
+}
+
 export const shaderCalls: CallTable = {
   ...lifetimeCalls('shader', {
     make: (context, handle, type) => Object.assign(new ShaderObject(context, 'shader', handle), { type }),
@@ -36,12 +51,19 @@ export const shaderCalls: CallTable = {
   }),
   compileShader: command('O', (_, shader: ShaderObject) => {
     shader.compiled = shader.source;
+    shader.completed = false;
+    shader.status = undefined;
   }),
   getShaderParameter: query('Ou', {
-    result: withDeleteStatus,
-    doubtful: (_, result, _shader, pname) => !result && pname === GL.COMPILE_STATUS,
+    answer: knownCompletion,
+    whileWaiting: parameterWhileWaiting,
+    result(context, result: boolean, shader: ShaderObject, pname: number): unknown {
+      noteCompletion(shader, result, pname);
+      if (pname === GL.COMPILE_STATUS) shader.status = result;
+      return withDeleteStatus(context, result, shader, pname);
+    },
   }),
   getShaderInfoLog: query('O'),
-  getShaderSource: query('O'),
+  getShaderSource: query('O', { whileWaiting: (context, handle) => upToDate<ShaderObject>(context, handle)?.source }),
   getTranslatedShaderSource: query('O'),
 };

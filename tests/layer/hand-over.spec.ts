@@ -300,21 +300,6 @@ test('a page whose every first frame loses the context again is handed over', as
   expect(await reasons(page)).toEqual(['repeatedLoss']);
 });
 
-test('an extension that the layer does not model leads to a hand-over', async ({ start }) => {
-  const page = await start({ mode: 'loaded' });
-  const result = await page.evaluate(async () => {
-    kit.fake('getExtension', (native, [name]) => (name === 'EXT_from_the_future' ? {} : native()));
-    kit.install();
-    const { gl } = kit.solid();
-    const seen = kit.listen(gl, { recover: true });
-    gl.getExtension('EXT_from_the_future');
-    const { mode } = vitals.contexts()[0];
-    await kit.cycle(gl);
-    return [mode, seen, kit.eventsOf('handOver')[0].detail];
-  });
-  expect(result).toEqual(['observe', ['lost', 'restored'], expect.stringContaining('EXT_from_the_future')]);
-});
-
 for (const lack of ['limit', 'extension', 'nothing in use']) {
   test(`a weaker GPU that lacks ${lack === 'nothing in use' ? `${lack} is rebuilt on` : `a needed ${lack} is handed over`}`, async ({
     start,
@@ -330,8 +315,10 @@ for (const lack of ['limit', 'extension', 'nothing in use']) {
       kit.install();
       const { gl } = kit.solid();
       const seen = kit.listen(gl, { recover: true });
+      gl.getExtension('EXT_color_buffer_float');
       gl.getExtension('EXT_float_blend');
-      kit.target(gl);
+      kit.target(gl, gl.RGBA32F, gl.FLOAT);
+      gl.enable(gl.BLEND);
       weaker = true;
       await kit.cycle(gl);
       return [seen, kit.eventsOf('handOver').map(({ reason, detail }) => `${reason}: ${detail}`)];
