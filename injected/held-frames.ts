@@ -1,10 +1,13 @@
 import { type Timer, timing } from '../renderer-core/platform.ts';
 import type { Patcher } from './patcher.ts';
 
-/** A real outage takes a little over a second. A longer one must not freeze the rest of the page. */
+/** A real outage takes a little over a second. A longer one must not freeze the page's loop for good. */
 const MAX_HOLD_MS = 2000;
 
-/** Holds animation frames back during a hidden outage: nobody could see them, and each would lengthen the journal. */
+/**
+ * During a hidden outage, holds back the next animation frame of a loop that draws to the lost context: nobody could
+ * see it, and it would lengthen the journal. Every other loop runs on.
+ */
 export class HeldFrames {
   private holding = false;
   private active = false;
@@ -13,16 +16,23 @@ export class HeldFrames {
   private readonly held = new Map<number, FrameRequestCallback>();
   private request: ((callback: FrameRequestCallback) => number) | undefined;
 
-  constructor(patcher: Patcher) {
+  /** `drawsOnlyToLost` tells whether the page's present task has used a lost context, and no live one. */
+  constructor(patcher: Patcher, drawsOnlyToLost: () => boolean) {
     const self = this;
     const { held } = this;
     patcher.patch(globalThis, 'requestAnimationFrame', (native) => {
       this.request = (callback) => native.call(globalThis, callback);
       return function (this: unknown, callback: FrameRequestCallback) {
         if (!self.holding || typeof callback !== 'function') return native.call(this, callback);
-        // An empty request, for an id that is the browser's own.
-        const id: number = native.call(this, () => {});
-        held.set(id, callback);
+        // A loop asks for its next frame either before it draws or after.
+        let waits = drawsOnlyToLost();
+        timing.queueMicrotask(() => {
+          waits ||= drawsOnlyToLost();
+        });
+        const id: number = native.call(this, (time: number) => {
+          if (waits && self.holding) held.set(id, callback);
+          else callback(time);
+        });
         return id;
       };
     });

@@ -1,3 +1,4 @@
+import { labelOfCanvas } from '../renderer-core/canvas-label.ts';
 import type { Context } from '../renderer-core/context.ts';
 import { diagnosis } from '../renderer-core/diagnosis/diagnosis.ts';
 import { flushFindings } from '../renderer-core/diagnosis/findings.ts';
@@ -25,7 +26,7 @@ import { EventLog } from './event-log.ts';
 import { simulateGpuSwitch } from './faults/gpu-switch.ts';
 import { checkSwitchOptions, refuse } from './faults/options.ts';
 import { FaultRegistry } from './faults/registry.ts';
-import { labelOfCanvas, PageHost } from './page-host.ts';
+import { PageHost } from './page-host.ts';
 import { watchPage } from './page-signals.ts';
 import { amount, settingsFrom } from './settings.ts';
 

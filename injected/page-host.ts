@@ -1,4 +1,6 @@
+import { labelOfCanvas } from '../renderer-core/canvas-label.ts';
 import { Context } from '../renderer-core/context.ts';
+import { Flats } from '../renderer-core/flat/flats.ts';
 import * as GL from '../renderer-core/gl/constants.ts';
 import type { Canvas, Native, RawContext } from '../renderer-core/gl/driver.ts';
 import { tagOf } from '../renderer-core/gl/pixel-types.ts';
@@ -11,27 +13,24 @@ import { CanvasPatches, isContext } from './canvas-patches.ts';
 import { contextOf, stampContext } from './context-stamp.ts';
 import { GlPatches } from './gl-patches.ts';
 import { HeldFrames } from './held-frames.ts';
+import { FLAT_RESTORED, LOST, RESTORED } from './loss-listeners.ts';
 import { Patcher } from './patcher.ts';
 
 /** What a context that is already in use is likely to have bound. */
 const USED_BINDINGS = [GL.CURRENT_PROGRAM, GL.ARRAY_BUFFER_BINDING, GL.TEXTURE_BINDING_2D];
 
-export function labelOfCanvas(canvas: Canvas): string {
-  if (!('id' in canvas)) return 'OffscreenCanvas';
-  const [className] = canvas.classList;
-  return `canvas${canvas.id ? `#${canvas.id}` : className ? `.${className}` : ''}`.slice(0, 200);
-}
-
 /** The page or worker as the core sees it: it finds the contexts and owns every patch. */
 export class PageHost implements Host {
-  readonly observers: Observer[] = [];
+  readonly flats = new Flats(this);
+  readonly observers: Observer[] = [this.flats];
+  readonly isWorker = !globalThis.document;
   /** Browsers do not say. These are Chromium's, the lowest known. */
-  readonly contextLimit = !globalThis.document ? 4 : /Android/.test(navigator.userAgent) ? 8 : 16;
+  readonly contextLimit = this.isWorker ? 4 : /Android/.test(navigator.userAgent) ? 8 : 16;
   everyCall = false;
   readonly patcher = new Patcher();
-  private readonly frames = new HeldFrames(this.patcher);
+  private readonly frames = new HeldFrames(this.patcher, () => this.drawsOnlyToLost());
   private readonly gl = new GlPatches((raw) => this.adopt(raw));
-  private readonly canvases = new CanvasPatches(this.patcher, {
+  private readonly canvases = new CanvasPatches(this.patcher, this, {
     create: (canvas, request) => this.create(canvas, request),
   });
   /** Weak, so that a context that the page drops is collected and frees its place. */
@@ -99,7 +98,7 @@ export class PageHost implements Host {
     this.known.set(id, weakly(context));
     this.collector.register(context, id);
     this.canvases.contexts.set(canvas, context);
-    this.canvases.listen(canvas);
+    this.canvases.listeners.listen(canvas);
     const used =
       this.creating !== canvas || gl.isContextLost() || USED_BINDINGS.some((pname) => gl.getParameter(pname));
     context.seenFromStart = !used;
@@ -127,13 +126,25 @@ export class PageHost implements Host {
     return this.gl.nativesOf(object);
   }
 
-  createStandIn(context: Context): RawContext | null {
-    // Every context that is coming back needs its place, and a stand-in must never cost another its own.
+  givesContexts(context: Context): boolean {
+    if (!this.hasFreePlace()) return true;
+    const raw = this.createStandIn(context);
+    const extension = raw && context.bindNatives(raw).getExtension('WEBGL_lose_context');
+    if (extension) context.bindNatives(extension).loseContext();
+    return !!raw;
+  }
+
+  /** Every context that is coming back needs its place, and one of ours must never cost another its own. */
+  private hasFreePlace(): boolean {
     const places = this.contexts().reduce(
       (sum, { phase, outage }) => sum + +(phase !== 'lost') + +!!outage?.standIn,
       0,
     );
-    if (places >= this.contextLimit) return null;
+    return places < this.contextLimit;
+  }
+
+  createStandIn(context: Context): RawContext | null {
+    if (!this.hasFreePlace()) return null;
     this.makingStandIn = true;
     try {
       const raw = this.canvases.twin(context);
@@ -157,7 +168,35 @@ export class PageHost implements Host {
   }
 
   hasRestoreListener(canvas: Canvas): boolean {
-    return this.canvases.hasRestoreListener(canvas);
+    return this.canvases.listeners.has(canvas, RESTORED);
+  }
+
+  hasLossHandler(canvas: Canvas): boolean {
+    return this.canvases.listeners.has(canvas, LOST, RESTORED);
+  }
+
+  repaintsItself(canvas: Canvas): boolean {
+    return !!canvas.oncontextrestored || this.canvases.listeners.has(canvas, FLAT_RESTORED);
+  }
+
+  watchFlat(canvas: Canvas): void {
+    this.canvases.listeners.listen(canvas);
+  }
+
+  contextOf(canvas: Canvas): Context | undefined {
+    return this.canvases.contexts.get(canvas);
+  }
+
+  blankLike(canvas: Canvas): Canvas {
+    const { width, height } = canvas;
+    return 'ownerDocument' in canvas
+      ? Object.assign(document.createElement('canvas'), { width, height })
+      : new OffscreenCanvas(width, height);
+  }
+
+  private drawsOnlyToLost(): boolean {
+    const used = this.contexts().filter(({ clock }) => clock.inFrame);
+    return used.length > 0 && used.every(({ outage }) => outage);
   }
 
   imageSource(source: unknown): unknown {
@@ -165,15 +204,14 @@ export class PageHost implements Host {
   }
 
   outageChanged(): void {
-    const active = this.contexts().some(({ outage }) => outage);
-    this.frames.setOutage(active);
-    this.canvases.setOutage(active);
+    this.frames.setOutage(this.contexts().some(({ outage }) => outage));
   }
 
   /** A context that we have rebuilt works only through us, so its own wrappers stay. Nothing else does. */
   uninstall(): void {
     this.installed = false;
     this.observers.length = 0;
+    this.flats.forgetAll();
     this.everyCall = false;
     this.settings.mode = 'observe';
     for (const context of this.contexts()) {

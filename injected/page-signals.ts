@@ -1,5 +1,5 @@
 import { noteActivity } from '../renderer-core/diagnosis/causes.ts';
-import { fileCreationFailure, fileException } from '../renderer-core/diagnosis/exceptions.ts';
+import { fileCreationFailure, fileException, isOpenToExceptions } from '../renderer-core/diagnosis/exceptions.ts';
 import type { Host } from '../renderer-core/host.ts';
 import { parseStack } from '../renderer-core/stack.ts';
 import type { Vitals } from './api.ts';
@@ -11,7 +11,7 @@ export function watchPage(vitals: Vitals, host: Host): () => void {
     globalThis.addEventListener?.(type, listener as EventListener, { signal: controller.signal });
   const onThrown = ({ error, reason, message, filename, lineno, colno }: ErrorEvent & PromiseRejectionEvent): void => {
     // Reading an error's stack can run code of the page's, so it waits until there is a cycle to file it under.
-    if (!host.contexts().some(({ cycle }) => cycle?.trial)) return;
+    if (!host.contexts().some(isOpenToExceptions)) return;
     try {
       const trace = (error ?? reason)?.stack ?? `@${filename}:${lineno}:${colno}`;
       fileException(host, message ?? `Unhandled rejection: ${reason}`, parseStack(`${trace}`));
@@ -24,6 +24,10 @@ export function watchPage(vitals: Vitals, host: Host): () => void {
   listen('visibilitychange', () => {
     if (!host.isHidden()) return;
     for (const context of host.contexts()) noteActivity(context, { kind: 'hidden', detail: 'The page was hidden.' });
+  });
+  // A worker's pictures may be shown here.
+  vitals.on('contextRestored', ({ realm }) => {
+    if (realm !== host.realm) host.flats.checkAfterLoss();
   });
   vitals.on('contextCreationFailed', ({ realm, message, stack }) => {
     if (realm === host.realm) fileCreationFailure(host, message, stack);

@@ -4,7 +4,8 @@ import type { Context } from './context.ts';
 import { notify } from './host.ts';
 import { type Timer, timing, type Weak, weakly } from './platform.ts';
 import { probeIfDue } from './probe.ts';
-import { judgeIfSettled } from './recovery/damage.ts';
+import { appealIfRepaired, judgeIfSettled } from './recovery/judge.ts';
+import { noticeLoss } from './recovery/lifecycle.ts';
 import { journalFrameEnd } from './recovery/outage.ts';
 
 const TICK_MS = 50;
@@ -47,6 +48,7 @@ export class Clock {
     context.drawReady = false;
     if (context.phase !== 'lost') {
       endPictureFrame(context);
+      appealIfRepaired(context);
       notify('frameEnded', context);
     }
     this.frame++;
@@ -92,7 +94,7 @@ export class Clock {
     try {
       if (context.phase === 'live') probeIfDue(context, now, idle);
       if (context.phase === 'live' || context.phase === 'standIn') saveWhatIsDue(context, now);
-      if (context.phase === 'live') judgeIfSettled(context, now);
+      if (context.phase === 'live' && !judgeIfSettled(context, now)) noticeLoss(context);
     } catch (error) {
       context.fault(error);
     }

@@ -1,4 +1,5 @@
 import { Clock } from './clock.ts';
+import { Progress } from './content/progress.ts';
 import { type Canvas, type Driver, isAlive, type RawContext } from './gl/driver.ts';
 import { type FixedAnswers, readFixedAnswers } from './gl/fixed-answers.ts';
 import type { Condition } from './gl/formats.ts';
@@ -6,7 +7,7 @@ import { readGpuInfo } from './gl/gpu-info.ts';
 import { type Host, notify } from './host.ts';
 import type { Api, GpuInfo, Mode } from './log/events.ts';
 import { MemoryState } from './memory/state.ts';
-import { type Collector, onCollection } from './platform.ts';
+import { type Collector, onCollection, timing } from './platform.ts';
 import type { Cycle, LossLabel } from './recovery/cycle.ts';
 import type { Outage } from './recovery/outage.ts';
 import type { Link } from './resources/link.ts';
@@ -33,6 +34,7 @@ export class Context {
   shadow = new Shadow();
   readonly clock = new Clock(this);
   readonly memory = new MemoryState();
+  readonly progress = new Progress(this.clock);
   phase: Phase = 'live';
   /** Names the native objects that are valid now. Unique across contexts; 0 is never valid. */
   epoch = 0;
@@ -148,6 +150,8 @@ export class Context {
     if (this.fastLink) this.fastLink.fastOn = null;
     this.fastLink = (fast && this.shadow.program?.link) || null;
     if (this.fastLink) this.fastLink.fastOn = this.raw;
+    const link = this.shadow.program?.link;
+    if (link && !link.firstUsedAt) link.firstUsedAt = timing.now();
     if (!fast) this.drawReady = false;
   }
 

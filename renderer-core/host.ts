@@ -1,5 +1,6 @@
 import type { Call } from './calls/call.ts';
 import type { Context } from './context.ts';
+import type { Flats } from './flat/flats.ts';
 import type { Canvas, Driver, Native, RawContext } from './gl/driver.ts';
 import type { Emit, Mode, VerdictReport } from './log/events.ts';
 import type { Cycle } from './recovery/cycle.ts';
@@ -22,17 +23,30 @@ export interface Host {
   readonly emit: Emit;
   readonly observers: Observer[];
   readonly contextLimit: number;
+  readonly isWorker: boolean;
+  readonly flats: Flats;
   /** Turns the fast paths off, so that `Observer.call` and the driver see every call. */
   everyCall: boolean;
   contexts(): Context[];
+  contextOf(canvas: Canvas): Context | undefined;
+  /** A new canvas of the same kind and size. */
+  blankLike(canvas: Canvas): Canvas;
+  /** Has a 2D canvas's loss events passed on to its `FlatCanvas`. */
+  watchFlat(canvas: Canvas): void;
+  /** Whether the page listens for this 2D canvas's restore. */
+  repaintsItself(canvas: Canvas): boolean;
   /** The unpatched methods of a context or an extension object. */
   nativesOf(object: object): Record<string, Native>;
   /** A new, unwatched context like this one. */
   createStandIn(context: Context): RawContext | null;
+  /** Whether the browser would still give the page a context like this one. */
+  givesContexts(context: Context): boolean;
   /** Makes a restored canvas drop what it cached on the old GPU. */
   resetCanvas(canvas: Canvas): void;
   isHidden(): boolean;
   hasRestoreListener(canvas: Canvas): boolean;
+  /** Whether the page would hear of a loss or of a restore. */
+  hasLossHandler(canvas: Canvas): boolean;
   /** What to read instead of a canvas whose context is in a hidden outage; anything else unchanged. */
   imageSource(source: unknown): unknown;
   /** A hidden outage began or ended. */

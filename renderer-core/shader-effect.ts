@@ -1,5 +1,6 @@
 import * as GL from './gl/constants.ts';
 import type { RawContext } from './gl/driver.ts';
+import { ownListener } from './own-listener.ts';
 import { deleteQuietly } from './resources/link.ts';
 import { Shader, type UniformInput } from './shader.ts';
 
@@ -24,9 +25,9 @@ export class ShaderEffect {
     gl.canvas.addEventListener(LOST, this.#forgetObjects, true);
   }
 
-  readonly #forgetObjects = (): void => {
+  readonly #forgetObjects = ownListener((): void => {
     this.#texture = this.#corners = null;
-  };
+  });
 
   /** False during a loss and once destroyed. What is assigned meanwhile holds after the restore. */
   get enabled(): boolean {

@@ -1,6 +1,7 @@
 import * as GL from './gl/constants.ts';
 import { type Driver, isAlive, type RawContext } from './gl/driver.ts';
 import type { ShaderStage } from './log/events.ts';
+import { ownListener } from './own-listener.ts';
 import { deleteQuietly, Link, linkChecked, sourceOf } from './resources/link.ts';
 import type { Uniform } from './resources/uniforms.ts';
 
@@ -52,10 +53,10 @@ export class Shader {
   constructor(gl: RawContext, vertex: string, fragment: string) {
     this.#gl = gl;
     this.#link = new Link(sourceOf(vertex, fragment));
-    const ready = this.#resume();
+    this.#resume();
     // Capturing, so that it is up to date by the time that the page's own listeners run.
     gl.canvas.addEventListener(LOST, this.#onLost, true);
-    if (!ready) gl.canvas.addEventListener(RESTORED, this.#onRestored, true);
+    gl.canvas.addEventListener(RESTORED, this.#onRestored, true);
   }
 
   get destroyed(): boolean {
@@ -67,18 +68,14 @@ export class Shader {
     return !!this.#gl && (!this.#program || this.#gl.isContextLost());
   }
 
-  readonly #onLost = (event: Event): void => {
+  readonly #onLost = ownListener((event: Event): void => {
     // Without this the browser never restores.
     event.preventDefault();
     this.#program = null;
     this.#failed = false;
-    // Not before now: the layer takes a restore listener to mean that the page can rebuild everything.
-    this.#gl?.canvas.addEventListener(RESTORED, this.#onRestored, true);
-  };
+  });
 
-  readonly #onRestored = (): void => {
-    if (this.#resume()) this.#gl?.canvas.removeEventListener(RESTORED, this.#onRestored, true);
-  };
+  readonly #onRestored = ownListener((): void => void this.#resume());
 
   /** Compiles and replays if that is needed and possible. Returns whether there is a working program. */
   #resume(): boolean {

@@ -1,6 +1,7 @@
 import type { Content } from './content/content.ts';
 import type { Picture } from './content/picture.ts';
 import type { Batch } from './content/readback.ts';
+import { RedoLog } from './content/redo/log.ts';
 import type { Buffer, BufferRange } from './resources/buffers.ts';
 import type { ExtensionWatch } from './resources/extension-use.ts';
 import type { Extension } from './resources/extensions.ts';
@@ -54,6 +55,9 @@ export class Shadow {
   /** Content that only the GPU has and that is waiting to be read back. */
   readonly unsaved = new Set<Content>();
   readonly batches: Batch[] = [];
+  readonly redo = new RedoLog();
+  /** When the page last took the picture away as a bitmap. */
+  takenAt = 0;
   /** The drawing buffer holds a frame that the browser would have wiped by now. */
   wipePending = false;
   /** Parts of textures and buffers that a loss left wrong. While there are any, draws follow where they go. */

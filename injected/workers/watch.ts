@@ -1,8 +1,8 @@
+import { labelOfCanvas } from '../../renderer-core/canvas-label.ts';
 import type { Native } from '../../renderer-core/gl/driver.ts';
 import { scrubUrl } from '../../renderer-core/log/scrub.ts';
 import { timing, type Weak, weakly } from '../../renderer-core/platform.ts';
 import type { Layer } from '../layer.ts';
-import { labelOfCanvas } from '../page-host.ts';
 import { type Greeting, WORKERS } from './protocol.ts';
 import { addRemote, type Remote } from './remote.ts';
 

@@ -1,4 +1,5 @@
 import type { Context } from '../context.ts';
+import type { Host } from '../host.ts';
 import type { ResourceSummary } from '../log/events.ts';
 import { timing } from '../platform.ts';
 import type { Content } from './content.ts';
@@ -7,8 +8,8 @@ const MAX_LISTED = 200;
 
 const unreported = new WeakMap<Context, Map<number, ResourceSummary>>();
 
-export function withinBudget({ host }: Context, growth: number): boolean {
-  let total = growth;
+export function withinBudget(host: Host, growth: number): boolean {
+  let total = growth + host.flats.copies;
   for (const context of host.contexts()) total += context.shadow.copies;
   return total <= host.settings.copyBudget;
 }

@@ -10,6 +10,8 @@ const QUIET_MS = 40;
 /** Content written faster than this is being animated, and is read once that stops. */
 const ANIMATED_GAP_MS = 400;
 const CHECKPOINT_MS = 600;
+/** When the redo log is filling up. */
+const EARLY_CHECKPOINT_MS = 100;
 /** Large checkpoints are spaced out so that they move no more than this. */
 const CHECKPOINT_BYTES_PER_MS = 16_000;
 const BATCH_BYTES = 32 * 2 ** 20;
@@ -20,7 +22,6 @@ const STALL_BYTES_PER_MS = 4000;
 const STALL_COST_OF_A_READ = 2 ** 16;
 
 const isAnimated = ({ dirty, streak, gap }: Content): boolean => dirty && streak >= 3 && gap < ANIMATED_GAP_MS;
-const accumulates = (content: Content): boolean => content.fedBack || (content.drawnOver && !content.overdrawn);
 
 export function save(context: Context, contents: Content[], blocking?: boolean, most = Number.POSITIVE_INFINITY): void {
   if (!contents.length) return;
@@ -29,7 +30,7 @@ export function save(context: Context, contents: Content[], blocking?: boolean, 
     for (const content of contents) {
       if (batch.bytes >= most) break;
       if (content.owner?.kind === 'buffer' && context.shadow.feedback.capturing) continue;
-      const fits = withinBudget(context, content.bytes - content.copyBytes) || content.reserve(content.bytes);
+      const fits = withinBudget(context.host, content.bytes - content.copyBytes) || content.reserve(content.bytes);
       if (!fits || !content.save(batch)) context.shadow.unsaved.delete(content);
       // A later draw must mark it again.
       context.drawReady = false;
@@ -38,12 +39,24 @@ export function save(context: Context, contents: Content[], blocking?: boolean, 
   });
 }
 
+/** Saves all that builds on itself together, since targets that feed each other must come back from the same frame. */
+function checkpointIfDue(context: Context, changing: Content[], now: number): void {
+  const { redo } = context.shadow;
+  const building = changing.filter((content) => content.accumulates || (content.needed && content.drawnOver));
+  const bytes = building.reduce((sum, content) => sum + content.bytes, 0);
+  const interval = Math.max(redo.halfFull ? EARLY_CHECKPOINT_MS : CHECKPOINT_MS, bytes / CHECKPOINT_BYTES_PER_MS);
+  if (!building.some(({ accumulates, dirtySince }) => accumulates && now - dirtySince >= interval)) return;
+  redo.rebase();
+  save(context, building);
+}
+
 /** Between frames: reads back what has stopped changing, and checkpoints what never stops but builds on itself. */
 export function saveWhatIsDue(context: Context, now: number): void {
-  const { shadow, clock, host } = context;
-  const { batches, unsaved } = shadow;
+  const { shadow, clock } = context;
+  const { batches, unsaved, redo } = shadow;
   while (batches[0]?.ready) borrow(context, () => batches.shift()?.finish());
   if (!context.protecting) unsaved.clear();
+  redo.tidy(now, !batches.length && !unsaved.size);
   if (batches.length || (unsaved.size && !shadow.feedback.capturing)) clock.wake();
   if (batches[0] && now - batches[0].takenAt < QUIET_MS) clock.hurry();
   if (batches.length || !unsaved.size) return;
@@ -54,23 +67,11 @@ export function saveWhatIsDue(context: Context, now: number): void {
     const quiet = isAnimated(content) ? Math.max(200, content.gap * 2) : content.urgent ? 0 : QUIET_MS;
     (now - content.writtenAt >= quiet ? settled : changing).push(content);
   }
-  // A page with a restore listener is handed anything less than exact, so checkpoints would only cost it time.
-  if (changing.length && !host.hasRestoreListener(context.canvas)) {
-    if (
-      now - clock.inspectedAt >= INSPECT_EVERY_MS &&
-      changing.some((content) => content.owner && isAnimated(content))
-    ) {
-      clock.inspectedAt = now;
-      clock.inspectUntil = Math.max(clock.inspectUntil, clock.frame + 1);
-    }
-    // All together, since targets that feed each other must come back from the same frame.
-    const building = changing.filter((content) => accumulates(content) && !content.scratch);
-    const interval = Math.max(
-      CHECKPOINT_MS,
-      building.reduce((sum, { bytes }) => sum + bytes, 0) / CHECKPOINT_BYTES_PER_MS,
-    );
-    if (building.some(({ dirtySince }) => now - dirtySince >= interval)) save(context, building);
+  if (now - clock.inspectedAt >= INSPECT_EVERY_MS && changing.some((content) => content.owner && isAnimated(content))) {
+    clock.inspectedAt = now;
+    clock.inspectUntil = Math.max(clock.inspectUntil, clock.frame + 1);
   }
+  checkpointIfDue(context, changing, now);
   save(context, settled, undefined, BATCH_BYTES);
   if (batches.length) clock.hurry();
 }

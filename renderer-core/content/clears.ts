@@ -15,6 +15,8 @@ import type { Content } from './content.ts';
 import { isTaken, scissorCovers, writesEveryChannel } from './coverage.ts';
 import { type Box, contains } from './patches.ts';
 import { beginPicture } from './picture.ts';
+import { drawFramebuffer, readFramebuffer, reading, state } from './redo/bindings.ts';
+import { noteErased, noteWrite, recordCall } from './redo/record.ts';
 import type { Surface } from './surface.ts';
 
 const ALL_BITS = GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT;
@@ -33,8 +35,8 @@ function writesAllStencilBits(context: Context): boolean {
 /** Content that cannot be read is still exact if it was cleared to what a new image holds. */
 function clearScratch(content: Content, whole: boolean, toInitial: boolean): void {
   const covers = whole && isTaken(content);
-  if (covers && toInitial && !content.saveable) content.noteUpload(true);
-  else content.noteGpuWrite(covers, false);
+  if (covers && toInitial && !(content.owner?.kind === 'texture' && content.saveable)) noteErased(content);
+  else noteWrite(content, covers, false);
 }
 
 /** `only` picks one draw buffer. */
@@ -46,10 +48,7 @@ function noteClear(context: Context, mask: number, depth: number, stencil: numbe
     for (let index = 0; mask & GL.COLOR_BUFFER_BIT && index < drawBufferCount(context); index++) {
       const target = only < 0 || only === index ? colorTarget(context, index, view) : undefined;
       if (!target) continue;
-      target.noteGpuWrite(
-        scissorCovers(context, target) && writesEveryChannel(context, index) && isTaken(target),
-        false,
-      );
+      noteWrite(target, scissorCovers(context, target) && writesEveryChannel(context, index) && isTaken(target), false);
     }
     const depthImage = mask & GL.DEPTH_BUFFER_BIT && surfaceAt(context, framebuffer, DEPTH_SLOT, view);
     if (depthImage && slotFor(context, 'depthMask')?.args[0] !== 0) {
@@ -64,6 +63,7 @@ function noteClear(context: Context, mask: number, depth: number, stencil: numbe
       );
     }
   }
+  recordCall(context, () => [drawFramebuffer, state]);
   context.drawReady = false;
 }
 
@@ -89,26 +89,28 @@ const boxBetween = (x0: number, y0: number, x1: number, y1: number): Box => ({
 });
 
 function noteBlit(context: Context, from: Box, to: Box, mask: number): void {
-  const { drawFramebuffer, readFramebuffer } = context.shadow;
+  const { drawFramebuffer: drawn, readFramebuffer: read } = context.shadow;
   // What lies outside the source leaves the target as it was.
   const covers = (target: Surface, source?: Surface, part: Content = target): boolean =>
     contains(to, target) && (!source || contains(source, from)) && scissorCovers(context, target) && isTaken(part);
+  const sources: (Content | undefined)[] = [];
   const color = mask & GL.COLOR_BUFFER_BIT ? readSurface(context) : undefined;
-  if (!drawFramebuffer) beginPicture(context);
+  if (!drawn) beginPicture(context);
   for (let index = 0; mask & GL.COLOR_BUFFER_BIT && index < drawBufferCount(context); index++) {
     const target = colorTarget(context, index, 0);
-    target?.noteGpuWrite(covers(target, color), !!color?.rely());
+    if (target) noteWrite(target, covers(target, color), !!color?.rely());
+    sources[0] = color;
   }
-  const depth = mask & GL.DEPTH_BUFFER_BIT && surfaceAt(context, drawFramebuffer, DEPTH_SLOT);
-  const depthSource = depth && surfaceAt(context, readFramebuffer, DEPTH_SLOT);
-  if (depthSource) depth.noteGpuWrite(covers(depth, depthSource), depthSource.rely());
-  const stencil = mask & GL.STENCIL_BUFFER_BIT && surfaceAt(context, drawFramebuffer, STENCIL_SLOT);
-  const stencilSource = stencil && surfaceAt(context, readFramebuffer, STENCIL_SLOT);
-  if (stencilSource)
-    stencil.stencilHalf.noteGpuWrite(
-      covers(stencil, stencilSource, stencil.stencilHalf),
-      stencilSource.stencilHalf.rely(),
-    );
+  for (const slot of [DEPTH_SLOT, STENCIL_SLOT]) {
+    const target =
+      mask & (slot === DEPTH_SLOT ? GL.DEPTH_BUFFER_BIT : GL.STENCIL_BUFFER_BIT) && surfaceAt(context, drawn, slot);
+    const source = target && surfaceAt(context, read, slot);
+    if (!source) continue;
+    const [written, taken] = slot === DEPTH_SLOT ? [target, source] : [target.stencilHalf, source.stencilHalf];
+    noteWrite(written, covers(target, source, written), taken.rely());
+    sources.push(taken);
+  }
+  recordCall(context, () => [...sources.map(reading), drawFramebuffer, readFramebuffer, state]);
   context.drawReady = false;
 }
 

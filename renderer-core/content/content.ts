@@ -2,13 +2,41 @@ import type { Context } from '../context.ts';
 import { timing } from '../platform.ts';
 import type { Resource } from '../resources/resource.ts';
 import { noteOverBudget, withinBudget } from './budget.ts';
+import type { Patch } from './patches.ts';
 import type { Batch } from './readback.ts';
+import type { Revision } from './redo/log.ts';
+import type { Shape } from './redo/shapes.ts';
 
 /** Writes this close together belong to one run. */
 const STREAK_GAP_MS = 500;
 /** So do writes in neighbouring frames of a slow page. */
 const SLOW_FRAME_MS = 2000;
 const URGENT_BYTES = 2 ** 20;
+
+/** Our copy of a content at one time: an image's patches, or a buffer's store. With neither it is as allocated. */
+export interface Copy {
+  bytes: number;
+  patches: Patch[];
+  store?: Uint8Array | null;
+  size?: number;
+}
+
+/** What a loss did to a content that could not be given back as it was. */
+export interface Loss {
+  /** How long it had differed from our copy. */
+  ageMs: number;
+  hadCopy: boolean;
+  /** It builds on itself, and all but its latest writes came back. */
+  checkpointed: boolean;
+  /** It is wrong only if a depth or stencil image mattered to it. */
+  doubtful: boolean;
+  /** The page has no known reason to write it again. */
+  once: boolean;
+  /** The page has relied on it. */
+  noticed: boolean;
+  /** The page has not replaced it since. It may still be wrong, through what it is made from. */
+  outstanding: boolean;
+}
 
 /** The bytes of a buffer or one 2D image, and how our copy of them stands to what the GPU has. */
 export class Content {
@@ -32,6 +60,12 @@ export class Content {
   fedBack = false;
   /** Measured: the frame's first draw replaces every pixel, though nothing cleared it. */
   overdrawn: boolean | undefined;
+  /** The page reads it later, as with a pixel buffer. */
+  awaited = false;
+  private neededUntil = 0;
+  /** What it holds now, and what our copy holds, while the redo log refers to them. */
+  revision: Revision | null = null;
+  copiedRevision: Revision | null = null;
   copyBytes = 0;
   /** There was no room for its copy. */
   overBudget = false;
@@ -40,8 +74,8 @@ export class Content {
   tainted = false;
   /** The page has relied on it since. */
   relied = false;
-  /** What the last loss found: null if the copy was exact. `once` content has no known next write. */
-  loss: { ageMs: number; hadCopy: boolean; once: boolean; noticed: boolean } | null = null;
+  /** What the last loss found: null if it came back exact. */
+  loss: Loss | null = null;
 
   constructor(
     readonly context: Context,
@@ -53,6 +87,40 @@ export class Content {
   get scratch(): boolean {
     return true;
   }
+
+  /** Depth or stencil. */
+  get isTestBuffer(): boolean {
+    return false;
+  }
+
+  /** Each frame builds on what the one before left in it. */
+  get accumulates(): boolean {
+    return this.fedBack || (this.drawnOver && !this.overdrawn && !this.isTestBuffer);
+  }
+
+  /** Something that accumulates, or that the page reads, has lately been made from it. */
+  get needed(): boolean {
+    return this.context.clock.frameStart < this.neededUntil;
+  }
+
+  noteNeeded(until: number): void {
+    const wasNeeded = this.needed;
+    this.neededUntil = until;
+    if (this.dirty && !wasNeeded) this.saveSoon();
+  }
+
+  /** The shape of the texture that it is part of. */
+  get shape(): Shape | null {
+    return null;
+  }
+
+  /** Our copy as it is now. It shares memory with ours until `unshare`. */
+  freeze(): Copy {
+    return { bytes: 0, patches: [] };
+  }
+
+  /** Stops writing into memory that a frozen copy holds. */
+  protected unshare(): void {}
 
   get saveable(): boolean {
     return false;
@@ -76,9 +144,9 @@ export class Content {
   /** Accounts for a copy of this size. Past the budget the copy is given up, and the answer is no. */
   reserve(bytes: number): boolean {
     const growth = bytes - this.copyBytes;
-    if (growth > 0 && !withinBudget(this.context, growth)) {
-      this.reserve(0);
-      this.dropCopy();
+    if (growth > 0 && !withinBudget(this.context.host, growth)) {
+      this.giveUpCopy();
+      if (!this.dirty) this.revision = null;
       if (!this.overBudget) noteOverBudget(this);
       this.overBudget = true;
       return false;
@@ -89,17 +157,41 @@ export class Content {
     return true;
   }
 
-  /** Back to how it was allocated. */
-  discard(): void {
+  private giveUpCopy(): void {
     this.reserve(0);
     this.dropCopy();
+    this.copiedRevision = null;
+  }
+
+  /** Back to how it was allocated. */
+  discard(): void {
+    this.giveUpCopy();
     this.noteUpload(true);
     this.origin = null;
+  }
+
+  /** A clear has left it as it was allocated. */
+  noteErased(): void {
+    this.giveUpCopy();
+    this.noteUpload(true);
+    this.countFrame();
+    this.drawnOver = false;
+  }
+
+  /** Our copy is about to change, and the redo log may still need it as it is. */
+  private leaveCopyToLog(covers: boolean): void {
+    const { context, copiedRevision } = this;
+    if (!copiedRevision || !context.shadow.redo.charge(context, this.copyBytes)) return;
+    if (covers) this.giveUpCopy();
+    else this.unshare();
+    this.copiedRevision = null;
   }
 
   /** The page wrote data that we could copy. */
   noteUpload(covers: boolean): void {
     this.changed();
+    this.leaveCopyToLog(covers);
+    this.revision = null;
     this.version++;
     this.context.drawReady = false;
     if (covers || !this.origin) this.origin = 'upload';
@@ -116,12 +208,14 @@ export class Content {
     if (this.writtenFrame !== clock.frame) this.drawnOver = !covers;
     this.countFrame();
     this.version++;
+    this.revision = null;
     this.origin = 'gpu';
     if (!this.dirty) {
       this.dirtySince = clock.frameStart;
       this.saveSoon();
     }
     this.dirty = true;
+    if (covers && this.loss) this.loss.outstanding = false;
     this.setTainted(tainted || (!covers && this.tainted));
     this.rely();
   }
@@ -158,14 +252,34 @@ export class Content {
 
   /** A loss took it, and our copy is not what it was. */
   noteLost(): void {
-    const { dirty, owner, streak, perFrame } = this;
+    const { dirty, owner, streak, perFrame, scratch } = this;
+    const hadCopy = this.copyBytes > 0;
+    const checkpointed = dirty && hadCopy && this.accumulates;
     this.loss = {
       ageMs: dirty ? timing.now() - this.dirtySince : 0,
-      hadCopy: this.copyBytes > 0,
-      once: !!owner && !this.scratch && (!dirty || (streak < 2 && !perFrame)),
+      hadCopy,
+      checkpointed,
+      doubtful: this.isTestBuffer,
+      once: !!owner && !scratch && (!dirty || (streak < 2 && !perFrame)),
       noticed: false,
+      outstanding: true,
     };
+    this.revision = null;
     this.markSaved();
+    this.setTainted(true);
+  }
+
+  /** It is redone after a loss, but against a depth or stencil image that is gone. */
+  noteGuessed(): void {
+    this.loss = {
+      ageMs: 0,
+      hadCopy: true,
+      checkpointed: false,
+      doubtful: true,
+      once: false,
+      noticed: false,
+      outstanding: true,
+    };
     this.setTainted(true);
   }
 
@@ -186,6 +300,7 @@ export class Content {
     const { owner, context } = this;
     this.tainted = tainted;
     this.relied = false;
+    if (!tainted && this.loss) this.loss.outstanding = false;
     context.drawReady = false;
     if (owner && owner.kind !== 'renderbuffer') context.shadow.taintedInputs += tainted ? 1 : -1;
   }

@@ -6,9 +6,13 @@ import { resetPipeline } from '../resources/state.ts';
 import type { TextureSurface } from '../resources/texture-levels.ts';
 import { drawQuad, drawsAreCounted, quadSource, scratchTarget } from './quad.ts';
 import type { Batch } from './readback.ts';
+import type { Surface } from './surface.ts';
 
 /** The direction to each face's texel at `v`, from the cube map table of OpenGL ES 3.0, section 3.8.10. */
 const FACES = ['1,-v.y,-v.x', '-1,-v.y,v.x', 'v.x,1,v.y', 'v.x,-1,-v.y', 'v.x,-v.y,1', '-v.x,-v.y,-1'];
+
+type LookUp = [target: number, sampler: string, coordinates: string];
+const FLAT: LookUp = [GL.TEXTURE_2D, '2D', 'v*.5+.5'];
 
 /** How a depth from 0 to 1 becomes each upload type. */
 const ENCODINGS: Record<number, ((depth: number) => number) | undefined> = {
@@ -18,35 +22,45 @@ const ENCODINGS: Record<number, ((depth: number) => number) | undefined> = {
   [GL.UNSIGNED_INT_24_8]: (depth) => Math.round(depth * 0xffffff) << 8,
 };
 
-/** Depth cannot be read, but WebGL 2 can sample it into colour, bit for bit. This saves a shadow map drawn once. */
-export function saveDepth(
-  surface: TextureSurface,
-  batch: Batch,
-  keep: (type: number, depths: NumberArray) => boolean,
-): boolean {
-  const { context, level, layer, width, height, format } = surface;
-  const { gl, shadow } = context;
+type Keep = (type: number, depths: NumberArray) => boolean;
+
+/** This saves a shadow map that is drawn once. */
+export function saveDepthTexture(surface: TextureSurface, batch: Batch, keep: Keep): boolean {
+  const { level, layer } = surface;
   const { texture } = level;
+  const samplesStencil = texture.parameters.get(GL.DEPTH_STENCIL_TEXTURE_MODE_WEBGL) === GL.STENCIL_INDEX_WEBGL;
+  if (samplesStencil || texture.deleted || level.index !== texture.baseLevel) return false;
+  const face = FACES[level.target - GL.TEXTURE_CUBE_MAP_POSITIVE_X];
+  const lookUp: LookUp = face
+    ? [texture.target, 'Cube', `vec3(${face})`]
+    : layer < 0
+      ? FLAT
+      : [texture.target, '2DArray', `vec3(v*.5+.5,${layer})`];
+  return saveDepth(surface, backingOf(texture) as WebGLTexture, batch, keep, lookUp);
+}
+
+/** Depth cannot be read, but WebGL 2 can sample it into colour, bit for bit. `texture` holds the surface's depths. */
+export function saveDepth(
+  surface: Surface,
+  texture: WebGLTexture,
+  batch: Batch,
+  keep: Keep,
+  [target, shape, where] = FLAT,
+): boolean {
+  const { context, width, height, format } = surface;
+  const { gl, shadow } = context;
   const [type] = format.types;
   const encode = ENCODINGS[type];
   // Leaving a deleted or broken program cannot be undone.
   const canSwitch = !shadow.program || (shadow.program.link?.linked && !shadow.program.deleted);
-  const samplesStencil = texture.parameters.get(GL.DEPTH_STENCIL_TEXTURE_MODE_WEBGL) === GL.STENCIL_INDEX_WEBGL;
-  if (!encode || !canSwitch || samplesStencil || texture.deleted || level.index !== texture.baseLevel) return false;
-  if (drawsAreCounted(context)) return false;
+  if (!encode || !canSwitch || drawsAreCounted(context)) return false;
 
-  const face = FACES[level.target - GL.TEXTURE_CUBE_MAP_POSITIVE_X];
-  const [shape, where] = face
-    ? ['Cube', `vec3(${face})`]
-    : layer < 0
-      ? ['2D', 'v*.5+.5']
-      : ['2DArray', `vec3(v*.5+.5,${layer})`];
   const release = scratchTarget(context, width, height);
   const vertexArray = gl.createVertexArray();
   const sampler = gl.createSampler();
   resetPipeline(context);
   gl.bindVertexArray(vertexArray);
-  gl.bindTexture(texture.target, backingOf(texture));
+  gl.bindTexture(target, texture);
   gl.bindSampler(shadow.unit, sampler);
   for (const pname of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER]) gl.samplerParameteri(sampler, pname, GL.NEAREST);
   const fragment = `#version 300 es

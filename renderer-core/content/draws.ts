@@ -11,13 +11,21 @@ import {
   surfaceAt,
   viewsOf,
 } from '../resources/framebuffers.ts';
-import type { Link } from '../resources/link.ts';
-import { isEnabled } from '../resources/state.ts';
+import type { Link, LinkSource } from '../resources/link.ts';
+import { isEnabled, slotFor } from '../resources/state.ts';
 import { TEXTURE_TARGETS } from '../resources/textures.ts';
 import type { Uniform } from '../resources/uniforms.ts';
 import type { Content } from './content.ts';
 import { drawRepairs, estimateCoverage, writesEveryChannel } from './coverage.ts';
 import { beginPicture } from './picture.ts';
+import * as bindings from './redo/bindings.ts';
+import { mayRecord, noteWrite, recordCall } from './redo/record.ts';
+import type { Surface } from './surface.ts';
+
+const REMEASURE_MS = 1000;
+const measuredWith = new WeakMap<Surface, { source: LinkSource; at: number }>();
+/** The depth images that the running draw tests against and does not write. */
+const testedOnly: Content[] = [];
 
 /** Returns whether the input is tainted, and notes content that one frame hands to the next. */
 function use(context: Context, content: Content | undefined): boolean {
@@ -28,14 +36,14 @@ function use(context: Context, content: Content | undefined): boolean {
   return content.rely();
 }
 
-function useTextures(context: Context, { values, type }: Uniform): boolean {
+function useTextures(context: Context, { values, type }: Uniform, tracing: boolean): boolean {
   const { textures, samplers } = context.shadow;
   let tainted = false;
   for (let element = 0; element < values.length; element++) {
     const unit = values[element];
     const texture = textures[unit * 4 + TEXTURE_TARGETS.indexOf(type.target)];
     if (!texture) continue;
-    notify('sampled', context, texture);
+    if (tracing) notify('sampled', context, texture);
     const contents = texture.contents();
     for (let index = 0; index < contents.length; index++) {
       const content = contents[index];
@@ -47,7 +55,7 @@ function useTextures(context: Context, { values, type }: Uniform): boolean {
 }
 
 /** It runs too seldom for the engine to optimise it, so iterators would be garbage. */
-function useInputs(context: Context, { blocks, samplers }: Link): boolean {
+function useInputs(context: Context, { blocks, samplers }: Link, tracing: boolean): boolean {
   const { vertices, uniformBuffers } = context.shadow;
   let tainted = use(context, vertices.indices?.content);
   for (let index = 0; index < vertices.attributes.length; index++) {
@@ -57,53 +65,85 @@ function useInputs(context: Context, { blocks, samplers }: Link): boolean {
   for (let index = 0; index < blocks.length; index++) {
     if (use(context, uniformBuffers[blocks[index].binding]?.buffer?.content)) tainted = true;
   }
-  for (let index = 0; index < samplers.length; index++) if (useTextures(context, samplers[index])) tainted = true;
+  for (let index = 0; index < samplers.length; index++)
+    if (useTextures(context, samplers[index], tracing)) tainted = true;
   return tainted;
+}
+
+/** Learns whether a frame's first draw to a target replaces all of it. Returns whether that repairs lost content. */
+function repairs(context: Context, target: Surface, link: Link, taintedInputs: boolean): boolean {
+  if (target.tainted && !taintedInputs && !target.relied) return drawRepairs(context, target);
+  const measured = measuredWith.get(target);
+  // Another program may be a brush where the last was a fill.
+  const isOutdated =
+    !measured || (measured.source !== link.source && context.clock.frameStart - measured.at > REMEASURE_MS);
+  if (isOutdated && target.streak > 1 && (context.protecting || context.cycle?.trial)) {
+    measuredWith.set(target, { source: link.source, at: context.clock.frameStart });
+    estimateCoverage(context, target, !context.protecting);
+  }
+  return false;
+}
+
+/** Returns whether what it writes is tainted. */
+function noteImages(context: Context, link: Link, view: number, recording: boolean, taintedInputs: boolean): boolean {
+  const { drawFramebuffer: framebuffer } = context.shadow;
+  const depth = isEnabled(context, GL.DEPTH_TEST) ? surfaceAt(context, framebuffer, DEPTH_SLOT, view) : undefined;
+  const stencil = isEnabled(context, GL.STENCIL_TEST)
+    ? surfaceAt(context, framebuffer, STENCIL_SLOT, view)?.stencilHalf
+    : undefined;
+  let tainted = taintedInputs;
+  if (depth?.rely()) tainted = true;
+  if (stencil?.rely()) tainted = true;
+  // Unless every draw is looked at, a later one may write depth unseen.
+  const keepsDepth = recording && !depth?.dirty && slotFor(context, 'depthMask')?.args[0] === 0;
+  if (depth && keepsDepth) testedOnly.push(depth);
+  else if (depth) noteWrite(depth, false, tainted);
+  if (stencil) noteWrite(stencil, false, tainted);
+
+  let covers = false;
+  for (let index = 0; index < drawBufferCount(context); index++) {
+    const target = colorTarget(context, index, view);
+    if (!target) continue;
+    const uncleared =
+      !index && !depth && !stencil && viewsOf(framebuffer) === 1 && target.writtenFrame !== context.clock.frame;
+    if (uncleared) covers = repairs(context, target, link, tainted);
+    noteWrite(target, covers && writesEveryChannel(context, index), tainted);
+  }
+  return tainted;
+}
+
+function drawBindings(captures: boolean, tested: Content[]): bindings.Binding[] {
+  const { drawFramebuffer, vertices, program, capture, state, reading } = bindings;
+  return [...tested.map(reading), drawFramebuffer, vertices, program, ...(captures ? [capture] : []), state];
 }
 
 /** Marks what a draw writes. After the first of a frame's draws to a target, `drawReady` lets the rest skip this. */
 function noteDraw(context: Context): void {
   const { shadow, clock } = context;
-  if (context.drawReady || !shadow.program?.link?.linked) return;
+  const link = shadow.program?.link;
+  if (context.drawReady || !shadow.program || !link?.linked) return;
   noteDrawFrame(context);
   const { drawFramebuffer: framebuffer, feedback } = shadow;
+  const { capturing, advanced } = feedback;
+  const rasterizes = !isEnabled(context, GL.RASTERIZER_DISCARD);
+  const first = capturing ? feedback.buffers[0]?.buffer?.content : framebuffer && colorTarget(context, 0, 0);
+  const recording = !!first && mayRecord(first);
   const tracing = shadow.taintedInputs > 0 || clock.inspectUntil >= clock.frame || clock.drawsToInspect > 0;
   if (clock.drawsToInspect) clock.drawsToInspect--;
   if (tracing) notify('drew', context, shadow.program);
-  let tainted = tracing && useInputs(context, shadow.program.link);
+  let tainted = (tracing || recording) && useInputs(context, link, tracing);
 
-  if (feedback.capturing) {
+  if (capturing) {
     feedback.advanced = true;
-    for (const range of feedback.buffers) range?.buffer?.content.noteGpuWrite(false, tainted);
+    for (const range of feedback.buffers) if (range?.buffer) noteWrite(range.buffer.content, false, tainted);
   }
-  if (!isEnabled(context, GL.RASTERIZER_DISCARD)) {
-    if (!framebuffer) beginPicture(context);
-    for (let view = viewsOf(framebuffer) - 1; view >= 0; view--) {
-      const depth = isEnabled(context, GL.DEPTH_TEST) ? surfaceAt(context, framebuffer, DEPTH_SLOT, view) : undefined;
-      const stencil = isEnabled(context, GL.STENCIL_TEST)
-        ? surfaceAt(context, framebuffer, STENCIL_SLOT, view)?.stencilHalf
-        : undefined;
-      if (depth?.rely()) tainted = true;
-      if (stencil?.rely()) tainted = true;
-      depth?.noteGpuWrite(false, tainted);
-      stencil?.noteGpuWrite(false, tainted);
-
-      let covers = false;
-      for (let index = 0; index < drawBufferCount(context); index++) {
-        const target = colorTarget(context, index, view);
-        if (!target) continue;
-        const uncleared =
-          !index && !depth && !stencil && viewsOf(framebuffer) === 1 && target.writtenFrame !== clock.frame;
-        if (uncleared && target.tainted && !tainted && !target.relied) {
-          covers = drawRepairs(context, target);
-        } else if (uncleared && target.streak > 1 && target.overdrawn === undefined) {
-          if (context.protecting || context.cycle?.trial) estimateCoverage(context, target, !context.protecting);
-        }
-        target.noteGpuWrite(covers && writesEveryChannel(context, index), tainted);
-      }
-    }
+  if (rasterizes && !framebuffer) beginPicture(context);
+  for (let view = rasterizes ? viewsOf(framebuffer) - 1 : -1; view >= 0; view--) {
+    tainted = noteImages(context, link, view, recording, tainted);
   }
-  context.drawReady = context.fastEpoch > 0 && !tracing && !tainted;
+  const recorded = recordCall(context, () => (capturing && advanced ? null : drawBindings(capturing, testedOnly)));
+  context.drawReady = context.fastEpoch > 0 && !tracing && !tainted && !recorded && !testedOnly.length;
+  testedOnly.length = 0;
 }
 
 export const DRAW_METHODS = [

@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { FORMATS, type Format } from '../gl/formats.ts';
+import { notify } from '../host.ts';
 import { timing } from '../platform.ts';
 import { borrow, restoreFramebuffers } from '../recovery/borrow.ts';
 import { deleteQuietly } from '../resources/link.ts';
@@ -37,6 +38,17 @@ export class Picture extends Surface {
     return [this, this.depth, this.depth.stencilHalf];
   }
 
+  /** One that was made while the context was lost has no size. */
+  get fitsCanvas(): boolean {
+    const { canvas } = this.context;
+    return this.width > 0 && canvas.width === this.canvasWidth && canvas.height === this.canvasHeight;
+  }
+
+  /** A multisampled blit needs formats that match, and the drawing buffer's real format is the browser's secret. */
+  override get takesBlit(): boolean {
+    return super.takesBlit && !this.context.attributes.antialias;
+  }
+
   copyOnGpu(): void {
     const { context } = this;
     const { gl, shadow, epoch } = context;
@@ -59,7 +71,7 @@ export class Picture extends Surface {
     const { gl } = this.context;
     this.kept = textureLike(this.context, this);
     // GPUs seldom have a three-byte format, so a copy to one goes through the CPU. A blit does not.
-    if (!canBlit(this.context) || this.format.internal !== GL.RGB8) return;
+    if (!this.takesBlit || this.format.internal !== GL.RGB8) return;
     this.keptTarget = gl.createFramebuffer();
     gl.bindFramebuffer(GL.FRAMEBUFFER, this.keptTarget);
     gl.framebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, this.kept, 0);
@@ -83,7 +95,7 @@ export class Picture extends Surface {
   }
 
   protected override attach(gl: Driver, framebuffer: WebGLFramebuffer): boolean {
-    if (!fitsCanvas(this)) return false;
+    if (!this.fitsCanvas) return false;
     this.copyOnGpu();
     gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
     gl.framebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, this.kept, 0);
@@ -99,13 +111,6 @@ export class Picture extends Surface {
   }
 }
 
-/** A multisampled blit needs formats that match, and the drawing buffer's real format is the browser's secret. */
-const canBlit = ({ webgl2, attributes }: Context): boolean => webgl2 && !attributes.antialias;
-
-/** One that was made while the context was lost has no size. */
-const fitsCanvas = ({ context: { canvas }, width, canvasWidth, canvasHeight }: Picture): boolean =>
-  width > 0 && canvas.width === canvasWidth && canvas.height === canvasHeight;
-
 /** The canvas was resized or reset, which blanks it. */
 export function forgetPicture(context: Context): void {
   context.shadow.picture?.release();
@@ -115,7 +120,7 @@ export function forgetPicture(context: Context): void {
 
 export function pictureOf(context: Context): Picture {
   const { shadow, gl } = context;
-  if (shadow.picture && !fitsCanvas(shadow.picture)) forgetPicture(context);
+  if (shadow.picture && !shadow.picture.fitsCanvas) forgetPicture(context);
   if (!shadow.picture) {
     const stored = shadow.canvasSettings.get('drawingBufferStorage')?.[0] as number | undefined;
     const format = FORMATS.get(stored ?? (context.attributes.alpha ? GL.RGBA8 : GL.RGB8)) as Format;
@@ -154,29 +159,57 @@ export function beginPicture(context: Context): void {
   const picture = pictureOf(context);
   if (shadow.wipePending) wipe(context);
   if (picture.writtenFrame === clock.frame || !isWipedBetweenFrames(context)) return;
+  // The browser may not have presented the last frame yet, so only a new drawing buffer is surely blank.
+  const blank = picture.origin || !context.protecting ? null : shadow.redo.present(picture);
   picture.noteGpuWrite(true, false);
-  picture.depth.noteUpload(true);
-  picture.depth.stencilHalf.noteUpload(true);
+  picture.revision = blank;
+  picture.depth.noteErased();
+  picture.depth.stencilHalf.noteErased();
 }
 
 export function endPictureFrame(context: Context): void {
   const { shadow, clock, cycle } = context;
   const { picture } = shadow;
   if (!context.protecting || picture?.writtenFrame !== clock.frame) return;
-  if (picture.dirty && !context.attributes.preserveDrawingBuffer && fitsCanvas(picture)) picture.copyOnGpu();
+  if (picture.dirty && !context.attributes.preserveDrawingBuffer && picture.fitsCanvas) picture.copyOnGpu();
   if (context.phase === 'standIn') wipeBeforeNextFrame(context);
   else if (cycle?.judging && !picture.tainted) cycle.goodAt ??= timing.now();
   // Now and not later: once the frame is presented, any read of ours would bring forward the browser's wipe of it.
   if (picture.urgent && shadow.unsaved.has(picture)) save(context, [picture]);
 }
 
+/** The page is about to take the picture away as a bitmap, so its frame ends here. */
+export function beforePictureIsTaken(context: Context): void {
+  const { shadow, clock, phase } = context;
+  if (phase === 'lost' || shadow.picture?.writtenFrame !== clock.frame) return;
+  shadow.picture.rely();
+  notify('frameEnded', context);
+  clock.frame++;
+}
+
+/** The drawing buffer is blank again. */
+export function notePictureTaken(context: Context): void {
+  const { shadow } = context;
+  shadow.takenAt = timing.now();
+  shadow.wipePending = false;
+  for (const part of shadow.picture?.parts ?? []) part.discard();
+}
+
 export function restorePicture(context: Context): void {
-  const { shadow, clock, gl } = context;
+  const { shadow, gl } = context;
   for (const [method, args] of shadow.canvasSettings) gl[method](...args);
   const picture = pictureOf(context);
   if (!picture.patches.length) return;
   gl.bindFramebuffer(GL.FRAMEBUFFER, null);
-  paint(context, picture, canBlit(context));
+  paint(context, picture);
+}
+
+/** After a rebuild, the drawing buffer holds the last frame as if the page had just drawn it. */
+export function endRebuiltFrame(context: Context): void {
+  const { shadow, clock, attributes } = context;
+  const { picture } = shadow;
+  if (!picture || !(picture.dirty || picture.patches.length)) return;
+  if (picture.dirty && !attributes.preserveDrawingBuffer) picture.copyOnGpu();
   // A frame that the loss cut in two goes on from what is there.
   if (picture.writtenFrame !== clock.frame) wipeBeforeNextFrame(context);
 }

@@ -58,16 +58,17 @@ export function textureLike({ gl, webgl2 }: Context, { format, width, height }: 
  * Puts a surface's copy into the bound framebuffer, during a rebuild. A blit takes every format, but only a draw
  * reaches an antialiased canvas or works in WebGL 1.
  */
-export function paint(context: Context, surface: Surface, blit: boolean): void {
+export function paint(context: Context, surface: Surface, patches = surface.patches): void {
   const { gl } = context;
   const { width, height } = surface;
   const texture = textureLike(context, surface);
-  for (const patch of surface.patches) uploadPatch(context, GL.TEXTURE_2D, 0, -1, patch);
-  if (blit) {
+  for (const patch of patches) uploadPatch(context, GL.TEXTURE_2D, 0, -1, patch);
+  if (surface.takesBlit) {
+    const mask = surface.isTestBuffer ? GL.DEPTH_BUFFER_BIT : GL.COLOR_BUFFER_BIT;
     const source = gl.createFramebuffer();
     gl.bindFramebuffer(GL.READ_FRAMEBUFFER, source);
-    gl.framebufferTexture2D(GL.READ_FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, texture, 0);
-    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, GL.COLOR_BUFFER_BIT, GL.NEAREST);
+    gl.framebufferTexture2D(GL.READ_FRAMEBUFFER, surface.attachmentPoint, GL.TEXTURE_2D, texture, 0);
+    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, mask, GL.NEAREST);
     deleteQuietly(gl, 'deleteFramebuffer', source);
   } else {
     gl.viewport(0, 0, width, height);

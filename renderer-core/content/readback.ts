@@ -6,6 +6,7 @@ import { timing } from '../platform.ts';
 import type { Buffer } from '../resources/buffers.ts';
 import { deleteQuietly } from '../resources/link.ts';
 import type { Content } from './content.ts';
+import type { Revision } from './redo/log.ts';
 
 /** Put at the end of each destination. If it is still there afterwards, GL refused the read. */
 const UNREAD = new Uint8Array([0xa7, 0x1d, 0xc3, 0x5e]);
@@ -20,6 +21,8 @@ interface Read {
   staging?: WebGLBuffer;
   content: Content | null;
   version: number;
+  /** What it is a copy of, if only the GPU had that. */
+  revision: Revision | null;
   receive: Receiver;
 }
 
@@ -49,7 +52,8 @@ export class Batch {
     receive: Receiver,
   ): Read {
     const { gl } = this;
-    const read: Read = { size, array, content, version: content?.version ?? 0, receive };
+    const revision = content?.dirty ? this.context.shadow.redo.present(content) : null;
+    const read: Read = { size, array, content, version: content?.version ?? 0, revision, receive };
     const mark = size < UNREAD.length ? UNREAD.subarray(0, 0) : UNREAD;
     if (this.blocking) {
       read.data = new Uint8Array(size);
@@ -113,7 +117,9 @@ export class Batch {
   }
 
   get ready(): boolean {
-    return !!this.fence && this.gl.getSyncParameter(this.fence, GL.SYNC_STATUS) === GL.SIGNALED;
+    const passed = !!this.fence && this.gl.getSyncParameter(this.fence, GL.SYNC_STATUS) === GL.SIGNALED;
+    if (!passed) this.context.progress.noteWait(this.takenAt, false);
+    return passed;
   }
 
   finish(): void {
@@ -126,11 +132,13 @@ export class Batch {
       deleteQuietly(gl, 'deleteBuffer', read.staging);
     }
     if (this.fence) deleteQuietly(gl, 'deleteSync', this.fence);
+    const alive = isAlive(gl);
+    if (alive || this.blocking) this.context.progress.noteWait(this.takenAt, alive);
     // What a dying GPU process returns must never replace a good copy.
-    if (isAlive(gl)) for (const read of this.reads) this.deliver(read);
+    if (alive) for (const read of this.reads) this.deliver(read);
   }
 
-  private deliver({ data, size, array, content, version, receive }: Read): void {
+  private deliver({ data, size, array, content, version, revision, receive }: Read): void {
     const current = content?.version === version;
     // Overtaken by an upload, it is of no use; overtaken by the GPU, it is a checkpoint.
     if (!data || (content && !current && !content.dirty)) return;
@@ -138,6 +146,8 @@ export class Batch {
       !UNREAD.every((byte, index) => data[size - UNREAD.length + index] === byte) && receive(new array(data.buffer));
     if (!content) return;
     if (kept) content.overBudget = false;
+    if (kept && revision) this.context.shadow.redo.noteCopied(revision);
+    else if (kept && content.dirty) content.copiedRevision = null;
     if (!kept) this.context.shadow.unsaved.delete(content);
     else if (current) content.markSaved();
     else content.dirtySince = this.takenAt;

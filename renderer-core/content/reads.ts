@@ -9,10 +9,15 @@ import { summaryOf } from './budget.ts';
 import { saveDuringStall } from './checkpoints.ts';
 import type { Content } from './content.ts';
 import { isTaken } from './coverage.ts';
+import { bufferAt, readFramebuffer, reading, state } from './redo/bindings.ts';
+import { noteWrite, recordCall } from './redo/record.ts';
 
 /** The page is about to read content into its own memory. It must get the truth or a loss. */
 export function beforeRead(context: Context, content: Content | undefined): void {
-  if (content?.owner) context.shadow.readsBack = true;
+  const { shadow } = context;
+  if (content?.owner) shadow.readsBack = true;
+  // A page that reads once is likely to read again, perhaps just as the GPU goes.
+  if (content?.dirty && context.protecting) shadow.redo.need(shadow.redo.present(content));
   if (content?.rely()) {
     handOver(context, 'readOfLostContent', `The page read a ${summaryOf(content).label} that the loss left wrong.`);
   }
@@ -30,11 +35,15 @@ export const readCalls: CallTable = {
     },
     doubtful: (context) => !packBuffer(context),
     record(context, _x, _y, width: number, height: number, layout: number, type: number, offset: unknown): void {
-      const content = packBuffer(context)?.content;
-      if (!content?.size || typeof offset !== 'number') return;
+      const buffer = packBuffer(context);
+      if (!buffer?.content.size || typeof offset !== 'number') return;
+      const { content } = buffer;
+      const source = readSurface(context);
       context.clock.touch();
       const covers = !offset && width * height * pixelBytes(layout, type) === content.size && isTaken(content);
-      content.noteGpuWrite(covers, !!readSurface(context)?.rely());
+      content.awaited = true;
+      noteWrite(content, covers, !!source?.rely());
+      recordCall(context, () => [reading(source), readFramebuffer, bufferAt(GL.PIXEL_PACK_BUFFER, buffer), state]);
     },
   }),
 };

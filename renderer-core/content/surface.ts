@@ -5,16 +5,39 @@ import { type Format, imageBytes, isDepthOrStencil } from '../gl/formats.ts';
 import { pixelBytes } from '../gl/pixel-types.ts';
 import { deleteQuietly } from '../resources/link.ts';
 import type { Resource } from '../resources/resource.ts';
-import { Content } from './content.ts';
+import { Content, type Copy } from './content.ts';
 import { type Box, contains, type Patch, type Rows } from './patches.ts';
 import { narrow, readPlan } from './read-formats.ts';
 import type { Batch } from './readback.ts';
+import type { Revision } from './redo/log.ts';
+import type { Shape } from './redo/shapes.ts';
 
 /** Past this many patches, or this much overlap, one readback replaces them all. */
 const MAX_PATCHES = 64;
 const MAX_OVERLAP = 1.1;
 /** How far back a new patch looks for ones that it hides. */
 const SEARCH_DEPTH = 128;
+
+const ATTACHMENT_POINTS: Record<number, number | undefined> = {
+  [GL.DEPTH_COMPONENT]: GL.DEPTH_ATTACHMENT,
+  [GL.DEPTH_STENCIL]: GL.DEPTH_STENCIL_ATTACHMENT,
+  [GL.STENCIL_INDEX8]: GL.STENCIL_ATTACHMENT,
+};
+
+/** The stencil part of a depth-stencil image. It can never be read. */
+export class StencilHalf extends Content {
+  constructor(readonly surface: Surface) {
+    super(surface.context, surface.owner);
+  }
+
+  override get isTestBuffer(): boolean {
+    return true;
+  }
+
+  override get shape(): Shape | null {
+    return this.surface.shape;
+  }
+}
 
 /** One 2D image: a texture's level, face or layer, a renderbuffer, or the drawing buffer. */
 export abstract class Surface extends Content implements Box {
@@ -46,9 +69,22 @@ export abstract class Surface extends Content implements Box {
     return imageBytes(this.format, this.width, this.height);
   }
 
-  /** The stencil part of a depth-stencil image. It can never be read. */
+  override get isTestBuffer(): boolean {
+    return isDepthOrStencil(this.format);
+  }
+
+  /** Where a framebuffer of ours takes it. */
+  get attachmentPoint(): number {
+    return ATTACHMENT_POINTS[this.format.layout] ?? GL.COLOR_ATTACHMENT0;
+  }
+
+  /** Whether a blit can fill it. If not, it takes a draw. */
+  get takesBlit(): boolean {
+    return this.context.webgl2;
+  }
+
   get stencilHalf(): Content {
-    this.stencil ??= new Content(this.context, this.owner);
+    this.stencil ??= new StencilHalf(this);
     return this.stencil;
   }
 
@@ -63,6 +99,19 @@ export abstract class Surface extends Content implements Box {
   protected override dropCopy(): void {
     this.patches = [];
   }
+
+  override freeze(): Copy {
+    return { bytes: this.copyBytes, patches: this.patches.slice() };
+  }
+
+  /** Only the top patch is ever written into. */
+  protected override unshare(): void {
+    const top = this.patches.pop();
+    if (top) this.patches.push(top.data ? { ...top, data: top.data.slice() } : top);
+  }
+
+  /** An upload has changed part of an image that held `before`. */
+  protected recordPatch(_before: Revision, _patch: Patch): void {}
 
   /** Adds a patch on top. False if the budget has no room for it. */
   add(patch: Patch): boolean {
@@ -82,32 +131,52 @@ export abstract class Surface extends Content implements Box {
     return true;
   }
 
+  /** The page has uploaded to a part of it, or to all of it, and `patch` is our copy of that. */
+  writePatch(patch: Patch): void {
+    const covers = contains(patch, this);
+    const before = covers ? null : this.revision;
+    this.noteUpload(covers);
+    if (!this.overBudget && this.add(patch) && before) this.recordPatch(before, patch);
+  }
+
   /** Copies an upload from an array, into the top patch where that can take it. */
   writeRows(box: Box, rows: Rows): void {
     const covers = contains(box, this);
+    const before = covers ? null : this.revision;
     this.noteUpload(covers);
     if (!this.context.protecting || this.overBudget) return;
     const { layout, type, premultiply } = rows;
-    const { blockWidth, blockHeight, compressed } = this.format;
-    const unit = compressed ? this.format.bytes : pixelBytes(layout, type);
     let patch = this.patches[this.patches.length - 1] as Patch | undefined;
     const alike = patch?.data && patch.layout === layout && patch.type === type && patch.premultiply === premultiply;
     if (!patch || !alike || !contains(patch, box)) {
       // The first patch takes the whole image, so that an atlas's later ones all merge into it.
-      const { x, y, width, height } = !patch && this.blank ? this : box;
-      const bytes = compressed ? imageBytes(this.format, width, height) : width * height * unit;
-      patch = { x, y, width, height, layout, type, premultiply, bytes };
+      patch = this.patchFor(!patch && this.blank ? this : box, rows);
       if (!this.add(patch)) return;
-      patch.data = new Uint8Array(bytes);
     }
-    const data = patch.data as Uint8Array;
+    this.copyRows(patch, box, rows);
+    if (!before) return;
+    const own = this.patchFor(box, rows);
+    this.copyRows(own, box, rows);
+    this.recordPatch(before, own);
+  }
+
+  private patchFor({ x, y, width, height }: Box, { layout, type, premultiply }: Rows): Patch {
+    const { format } = this;
+    const bytes = format.compressed ? imageBytes(format, width, height) : width * height * pixelBytes(layout, type);
+    return { x, y, width, height, layout, type, premultiply, bytes };
+  }
+
+  private copyRows(patch: Patch, box: Box, { source, start, stride, flip, layout, type }: Rows): void {
+    const { blockWidth, blockHeight, compressed } = this.format;
+    const unit = compressed ? this.format.bytes : pixelBytes(layout, type);
+    patch.data ??= new Uint8Array(patch.bytes);
+    const { data } = patch;
     const rowBytes = Math.ceil(box.width / blockWidth) * unit;
     const patchStride = Math.ceil(patch.width / blockWidth) * unit;
     const count = Math.ceil(box.height / blockHeight);
     const first = ((box.y - patch.y) / blockHeight) * patchStride + ((box.x - patch.x) / blockWidth) * unit;
-    const { source, start, stride, flip } = rows;
     if (!flip && stride === rowBytes && patchStride === rowBytes) {
-      const length = compressed && covers ? patch.bytes : rowBytes * count;
+      const length = compressed && contains(box, this) ? patch.bytes : rowBytes * count;
       data.set(length === source.length ? source : source.subarray(start, start + length), first);
       return;
     }
@@ -138,14 +207,17 @@ export abstract class Surface extends Content implements Box {
     const { gl } = this.context;
     const framebuffer = gl.createFramebuffer();
     gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
-    const readable = this.attach(gl, framebuffer);
-    if (readable) {
-      const plan = readPlan(this.format);
-      batch.readPixels(this, plan.layout, plan.type, this, (pixels) =>
-        this.keep(plan.keptType, narrow(pixels, this.format, plan)),
-      );
-    }
+    const readable = this.attach(gl, framebuffer) && this.readBound(batch);
     deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
     return readable;
+  }
+
+  /** Reads the bound framebuffer as its copy. */
+  protected readBound(batch: Batch): true {
+    const plan = readPlan(this.format);
+    batch.readPixels(this, plan.layout, plan.type, this, (pixels) =>
+      this.keep(plan.keptType, narrow(pixels, this.format, plan)),
+    );
+    return true;
   }
 }

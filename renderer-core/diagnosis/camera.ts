@@ -2,6 +2,7 @@ import type { Context } from '../context.ts';
 import { timing } from '../platform.ts';
 import { isSoftware } from './causes.ts';
 import { type Exposure, expose } from './exposure.ts';
+import { difference, isFlat } from './thumbnail.ts';
 import type { Usage } from './usage.ts';
 
 /** The share of a realm's time that pictures may take, and what a context can save up. */
@@ -82,3 +83,6 @@ export class Camera {
     this.latest = { ...shot, image };
   }
 }
+
+export const showSamePicture = ({ latest: before }: Camera, { latest: after }: Camera): boolean =>
+  !!before && !!after && !isFlat(before.image) && difference(before.image, after.image) === 0;

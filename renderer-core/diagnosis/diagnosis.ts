@@ -4,7 +4,7 @@ import type { Cycle } from '../recovery/cycle.ts';
 import type { Resource } from '../resources/resource.ts';
 import { callerStack } from '../stack.ts';
 import { Stalls } from './blocking.ts';
-import { Camera } from './camera.ts';
+import { Camera, showSamePicture } from './camera.ts';
 import { explainLoss, explainRestore, noteActivity } from './causes.ts';
 import { noteSuspect } from './exceptions.ts';
 import {
@@ -110,13 +110,14 @@ export const diagnosis: Observer = {
     if (trial && camera.frames <= TIMED_FRAMES && !cycle.goodAt) review(context, cycle, trial, camera, usage);
   },
   tick(context, idle) {
-    const { camera, usage, stalls } = chartOf(context);
+    const { camera, earlierCamera, usage, stalls } = chartOf(context);
     const { cycle } = context;
     stalls.report(context);
     if (context.phase === 'live') {
       camera.rest(context);
       usage.rest(context, idle);
     }
+    if (cycle?.judging) cycle.looksAsBefore = showSamePicture(earlierCamera, camera);
     if (!cycle?.trial || !judge(context, cycle, cycle.trial, camera, usage)) return;
     cycle.trial = null;
     context.refreshFastPaths();

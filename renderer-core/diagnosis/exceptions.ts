@@ -8,6 +8,8 @@ import { reportForCycle } from './mistakes.ts';
 
 /** An exception later than this is blamed on a context only if the page has just used it. */
 const CYCLE_MS = 15_000;
+/** After a recovery of ours, the page's first frames show whether its loop has survived. */
+const AFTER_RECOVERY_MS = 2000;
 const JUST_USED_MS = 50;
 const MAX_TEXT = 1000;
 
@@ -19,7 +21,15 @@ export function noteSuspect(context: Context): void {
 }
 
 const lastUse = (context: Context): number =>
-  context.cycle?.event?.eventPhase ? Number.POSITIVE_INFINITY : (usedAt.get(context) ?? 0);
+  context.cycle?.event?.eventPhase
+    ? Number.POSITIVE_INFINITY
+    : Math.max(usedAt.get(context) ?? 0, context.cycle?.trial ? 0 : context.clock.frameStart);
+
+/** Whether an exception now may belong to the context's latest cycle. */
+export function isOpenToExceptions({ cycle, outage }: Context): boolean {
+  const justRecovered = cycle?.recoveredBy === 'layer' && timing.now() - (cycle.restoredAt ?? 0) < AFTER_RECOVERY_MS;
+  return !!cycle?.trial || !!outage || justRecovered;
+}
 
 /** Files an uncaught exception under the open cycle that it most likely belongs to. */
 export function fileException(host: Host, message: string, stack: Stack): void {
@@ -28,15 +38,16 @@ export function fileException(host: Host, message: string, stack: Stack): void {
     .contexts()
     .filter((context) => {
       const { cycle } = context;
-      if (!cycle?.trial) return false;
+      if (!cycle || !isOpenToExceptions(context)) return false;
       const awaitsRecovery = cycle.label.cause !== 'deliberate' || cycle.cancelled;
       return (
         now - lastUse(context) < JUST_USED_MS || (awaitsRecovery && now - (cycle.restoredAt ?? cycle.lostAt) < CYCLE_MS)
       );
     })
     .sort((a, b) => lastUse(b) - lastUse(a));
-  if (!context?.cycle?.trial) return;
-  context.cycle.trial.threw = true;
+  if (!context?.cycle) return;
+  if (context.cycle.trial) context.cycle.trial.threw = true;
+  else context.cycle.noteException(context);
   const detail = scrubText(message.slice(0, MAX_TEXT));
   reportForCycle(context, 'exceptionDuringCycle', placeOf(stack) || detail, () => ({ detail, stack }));
 }

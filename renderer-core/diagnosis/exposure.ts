@@ -1,6 +1,7 @@
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { type Driver, isAlive } from '../gl/driver.ts';
+import { timing } from '../platform.ts';
 import { deleteQuietly } from '../resources/link.ts';
 import { pixelStore } from '../resources/state.ts';
 
@@ -63,7 +64,8 @@ const withPackBuffer = (gl: Driver, buffer: WebGLBuffer | null, work: () => void
  * be simpler, but once Chromium has copied a WebGL canvas, every copy that the page makes after a GPU crash is blank.
  */
 export function expose(context: Context, wait: boolean): Exposure | undefined {
-  const { gl, webgl2, shadow, epoch, attributes } = context;
+  const { gl, webgl2, shadow, epoch, attributes, progress } = context;
+  const askedAt = timing.now();
   const fullWidth: number = gl['get drawingBufferWidth']();
   const fullHeight: number = gl['get drawingBufferHeight']();
   const format = shadow.canvasSettings.get('drawingBufferStorage')?.[0] ?? GL.RGBA8;
@@ -111,13 +113,19 @@ export function expose(context: Context, wait: boolean): Exposure | undefined {
   };
   return {
     discard,
-    isReady: () => !fence || gl.getSyncParameter(fence, GL.SYNC_STATUS) !== GL.UNSIGNALED,
+    isReady() {
+      const ready = !fence || gl.getSyncParameter(fence, GL.SYNC_STATUS) !== GL.UNSIGNALED;
+      if (!ready) progress.noteWait(askedAt, false);
+      return ready;
+    },
     develop() {
       const pixels = direct ?? new Uint8Array(size);
       if (staging) withPackBuffer(gl, staging, () => gl.getBufferSubData(GL.PIXEL_PACK_BUFFER, 0, pixels));
       discard();
       // A dead GPU process answers with zeros.
-      return pixels.some(Boolean) || isAlive(gl) ? shrink(context, pixels, width, height) : undefined;
+      const alive = pixels.some(Boolean) || isAlive(gl);
+      if (alive || direct) progress.noteWait(askedAt, alive);
+      return alive ? shrink(context, pixels, width, height) : undefined;
     },
   };
 }

@@ -1,5 +1,6 @@
 import type { Call } from '../calls/call.ts';
 import type { Context } from '../context.ts';
+import { isBlank } from '../flat/pixels.ts';
 import { tagOf } from '../gl/pixel-types.ts';
 import { timing } from '../platform.ts';
 import type { Resource } from '../resources/resource.ts';
@@ -31,24 +32,12 @@ export const baselineOf = (context: Context, camera: Camera, usage: Usage): Base
 
 export const isDrawing = ({ name }: Call): boolean => /^(draw[AER]|multiDraw|clear(Buffer|$)|blit)/.test(name);
 
-const PROBE_SIDE = 128;
-
-function isBlankCanvas({ host }: Context, source: OffscreenCanvas): boolean {
-  if (!/Canvas|ImageBitmap/.test(tagOf(source) ?? '') || source.width * source.height < 2) return false;
-  // Copying a WebGL canvas is never harmless: see `expose`.
-  if (host.contexts().some(({ canvas }) => canvas === source)) return false;
-  const probe = new OffscreenCanvas(PROBE_SIDE, PROBE_SIDE).getContext('2d', {
-    willReadFrequently: true,
-  }) as OffscreenCanvasRenderingContext2D;
-  try {
-    probe.imageSmoothingQuality = 'medium';
-    probe.drawImage(source, 0, 0, PROBE_SIDE, PROBE_SIDE);
-    return !probe.getImageData(0, 0, PROBE_SIDE, PROBE_SIDE).data.some(Boolean);
-  } catch {
-    // It is from another origin, and the page's own call is about to say so.
-    return false;
-  }
-}
+/** Copying a WebGL canvas is never harmless: see `expose`. */
+const isBlankCanvas = ({ host }: Context, source: OffscreenCanvas): boolean =>
+  /Canvas|ImageBitmap/.test(tagOf(source) ?? '') &&
+  source.width * source.height > 1 &&
+  !host.contextOf(source) &&
+  isBlank(source);
 
 /** What a page does from the moment that it sees a loss until its recovery is settled. Every call is looked at. */
 export class Trial {

@@ -46,10 +46,12 @@ function judgeAbsence(context: Context, cycle: Cycle, trial: Trial, now: number)
     if (trial.drewWhileLost || (cancelled && cycle.animated && isConnected(context)))
       reason = reportStillInUse(context, cycle);
     else [verdict, reason] = ['unknown', 'The page released the context on purpose.'];
-  } else if (cancelled === false) {
-    reason = 'Nobody cancelled the event, so no restore will come.';
-  } else if (!hopeless && label.cause !== 'simulated' && number > 1) {
-    reportFinding(context, 'webglBlocked', number, { cycle: number, detail: `No restore came after loss ${number}.` });
+  } else if (cancelled === false) reason = 'Nobody cancelled the event, so no restore will come.';
+  const mayBeBlocked = number > 1 && cycle.mayBeReal;
+  // Where the page has not asked for a restore, only asking for a context can tell.
+  if (mayBeBlocked && (!hopeless || (cycle.handedOver && !context.host.givesContexts(context)))) {
+    const detail = `No ${hopeless ? 'new context can be had' : 'restore came'} after loss ${number}.`;
+    reportFinding(context, 'webglBlocked', number, { cycle: number, detail });
   }
   conclude(context, cycle, unlessUnwanted(context, trial, verdict, reason));
 }

@@ -22,9 +22,17 @@ export interface LossLabel {
 }
 
 const MAX_LISTED = 200;
+/** Drivers reset a GPU that has hung for 2 s or more, and we may not start waiting for it at once. */
+const HANG_MS = 1500;
 const STATES: ResourceState[] = ['exact', 'redrawn', 'stale', 'missing'];
 
 export const rank = (state: ResourceState): number => STATES.indexOf(state);
+
+export interface Judging {
+  since: number;
+  /** The first frame that counts. */
+  frame: number;
+}
 
 /** One loss of one context, and what came of it. Times are from `performance.now()`. */
 export class Cycle {
@@ -33,6 +41,8 @@ export class Cycle {
   readonly gpuBefore: GpuInfo;
   /** The page was drawing frame after frame when it was lost. */
   readonly animated: boolean;
+  /** The GPU had stopped answering for a good while before it. */
+  readonly hung: boolean;
   preceding: Activity[] = [];
   /** Losses in a row that came before the recovery from the one before had held. */
   strikes = 0;
@@ -65,7 +75,16 @@ export class Cycle {
   /** A GL error in our rebuild, which leaves some part of it in doubt. */
   rebuildError: string | null = null;
   /** Set while we watch the page's first frames to see what our recovery was worth. */
-  judging: { since: number; frame: number } | null = null;
+  judging: Judging | null = null;
+  drewInOutage = false;
+  /** The page has drawn since the rebuild, and since it last threw. */
+  loopSeen = false;
+  /** Uncaught exceptions while the loss was hidden. */
+  exceptions = 0;
+  /** The picture is what it was before the loss, as far as thumbnails can tell. */
+  looksAsBefore = false;
+  /** How many more times a verdict short of `recovered` may be taken up again. */
+  appeals = 3;
   /** Set from when the page sees the loss until its own recovery is settled. */
   trial: Trial | null = null;
   report: VerdictReport | null = null;
@@ -76,19 +95,38 @@ export class Cycle {
     context: Context,
     public label: LossLabel,
   ) {
-    const { picture } = context.shadow;
+    const { progress, shadow } = context;
+    const { picture } = shadow;
     this.number = (context.cycle?.number ?? 0) + 1;
     this.gpuBefore = context.gpu;
     this.plannedOutageMs = context.nextOutageMs;
     context.nextOutageMs = undefined;
     const pace = picture && picture.streak > 2 ? picture.gap : 0;
-    this.animated = !!picture?.perFrame && this.lostAt - picture.writtenAt < Math.max(500, pace * 3);
+    const { stalledMs, frozenMs } = progress;
+    this.hung = stalledMs >= HANG_MS && (frozenMs >= HANG_MS / 2 || progress.isUntried(shadow.program?.link));
+    // A hung GPU holds the page's frames up.
+    this.animated = !!picture?.perFrame && this.lostAt - picture.writtenAt - stalledMs < Math.max(500, pace * 3);
+  }
+
+  /** Only a real loss wipes other canvases. */
+  get mayBeReal(): boolean {
+    return !['simulated', 'deliberate', 'evicted'].includes(this.label.cause);
   }
 
   /** Begins judging, or begins again because the page has now used something that was lost. */
   reconsider({ clock }: Context): void {
     if (this.recoveredBy !== 'layer') return;
     this.judging ??= { since: timing.now(), frame: clock.frame };
+    clock.wake();
+  }
+
+  /** The page threw while we were hiding the loss or judging our recovery. Its loop must show that it goes on. */
+  noteException(context: Context): void {
+    // A loop that throws in every frame must still get its verdict.
+    if (++this.exceptions > 3 || this.recoveredBy !== 'layer') return;
+    const { clock } = context;
+    this.loopSeen = false;
+    this.judging = { since: timing.now(), frame: clock.frame + Number(clock.inFrame) };
     clock.wake();
   }
 }

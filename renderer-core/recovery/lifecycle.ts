@@ -9,23 +9,22 @@ import { callLoseExtension } from '../resources/extensions.ts';
 import { recordInitialState } from '../resources/state.ts';
 import { callerStack } from '../stack.ts';
 import { Cycle, type LossLabel } from './cycle.ts';
-import { assessDamage, concludeRecovery, describeDamage } from './damage.ts';
+import { assessDamage, describeMissing, labelsOf } from './damage.ts';
 import { handOver, noteDelivered, reveal } from './hand-over.ts';
 import { Outage, tryRebuild } from './outage.ts';
 import type { Failure } from './rebuild.ts';
+import { countStrikes, describeRelapse } from './relapse.ts';
 
-/** Losses in a row, each before the last recovery had held, after which we stop. */
-const MAX_STRIKES = 4;
 const MAX_REBUILDS = 3;
 
 function reasonNotToHide(context: Context, cycle: Cycle): Failure | undefined {
   const { unprotected, host, canvas } = context;
   if (cycle.label.cause === 'evicted') return ['evicted', 'Bringing it back would evict another context.'];
   if (unprotected) return [unprotected.reason, unprotected.detail];
-  if (cycle.strikes >= MAX_STRIKES)
-    return ['repeatedLoss', `It was lost ${cycle.strikes} times straight after a rebuild.`];
+  const relapse = describeRelapse(context, cycle);
+  if (relapse) return ['repeatedLoss', relapse];
   const lost = assessDamage(context);
-  if (lost.length && host.hasRestoreListener(canvas)) return ['contentLost', describeDamage(lost)];
+  if (lost.length && host.hasLossHandler(canvas)) return ['contentLost', describeMissing(labelsOf(lost))];
 }
 
 /** The context is lost. This may come from any call, before the browser's event. */
@@ -38,10 +37,9 @@ export function noticeLoss(context: Context): void {
   }
   if (phase !== 'live') return;
 
-  const unproven = previous?.judging && !previous.report ? previous : null;
-  if (unproven) concludeRecovery(context, unproven, true);
   const cycle = new Cycle(context, context.nextLoss ?? { cause: 'unknown', certain: false, evidence: [] });
-  cycle.strikes = unproven ? unproven.strikes + 1 : 0;
+  countStrikes(context, cycle, previous);
+  context.progress.stalledMs = 0;
   context.cycle = cycle;
   context.nextLoss = null;
   notify('lost', context, cycle);
@@ -152,7 +150,9 @@ function recover(context: Context, outage: Outage, restoredAt: number): void {
     outage.end();
     announceRestore(context, cycle, 'layer', restoredAt);
     if (!context.shadow.picture?.tainted) cycle.goodAt = timing.now();
+    const { frame } = context.clock;
     outage.replay();
+    cycle.drewInOutage = context.memory.drawFrames[0] >= frame;
     if (context.cycle === cycle) cycle.reconsider(context);
   }
 }

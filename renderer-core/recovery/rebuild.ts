@@ -1,4 +1,5 @@
-import { restorePicture } from '../content/picture.ts';
+import { endRebuiltFrame, restorePicture } from '../content/picture.ts';
+import { redo } from '../content/redo/redo.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
@@ -16,6 +17,7 @@ import { backingOf, capitalised, type Resource, renew } from '../resources/resou
 import { largestSide, TEXTURE_TARGETS, Texture } from '../resources/textures.ts';
 import { borrow } from './borrow.ts';
 import type { Cycle } from './cycle.ts';
+import { markLost } from './damage.ts';
 
 export type Failure = [reason: HandOverReason, detail: string];
 
@@ -59,10 +61,17 @@ function restoreUnits({ gl, shadow, webgl2 }: Context): void {
   });
 }
 
-/** Returns the programs that no longer link. */
-function recreate(context: Context, gl: Driver, resources: Resource[], onDemand: boolean): Resource[] {
+/** Returns the programs that no longer link. GL errors that it has to take on the way go into `errors`. */
+function recreate(
+  context: Context,
+  gl: Driver,
+  resources: Resource[],
+  onDemand: boolean,
+  errors: Set<number>,
+): Resource[] {
   const { shadow } = context;
-  const bound = new Set<Resource | null>(shadow.textures);
+  const plan = markLost(context);
+  const bound = new Set<Resource | null>([...shadow.textures, ...plan.resources]);
   const build = (...kinds: ResourceKind[]): void => {
     for (const kind of kinds) {
       for (const resource of resources) {
@@ -81,6 +90,7 @@ function recreate(context: Context, gl: Driver, resources: Resource[], onDemand:
   // Links come first and are only asked about later, so that they run while we upload.
   build('shader', 'program', 'buffer', 'texture', 'sampler', 'renderbuffer');
   restorePicture(context);
+  for (const code of redo(context, plan)) errors.add(code);
   build('framebuffer', 'vertexArray', 'query');
   const broken = resources.filter((resource) => resource.kind === 'program' && !(resource as Program).resume(gl));
   build('transformFeedback');
@@ -131,12 +141,14 @@ export function rebuild(context: Context, cycle: Cycle, gpu: GpuInfo, onDemand: 
   takeErrors(gl);
   cycle.rebuildError = null;
   let broken: Resource[] = [];
+  const errors = new Set<number>();
   // A new context has no state of the page's to reset or bindings to keep, but `borrow` ends by applying both.
   borrow(context, () => {
-    broken = recreate(context, gl, resources, onDemand);
+    broken = recreate(context, gl, resources, onDemand, errors);
   });
+  endRebuiltFrame(context);
   shadow.batches.length = 0;
-  const errors = takeErrors(gl);
+  for (const code of takeErrors(gl)) errors.add(code);
   errors.delete(GL.CONTEXT_LOST_WEBGL);
   if (errors.has(GL.OUT_OF_MEMORY)) {
     reportOutOfMemory(context);

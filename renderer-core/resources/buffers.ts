@@ -1,7 +1,9 @@
 import { allocating, type CallTable, command, query, within } from '../calls/call.ts';
-import { Content } from '../content/content.ts';
+import { Content, type Copy } from '../content/content.ts';
 import type { Batch } from '../content/readback.ts';
 import { beforeRead } from '../content/reads.ts';
+import { bufferAt, reading } from '../content/redo/bindings.ts';
+import { noteWrite, recordCall, recordUpload } from '../content/redo/record.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
@@ -56,17 +58,34 @@ export class BufferContent extends Content {
     this.store = this.view = null;
   }
 
+  override freeze(): Copy {
+    return { bytes: this.copyBytes, patches: [], store: this.store, size: this.size };
+  }
+
+  protected override unshare(): void {
+    this.store = this.store?.slice() ?? null;
+    this.view = null;
+  }
+
   resize(size: number, zeroed: boolean): void {
+    this.noteUpload(true);
     const capacity = this.store?.length ?? 0;
     if (!within(size, capacity / 2, capacity)) this.discard();
     else if (zeroed) this.store?.fill(0, 0, size);
     this.size = size;
-    this.noteUpload(true);
-    if (zeroed) this.origin = null;
+    this.origin = zeroed ? null : 'upload';
   }
 
   write(offset: number, source: ArrayBufferView, start: number, length: number): void {
+    const before = length === this.size ? null : this.revision;
     this.noteUpload(length === this.size);
+    this.copyIn(offset, source, start, length);
+    if (!before) return;
+    const bytes = bytesOf(source).slice(start, start + length);
+    recordUpload(before, length, (stage) => stage.writeBuffer(this.owner as Buffer, offset, bytes));
+  }
+
+  private copyIn(offset: number, source: ArrayBufferView, start: number, length: number): void {
     if (!this.context.protecting || this.overBudget || !length) return;
     if (!this.store && !this.reserve(this.size)) return;
     this.store ??= new Uint8Array(this.size);
@@ -280,8 +299,11 @@ function copyBufferSubData(
   if (!within(start, 0, source.content.size - size) || !within(offset, 0, target.content.size - size)) return;
   if (source === target && Math.abs(start - offset) < size) return;
   const { content } = source;
-  if (!content.exact || content.tainted) target.content.noteGpuWrite(size === target.content.size, content.rely());
-  else target.content.write(offset, content.store ?? new Uint8Array(size), content.store ? start : 0, size);
+  if (!content.exact || content.tainted) {
+    noteWrite(target.content, size === target.content.size, content.rely());
+    target.content.awaited ||= isForReading(target);
+    recordCall(context, () => [reading(content), bufferAt(from, source), bufferAt(to, target)]);
+  } else target.content.write(offset, content.store ?? new Uint8Array(size), content.store ? start : 0, size);
 }
 
 export const bufferCalls: CallTable = {

@@ -15,6 +15,8 @@ export const STENCIL_SLOT = 17;
 const COMBINED_SLOT = 18;
 const OTHER_POINTS = [GL.DEPTH_ATTACHMENT, GL.STENCIL_ATTACHMENT, GL.DEPTH_STENCIL_ATTACHMENT];
 
+export const attachmentPoint = (slot: number): number => OTHER_POINTS[slot - DEPTH_SLOT] ?? GL.COLOR_ATTACHMENT0 + slot;
+
 interface Attachment {
   image: Texture | Renderbuffer | null;
   /** The 2D or cube face target; 0 for a layer. */
@@ -46,7 +48,7 @@ export class Framebuffer extends Resource {
     if (!this.everBound) return;
     gl.bindFramebuffer(GL.FRAMEBUFFER, this.backing);
     this.attachments.forEach(({ image, face, level, layer, views }, slot) => {
-      const point = OTHER_POINTS[slot - DEPTH_SLOT] ?? GL.COLOR_ATTACHMENT0 + slot;
+      const point = attachmentPoint(slot);
       const backing = backingOf(image);
       if (!image) return;
       if (image.kind === 'renderbuffer') gl.framebufferRenderbuffer(GL.FRAMEBUFFER, point, GL.RENDERBUFFER, backing);

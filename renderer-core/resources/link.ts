@@ -98,6 +98,8 @@ export class Link {
   fastOn: RawContext | null = null;
   /** Undefined until it is reflected, which waits for first use so that compiles stay parallel. */
   linked: boolean | undefined;
+  /** When it was first the current program. */
+  firstUsedAt = 0;
   readonly uniforms = new Map<string, Uniform>();
   samplers: Uniform[] = [];
   readonly attributes = new Map<string, number>();

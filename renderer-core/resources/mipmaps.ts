@@ -2,7 +2,6 @@ import { allocating, type CallTable } from '../calls/call.ts';
 import { Content } from '../content/content.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
-import type { Driver } from '../gl/driver.ts';
 import { type Format, isDepthOrStencil, isInteger } from '../gl/formats.ts';
 import { allocate } from '../memory/allocation.ts';
 import { setBytes } from './resource.ts';
@@ -52,21 +51,22 @@ export class Mipmaps extends Content {
       }
     }
   }
+}
 
-  regenerate(gl: Driver): void {
-    const { base, last, texture, context } = this;
-    if (base < 0) return;
-    const setRange = (from: number, to: number): void => {
-      if (!context.webgl2) return;
-      gl.texParameteri(texture.target, GL.TEXTURE_BASE_LEVEL, from);
-      gl.texParameteri(texture.target, GL.TEXTURE_MAX_LEVEL, to);
-    };
-    setRange(base, last);
-    gl.hint(GL.GENERATE_MIPMAP_HINT, this.hint);
-    gl.generateMipmap(texture.target);
-    gl.hint(GL.GENERATE_MIPMAP_HINT, GL.DONT_CARE);
-    setRange(0, 1000);
-  }
+export type MipRange = Pick<Mipmaps, 'base' | 'last' | 'hint'>;
+
+/** Makes the levels again in the bound texture, and leaves its range of levels at the default. */
+export function generateLevels({ gl, webgl2 }: Context, target: number, { base, last, hint }: MipRange): void {
+  const setRange = (from: number, to: number): void => {
+    if (!webgl2) return;
+    gl.texParameteri(target, GL.TEXTURE_BASE_LEVEL, from);
+    gl.texParameteri(target, GL.TEXTURE_MAX_LEVEL, to);
+  };
+  setRange(base, last);
+  gl.hint(GL.GENERATE_MIPMAP_HINT, hint);
+  gl.generateMipmap(target);
+  gl.hint(GL.GENERATE_MIPMAP_HINT, GL.DONT_CARE);
+  setRange(0, 1000);
 }
 
 const isPowerOfTwo = (side: number): boolean => !(side & (side - 1));

@@ -1,6 +1,8 @@
 import { allocating, type CallTable, command, query, within } from '../calls/call.ts';
 import type { Content } from '../content/content.ts';
-import { paint } from '../content/quad.ts';
+import { saveDepth } from '../content/depth.ts';
+import { paint, textureLike } from '../content/quad.ts';
+import type { Batch } from '../content/readback.ts';
 import { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
@@ -11,6 +13,7 @@ import { detachFromBound, readThroughHolder } from './framebuffers.ts';
 import { lifetimeCalls } from './lifetime.ts';
 import { deleteQuietly } from './link.ts';
 import { Resource, setBytes } from './resource.ts';
+import { resetPipeline } from './state.ts';
 
 const WEBGL1_FORMATS: Record<number, Condition | undefined> = {
   [GL.RGBA4]: true,
@@ -28,14 +31,56 @@ const WEBGL1_FORMATS: Record<number, Condition | undefined> = {
 export class RenderbufferSurface extends Surface {
   samples = 0;
 
+  /** As the page named the format. */
+  internalFormat = 0;
+
   /** Single samples cannot be read or put back. */
   override get scratch(): boolean {
     return this.samples > 0 || super.scratch;
   }
 
-  /** Putting it back in WebGL 1 takes a texture of the same format, and only the 16-bit formats have one for sure. */
+  /**
+   * Putting it back in WebGL 1 takes a texture of the same format, and only the 16-bit formats have one for sure.
+   * Depth and multisampled colour are worth their extra passes only where strokes build up on them.
+   */
   override get saveable(): boolean {
-    return super.saveable && (this.context.webgl2 || this.format.bytes === 2);
+    const { context, owner, samples, isTestBuffer } = this;
+    if (!this.scratch) return context.webgl2 || this.format.bytes === 2;
+    return context.webgl2 && !!owner && this.needed && this.drawnOver && !(samples && isTestBuffer);
+  }
+
+  override get takesBlit(): boolean {
+    return super.takesBlit && !this.samples;
+  }
+
+  /** Gives the bound renderbuffer its storage. */
+  specify(gl: Driver): void {
+    const { samples, internalFormat, width, height } = this;
+    if (samples) gl.renderbufferStorageMultisample(GL.RENDERBUFFER, samples, internalFormat, width, height);
+    else gl.renderbufferStorage(GL.RENDERBUFFER, internalFormat, width, height);
+  }
+
+  override save(batch: Batch): boolean {
+    if (!this.scratch) return super.save(batch);
+    const { context, owner, width, height, isTestBuffer, attachmentPoint } = this;
+    const { gl } = context;
+    if (!owner || owner.deleted || !this.bytes || !this.format.types.length) return false;
+    const texture = textureLike(context, this);
+    const [from, to] = [gl.createFramebuffer(), gl.createFramebuffer()];
+    resetPipeline(context);
+    gl.bindFramebuffer(GL.FRAMEBUFFER, to);
+    gl.framebufferTexture2D(GL.FRAMEBUFFER, attachmentPoint, GL.TEXTURE_2D, texture, 0);
+    gl.bindFramebuffer(GL.READ_FRAMEBUFFER, from);
+    gl.framebufferRenderbuffer(GL.READ_FRAMEBUFFER, attachmentPoint, GL.RENDERBUFFER, owner.backing);
+    const mask = isTestBuffer ? GL.DEPTH_BUFFER_BIT : GL.COLOR_BUFFER_BIT;
+    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, mask, GL.NEAREST);
+    gl.bindFramebuffer(GL.FRAMEBUFFER, to);
+    const saved = isTestBuffer
+      ? saveDepth(this, texture, batch, (type, depths) => this.keep(type, depths))
+      : this.readBound(batch);
+    for (const framebuffer of [from, to]) deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
+    deleteQuietly(gl, 'deleteTexture', texture);
+    return saved;
   }
 
   protected override attach(gl: Driver): boolean {
@@ -48,7 +93,6 @@ export class RenderbufferSurface extends Surface {
 }
 
 export class Renderbuffer extends Resource {
-  internalFormat = 0;
   surface: RenderbufferSurface | null = null;
 
   override contents(): Content[] {
@@ -61,17 +105,15 @@ export class Renderbuffer extends Resource {
   }
 
   override rebuild(gl: Driver): void {
-    const { surface, internalFormat, context } = this;
+    const { surface, context } = this;
     if (this.everBound) gl.bindRenderbuffer(GL.RENDERBUFFER, this.backing);
     if (!surface) return;
-    const { samples, width, height } = surface;
-    if (samples) gl.renderbufferStorageMultisample(GL.RENDERBUFFER, samples, internalFormat, width, height);
-    else gl.renderbufferStorage(GL.RENDERBUFFER, internalFormat, width, height);
+    surface.specify(gl);
     if (!surface.patches.length) return;
     const framebuffer = gl.createFramebuffer();
     gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
-    gl.framebufferRenderbuffer(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.RENDERBUFFER, this.backing);
-    paint(context, surface, context.webgl2);
+    gl.framebufferRenderbuffer(GL.FRAMEBUFFER, surface.attachmentPoint, GL.RENDERBUFFER, this.backing);
+    paint(context, surface);
     deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
   }
 
@@ -112,7 +154,7 @@ function storage(
   const surface = new RenderbufferSurface(context, renderbuffer, format, width, height);
   surface.samples = samples;
   renderbuffer.surface = surface;
-  renderbuffer.internalFormat = internal;
+  surface.internalFormat = internal;
   context.drawReady = false;
   setBytes(renderbuffer, bytes);
 }

@@ -239,9 +239,10 @@ export function resetPixelStore(context: Context): void {
 }
 
 /** Turns off whatever would keep a clear or a draw of ours from writing every pixel. */
-export function resetPipeline(context: Context): void {
+export function resetPipeline(context: Context, slots: Iterable<StateSlot> = context.shadow.state.values()): void {
   const { gl } = context;
-  for (const { method, args } of context.shadow.state.values()) {
+  for (const { method, args } of slots) {
+    if (method === 'clipControl') gl.clipControl(GL.LOWER_LEFT_EXT, GL.NEGATIVE_ONE_TO_ONE_EXT);
     if (method === 'enable' && args[0] !== GL.DITHER) gl.disable(args[0]);
     if (method === 'polygonMode') gl.polygonMode(args[0], GL.FILL_WEBGL);
   }

@@ -1,7 +1,10 @@
-import { saveDepth } from '../content/depth.ts';
-import { contains, uploadPatch } from '../content/patches.ts';
+import { saveDepthTexture } from '../content/depth.ts';
+import { contains, type Patch, uploadPatch } from '../content/patches.ts';
 import { readPlan } from '../content/read-formats.ts';
 import type { Batch } from '../content/readback.ts';
+import type { Revision } from '../content/redo/log.ts';
+import { recordUpload } from '../content/redo/record.ts';
+import { type Shape, shapeOf } from '../content/redo/shapes.ts';
 import { Surface } from '../content/surface.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
@@ -45,19 +48,25 @@ export class Level {
     return this.surfaces[layer];
   }
 
+  /** Specifies it in the bound texture. A compressed level cannot be empty, and takes `blocks` or zeros. */
+  specify(gl: Driver, blocks?: Uint8Array): void {
+    const { target, index, format, width, height, depth } = this;
+    const layered = isLayered(target);
+    const size = [target, index, format.internal, width, height, ...(layered ? [depth] : []), 0];
+    const method: string = `${format.compressed ? 'compressedTex' : 'tex'}Image${layered ? 3 : 2}D`;
+    if (format.compressed) gl[method](...size, blocks ?? new Uint8Array(this.bytes));
+    else gl[method](...size, format.layout, format.types[0], null);
+  }
+
   /** Specifies it in the bound texture, unless the storage is immutable, and uploads its patches. */
   restore(gl: Driver): void {
-    const { texture, target, index, format, width, height, depth } = this;
-    const layered = isLayered(target);
-    const define = !texture.immutable && !this.derived;
-    const shape = [target, index, format.internal, width, height, ...(layered ? [depth] : []), 0];
-    const method: string = `${format.compressed ? 'compressedTex' : 'tex'}Image${layered ? 3 : 2}D`;
-    if (define && format.compressed) {
-      // Some compressed formats take no partial upload, and none can be allocated empty.
-      const whole = layered ? undefined : this.surfaces[0]?.patches[0]?.data;
-      gl[method](...shape, whole ?? new Uint8Array(this.bytes));
+    const { texture, target, index, format } = this;
+    if (!texture.immutable && !this.derived) {
+      // Some compressed formats take no partial upload.
+      const whole = format.compressed && !isLayered(target) ? this.surfaces[0]?.patches[0]?.data : undefined;
+      this.specify(gl, whole);
       if (whole) return;
-    } else if (define) gl[method](...shape, format.layout, format.types[0], null);
+    }
     this.surfaces.forEach((surface) => {
       for (const patch of surface.patches) {
         if (patch.snapshot?.intact?.() === false) surface.noteLost();
@@ -81,6 +90,12 @@ export class Level {
   }
 }
 
+/** Gives the bound texture immutable storage of this many levels, the first of which is `level`. */
+export function fixStorage(gl: Driver, target: number, count: number, { format, width, height, depth }: Level): void {
+  if (isLayered(target)) gl.texStorage3D(target, count, format.internal, width, height, depth);
+  else gl.texStorage2D(target, count, format.internal, width, height);
+}
+
 export class TextureSurface extends Surface {
   constructor(
     readonly level: Level,
@@ -99,6 +114,15 @@ export class TextureSurface extends Surface {
     return isDepthOrStencil(this.format) ? this.context.webgl2 : super.saveable;
   }
 
+  override get shape(): Shape {
+    return shapeOf(this.level.texture);
+  }
+
+  protected override recordPatch(before: Revision, patch: Patch): void {
+    const { shape } = this;
+    if (!this.level.derived) recordUpload(before, patch.bytes, (stage) => stage.writeTexture(this, shape, [patch]));
+  }
+
   /** Whether its patches alone give every pixel. */
   get covered(): boolean {
     return this.patches.some((patch) => contains(patch, this));
@@ -109,7 +133,7 @@ export class TextureSurface extends Surface {
   }
 
   override save(batch: Batch): boolean {
-    return this.scratch ? saveDepth(this, batch, (type, depths) => this.keep(type, depths)) : super.save(batch);
+    return this.scratch ? saveDepthTexture(this, batch, (type, depths) => this.keep(type, depths)) : super.save(batch);
   }
 
   protected override attach(gl: Driver): boolean {

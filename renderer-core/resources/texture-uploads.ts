@@ -1,5 +1,8 @@
 import { allocating, type CallTable, command, within } from '../calls/call.ts';
+import { isTaken } from '../content/coverage.ts';
 import { type Box, contains } from '../content/patches.ts';
+import { copyTarget, readFramebuffer, reading } from '../content/redo/bindings.ts';
+import { noteWrite, recordCall } from '../content/redo/record.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { FORMATS, type Format, isDepthOrStencil, isInteger, unsizedFormat } from '../gl/formats.ts';
@@ -12,16 +15,7 @@ import type { RenderbufferSurface } from './renderbuffers.ts';
 import { setBytes } from './resource.ts';
 import { isLayered, type Level } from './texture-levels.ts';
 import { sizeOf } from './texture-sources.ts';
-import {
-  blockWriter,
-  eraser,
-  flat,
-  gpuWriter,
-  type Region,
-  region,
-  type Writer,
-  writerFor,
-} from './texture-unpacking.ts';
+import { blockWriter, eraser, flat, type Region, region, type Writer, writerFor } from './texture-unpacking.ts';
 import { bindingTargetOf, boundTexture, largestSide, type Texture } from './textures.ts';
 
 const textureFor = (context: Context, { target, layered }: Region): Texture | null =>
@@ -174,7 +168,14 @@ function copyWriter(context: Context, where: Region, format: Format | undefined,
     if (isInteger(format) !== isInteger(source.format) || (source as RenderbufferSurface).samples) return;
     if (context.webgl2 && isFloat(format) !== isFloat(source.format)) return;
   } else if (context.shadow.readFramebuffer) return;
-  return gpuWriter(where, () => !!source?.rely(), !source || !from || contains(source, from));
+  return (level) => {
+    const tainted = !!source?.rely();
+    const target = where.width && where.height && level.surfaceAt(where.z);
+    if (!target) return;
+    const isWhole = contains(where, target) && (!source || !from || contains(source, from));
+    noteWrite(target, isWhole && isTaken(target), tainted);
+    recordCall(context, () => [reading(source), readFramebuffer, copyTarget(target)]);
+  };
 }
 
 function copyTexImage2D(

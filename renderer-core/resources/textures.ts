@@ -7,10 +7,10 @@ import { type Format, imageBytes } from '../gl/formats.ts';
 import { revive } from '../memory/allocation.ts';
 import { detachFromBound } from './framebuffers.ts';
 import { lifetimeCalls } from './lifetime.ts';
-import type { Mipmaps } from './mipmaps.ts';
+import { generateLevels, type Mipmaps } from './mipmaps.ts';
 import { Resource } from './resource.ts';
 import { isSampling, type Sampler } from './samplers.ts';
-import { isLayered, Level, TextureSurface } from './texture-levels.ts';
+import { fixStorage, isLayered, Level, TextureSurface } from './texture-levels.ts';
 
 export const TEXTURE_TARGETS = [GL.TEXTURE_2D, GL.TEXTURE_CUBE_MAP, GL.TEXTURE_3D, GL.TEXTURE_2D_ARRAY];
 const TARGET_NAMES = ['2D', 'cube', '3D', 'array'];
@@ -126,10 +126,14 @@ export class Texture extends Resource {
     if (level.index === this.mipmaps?.base) this.mipmaps.outdate();
   }
 
+  deepestSampled(sampler?: Sampler | null): number {
+    const filter = (sampler ?? this).parameters.get(GL.TEXTURE_MIN_FILTER);
+    return filter === GL.NEAREST || filter === GL.LINEAR ? this.baseLevel : this.maxLevel;
+  }
+
   /** Whether sampling this texture can reach that part of it. */
   samples(part: Content, sampler?: Sampler | null): boolean {
-    const filter = (sampler ?? this).parameters.get(GL.TEXTURE_MIN_FILTER);
-    const deepest = filter === GL.NEAREST || filter === GL.LINEAR ? this.baseLevel : this.maxLevel;
+    const deepest = this.deepestSampled(sampler);
     if (part instanceof TextureSurface) return within(part.level.index, this.baseLevel, deepest);
     if (part === this.mipmaps) return deepest > this.mipmaps.base;
     return this.parameters.get(GL.DEPTH_STENCIL_TEXTURE_MODE_WEBGL) === GL.STENCIL_INDEX_WEBGL;
@@ -145,19 +149,12 @@ export class Texture extends Resource {
     const { target, levels, immutable, mipmaps } = this;
     if (!target) return;
     gl.bindTexture(target, this.backing);
-    if (immutable) {
-      const { format, width, height, depth } = levels[0];
-      if (isLayered(target)) gl.texStorage3D(target, immutable, format.internal, width, height, depth);
-      else gl.texStorage2D(target, immutable, format.internal, width, height);
-    }
+    if (immutable) fixStorage(gl, target, immutable, levels[0]);
     const base = mipmaps?.base ?? -1;
     for (const level of levels) if (level?.index <= base) level.restore(gl);
-    mipmaps?.regenerate(gl);
+    if (mipmaps && base >= 0) generateLevels(this.context, target, mipmaps);
     for (const level of levels) if (level?.index > base) level.restore(gl);
-    for (const [pname, value] of this.parameters) {
-      if (Number.isInteger(value)) gl.texParameteri(target, pname, value);
-      else gl.texParameterf(target, pname, value);
-    }
+    applyParameters(gl, this, this.parameters);
     if (target === GL.TEXTURE_3D && !immutable && !this.deleted) for (const level of levels) level?.commit(gl);
   }
 
@@ -175,6 +172,30 @@ export class Texture extends Resource {
     this.levels.length = 0;
     this.parts = [];
     this.mipmaps = null;
+  }
+}
+
+/** Those that are not 0. */
+const PARAMETER_DEFAULTS: Record<number, number | undefined> = {
+  [GL.TEXTURE_MAG_FILTER]: GL.LINEAR,
+  [GL.TEXTURE_MIN_FILTER]: GL.NEAREST_MIPMAP_LINEAR,
+  [GL.TEXTURE_WRAP_S]: GL.REPEAT,
+  [GL.TEXTURE_WRAP_T]: GL.REPEAT,
+  [GL.TEXTURE_WRAP_R]: GL.REPEAT,
+  [GL.TEXTURE_COMPARE_FUNC]: GL.LEQUAL,
+  [GL.TEXTURE_MIN_LOD]: -1000,
+  [GL.TEXTURE_MAX_LOD]: 1000,
+  [GL.TEXTURE_MAX_LEVEL]: DEFAULT_MAX_LEVEL,
+  [GL.TEXTURE_MAX_ANISOTROPY_EXT]: 1,
+  [GL.DEPTH_STENCIL_TEXTURE_MODE_WEBGL]: GL.DEPTH_COMPONENT,
+};
+
+/** Gives the bound texture `values`, and the default for any other parameter that the page has set since. */
+export function applyParameters(gl: Driver, { target, parameters }: Texture, values: Map<number, number>): void {
+  for (const pname of parameters.keys()) {
+    const value = values.get(pname) ?? PARAMETER_DEFAULTS[pname] ?? 0;
+    if (Number.isInteger(value)) gl.texParameteri(target, pname, value);
+    else gl.texParameterf(target, pname, value);
   }
 }
 

@@ -107,10 +107,10 @@ export class Uniform {
   }
 
   /** Sets it in the current program. */
-  send(gl: RawContext, location: WebGLUniformLocation | null): void {
+  send(gl: RawContext, location: WebGLUniformLocation | null, values = this.values): void {
     const method = `uniform${this.type.setter}v` as 'uniform1fv';
-    if (this.type.columns) gl[method as 'uniformMatrix2fv'](location, false, this.values as Float32Array);
-    else gl[method](location, this.values as Float32Array);
+    if (this.type.columns) gl[method as 'uniformMatrix2fv'](location, false, values as Float32Array);
+    else gl[method](location, values as Float32Array);
   }
 
   describe(): UniformValue {

@@ -1,95 +1,56 @@
 import type { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
-import { tagOf } from '../gl/pixel-types.ts';
-import { timing, type Weak, weakly } from '../platform.ts';
+import { FlatCanvas, type FlatDamage, WIPED } from '../flat/flat-canvas.ts';
+import { type Canvas, isAlive } from '../gl/driver.ts';
+import { weakly } from '../platform.ts';
 
-/**
- * A real crash also wipes accelerated 2D canvases. A page that never heard of the loss goes on adding to its glyph
- * atlas or painting, and uploads it again with everything earlier gone. Such an upload counts as lost content.
- */
-interface Source {
-  state: 'whole' | 'lost' | 'marked';
-  reported: boolean;
-  /** The latest upload, in case the browser tells of the wipe only after it. */
-  last?: { time: number; surfaces: Weak<Surface>[] };
-}
-
-/** Too faint to see, on a transparent canvas or an opaque one. */
-const MARK = [0, 0, 0, 1];
-const OPAQUE_MARK = [1, 0, 1, 255];
-
-/** The browser may find a canvas wiped only when it is next used, and then tells of it within this time. */
-const LATE_NOTICE_MS = 250;
-
-const sources = new WeakMap<object, Source>();
-
-const cornersOf = ({ width, height }: OffscreenCanvas): number[][] => [
-  [0, 0],
-  [width - 1, 0],
-  [0, height - 1],
-  [width - 1, height - 1],
-];
-
-/** Clearing, resizing or painting over the whole canvas removes the marks, and then nothing of the old is missing. */
-function mark(canvas: OffscreenCanvas): void {
-  const pen = canvas.getContext('2d') as unknown as CanvasRenderingContext2D | null;
-  const pixel = new ImageData(
-    new Uint8ClampedArray(pen?.getContextAttributes().alpha === false ? OPAQUE_MARK : MARK),
-    1,
-  );
-  for (const [x, y] of cornersOf(canvas)) pen?.putImageData(pixel, x, y);
-}
-
-function isStillMarked(canvas: OffscreenCanvas): boolean {
-  const probe = new OffscreenCanvas(4, 1).getContext('2d', {
-    willReadFrequently: true,
-  }) as OffscreenCanvasRenderingContext2D;
-  for (const [index, [x, y]] of cornersOf(canvas).entries()) probe.drawImage(canvas, x, y, 1, 1, index, 0, 1, 1);
-  const marks = new Uint32Array(new Uint8Array([...MARK, ...OPAQUE_MARK]).buffer);
-  return new Uint32Array(probe.getImageData(0, 0, 4, 1).data.buffer).some((pixel) => marks.includes(pixel));
-}
+// A real crash also wipes 2D canvases and their bitmaps. An upload from one that did not come back is lost content.
 
 const isHidingLoss = ({ cycle, protecting }: Context): boolean => protecting && !!cycle?.wasHidden && !cycle.handedOver;
 
-function taint(source: Source, surfaces: Surface[]): void {
-  for (const surface of surfaces) {
-    if (!isHidingLoss(surface.context)) continue;
-    if (source.reported && surface.loss) surface.setTainted(true);
-    else {
-      surface.noteLost();
-      surface.rely();
-    }
-  }
-  source.reported = source.state === 'marked';
+function taint(surface: Surface, { checkpointed, blank, ageMs }: FlatDamage): void {
+  const earlier = surface.loss;
+  surface.noteLost();
+  if (!surface.loss) return;
+  // A page that uploads it on every frame gets one verdict for that.
+  Object.assign(surface.loss, {
+    checkpointed,
+    hadCopy: !blank,
+    ageMs,
+    noticed: earlier?.noticed && earlier.ageMs === ageMs,
+  });
+  surface.rely();
 }
 
-function watch(canvas: OffscreenCanvas): Source {
-  const source: Source = { state: 'whole', reported: false };
-  sources.set(canvas, source);
-  canvas.addEventListener('contextlost', () => {
-    source.state = 'lost';
-    const { time = -LATE_NOTICE_MS, surfaces = [] } = source.last ?? {};
-    if (timing.now() - time < LATE_NOTICE_MS)
-      taint(
-        source,
-        surfaces.flatMap((surface) => surface.deref() ?? []),
-      );
-  });
-  canvas.addEventListener('contextrestored', () => {
-    source.state = 'marked';
-    mark(canvas);
-  });
-  return source;
+/** The browser has said that a canvas is lost. What was uploaded from it since the GPU went was blank. */
+export function taintLateUploads(flat: FlatCanvas): void {
+  for (const reference of flat.doubtfulUploads.splice(0)) {
+    const surface = reference.deref();
+    if (surface && isHidingLoss(surface.context)) taint(surface, WIPED);
+  }
 }
 
 /** After an upload from `image` into the surfaces has been recorded. */
 export function checkForWipe(image: TexImageSource, surfaces: Surface[]): void {
-  if (!/Canvas/.test(tagOf(image) ?? '')) return;
-  const canvas = image as OffscreenCanvas;
-  const source = sources.get(canvas) ?? watch(canvas);
-  if (source.state === 'marked' && !isStillMarked(canvas)) source.state = 'whole';
-  if (source.state !== 'whole') taint(source, surfaces);
-  else if (isHidingLoss(surfaces[0].context)) {
-    source.last = { time: timing.now(), surfaces: surfaces.map((surface) => weakly(surface)) };
+  const { context, dirty } = surfaces[0];
+  const { host, outage, gl } = context;
+  const { flats } = host;
+  const canvas = flats.standsFor(image);
+  const isUnseen = 'getContext' in canvas && !flats.originOf(canvas);
+  const flat = isUnseen ? flats.add(new FlatCanvas(host, canvas as Canvas)) : flats.of(canvas);
+  const origin = flats.originOf(canvas);
+  if (!origin) return;
+  if (flat) {
+    flat.feeds = true;
+    flat.copySoon();
+    if (!outage) flat.doubtfulUploads = [];
+    else if (!flat.lost) flat.doubtfulUploads.push(...surfaces.map(weakly));
   }
+  for (const surface of surfaces) {
+    if (origin.damage && isHidingLoss(context)) taint(surface, origin.damage);
+  }
+  // A dying GPU process has given us a blank copy.
+  if (!dirty && !isAlive(gl)) for (const surface of surfaces) surface.noteGpuWrite(false, false);
+  // The page has been told, and this is what it wants shown.
+  if (flat && !isHidingLoss(context)) flat.damage = null;
 }

@@ -150,10 +150,11 @@ test('WebGL 2 saves a target without ever waiting for the GPU', async ({ start }
 });
 
 test('a small target drawn once is safe as soon as the GPU has finished it', async ({ start }) => {
-  const page = await start();
+  const page = await start({ mode: 'loaded' });
   await page.clock.install();
   await page.clock.pauseAt(Date.now() + 60_000);
   await page.evaluate(() => {
+    kit.install();
     const { gl } = kit.solid('webgl');
     globalThis.kept = kit.target(gl);
     kit.draw(gl);
@@ -175,7 +176,7 @@ test('a readback from a dying GPU process does not replace the copy', async ({ s
     kit.install();
     const { gl } = kit.solid();
     kit.target(gl);
-    kit.draw(gl);
+    kit.drawPastRedo(gl);
     await kit.until(() => fetched);
     await kit.cycle(gl, () => {
       dead = false;

@@ -92,7 +92,7 @@ test('content with no copy is handed to a page that can recover, and reported to
     const seen = [true, false].map((recover) => {
       const { gl } = kit.solid();
       kit.target(gl);
-      kit.draw(gl);
+      kit.drawPastRedo(gl);
       return kit.listen(gl, { recover });
     });
     const reports = await vitals.simulateGpuSwitch({ outageMs: 0 });
@@ -130,13 +130,13 @@ test('a depth buffer that is relied on after the loss leads to a hand-over then'
   expect(await reasons(page)).toEqual(['contentLost']);
 });
 
-for (const paused of [false, true]) {
-  const outcome = paused
-    ? 'that had paused gives the right result'
-    : 'that is lost halfway gives the standard loss, not a wrong result';
+for (const redoable of [false, true]) {
+  const outcome = redoable
+    ? 'that is lost halfway gives the right result'
+    : 'that cannot be redone gives the standard loss, not a wrong result';
   test(`a calculation between two float textures ${outcome}`, async ({ start }) => {
     const page = await start();
-    const result = await page.evaluate(async (paused) => {
+    const result = await page.evaluate(async (redoable) => {
       const gl = kit.context();
       const seen = kit.listen(gl);
       gl.getExtension('EXT_color_buffer_float');
@@ -153,7 +153,7 @@ for (const paused of [false, true]) {
         }
       };
       await iterate(50);
-      if (paused) await kit.settle();
+      if (!redoable) kit.drawPastRedo(gl);
       await kit.cycle(gl);
       await iterate(50);
       const sum = new Float32Array(4).fill(-1);
@@ -161,9 +161,9 @@ for (const paused of [false, true]) {
       const straightAfter = [sum[0], gl.isContextLost(), gl.getError()];
       await kit.sleep(50);
       return [...straightAfter, seen];
-    }, paused);
-    expect(result).toEqual(paused ? [100, false, 0, []] : [-1, true, 0x9242, ['lost']]);
-    expect(await reasons(page)).toEqual(paused ? [] : ['readOfLostContent']);
+    }, redoable);
+    expect(result).toEqual(redoable ? [100, false, 0, []] : [-1, true, 0x9242, ['lost']]);
+    expect(await reasons(page)).toEqual(redoable ? [] : ['readOfLostContent']);
   });
 }
 

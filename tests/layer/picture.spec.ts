@@ -74,46 +74,6 @@ for (const api of APIS) {
     ]);
   });
 
-  test(`${api}: a target that gains a stroke each frame comes back from a checkpoint, reported stale`, async ({
-    start,
-  }) => {
-    const page = await start();
-    const { report, painted, strokes } = await page.evaluate(async (api) => {
-      const gl = kit.context(api);
-      kit.quad(gl);
-      const { texture, framebuffer } = kit.target(gl);
-      const vertex =
-        'attribute vec2 p;uniform vec2 at;varying vec2 v;void main(){gl_Position=vec4((p+at*2.-31.)/32.,0,1);}';
-      const brush = kit.program(gl, 'void main(){gl_FragColor=vec4(1);}', { vertex });
-      const show = kit.program(gl, kit.SHOW);
-      let strokes = 0;
-      let painted;
-      kit.animate(() => {
-        gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
-        gl.bindTexture(gl.TEXTURE_2D, null);
-        gl.useProgram(brush);
-        gl.uniform2f(gl.getUniformLocation(brush, 'at'), strokes % 32, Math.floor(strokes++ / 32));
-        kit.draw(gl);
-        gl.bindFramebuffer(gl.FRAMEBUFFER, null);
-        gl.bindTexture(gl.TEXTURE_2D, texture);
-        gl.useProgram(show);
-        kit.draw(gl);
-        painted = kit.look(gl).slice(-32 * 4, -28 * 4);
-      });
-      await kit.until(() => strokes > 10);
-      await kit.settle();
-      await kit.frame();
-      await kit.cycle(gl);
-      return { report: await kit.verdict(), painted, strokes };
-    }, api);
-    expect(painted, `the first four of ${strokes} strokes`).toEqual(Array(16).fill(255));
-    expect(report).toMatchObject({ verdict: 'partly', recoveredBy: 'layer' });
-    expect(report.resources.find(({ kind }) => kind === 'texture')).toMatchObject({
-      state: 'stale',
-      ageMs: expect.any(Number),
-    });
-  });
-
   test(`${api}: a full-screen pass that never clears counts as redrawn, and is not copied`, async ({ start }) => {
     const page = await start();
     const result = await page.evaluate(async (api) => {

@@ -5,6 +5,7 @@ const OUT_OF_MEMORY = 0x505;
 /** Counts native `getError` calls, and lets a test queue errors that no browser can be made to raise. */
 async function probed(start, mode) {
   const page = await start({ mode: 'loaded' });
+  await page.clock.install();
   await page.evaluate((mode) => {
     globalThis.driver = { calls: 0, queue: [], endless: 0 };
     kit.fake('getError', (native) => {
@@ -21,7 +22,6 @@ for (const mode of ['observe', 'protect']) {
   test(`${mode}: the probe runs once at idle, and not on active frames`, async ({ start }) => {
     const page = await probed(start, mode);
     await page.evaluate(() => kit.until(() => driver.calls));
-    await page.clock.install();
     await page.clock.pauseAt(Date.now() + 60_000);
     await page.evaluate(() => {
       globalThis.stop = kit.animate(() => kit.draw(gl));
@@ -63,7 +63,6 @@ for (const mode of ['observe', 'protect']) {
 test('a page that never idles is probed at most every 5 s, and only after it allocated', async ({ start }) => {
   const page = await probed(start, 'observe');
   await page.evaluate(() => kit.until(() => driver.calls));
-  await page.clock.install();
   await page.clock.pauseAt(Date.now() + 60_000);
   await page.evaluate(() => {
     kit.draw(gl);

@@ -1,0 +1,112 @@
+import { BitmapCanvas } from '../renderer-core/flat/bitmap-canvas.ts';
+import { kindOfMethod, makeCall, type PenKind } from '../renderer-core/flat/pen-calls.ts';
+import { PenCanvas } from '../renderer-core/flat/pen-canvas.ts';
+import type { Canvas, Native } from '../renderer-core/gl/driver.ts';
+import { tagOf } from '../renderer-core/gl/pixel-types.ts';
+import type { Host } from '../renderer-core/host.ts';
+import type { Pen } from '../renderer-core/scratch-canvas.ts';
+import type { Patcher } from './patcher.ts';
+
+const isSoftware = (pen: Pen): boolean =>
+  !!(pen as unknown as Partial<CanvasRenderingContext2D>).getContextAttributes?.().willReadFrequently;
+
+/** Follows 2D and `bitmaprenderer` canvases and the bitmaps between them, from the first context in `protect`. */
+export class FlatPatches {
+  /** Null for a canvas in main memory, which a crash leaves alone. */
+  private readonly pens = new WeakMap<object, PenCanvas | null>();
+  private patched = false;
+
+  constructor(
+    private readonly patcher: Patcher,
+    private readonly host: Host,
+  ) {}
+
+  /** The page has been given a context of any kind. */
+  noteContext(canvas: Canvas, context: object): void {
+    const { host } = this;
+    if (host.settings.mode !== 'protect') return;
+    this.patch();
+    const tag = tagOf(context) ?? '';
+    if (/2D$/.test(tag) && !this.pens.has(context)) this.adopt(context as Pen, !host.flats.of(canvas));
+    if (/^ImageBitmap/.test(tag)) this.bitmapCanvasOf(context as ImageBitmapRenderingContext);
+  }
+
+  private adopt(pen: Pen, isNew: boolean, evenInSoftware = false): PenCanvas | null {
+    const flat = evenInSoftware || !isSoftware(pen) ? this.host.flats.add(new PenCanvas(this.host, pen, isNew)) : null;
+    this.pens.set(pen, flat);
+    return flat;
+  }
+
+  private penCanvasOf(pen: Pen, source: unknown): PenCanvas | null {
+    const flat = this.pens.get(pen);
+    if (flat === undefined) return pen?.canvas ? this.adopt(pen, false) : null;
+    // Even a canvas in main memory is wiped once it shows what is on the GPU.
+    const showsWebGl =
+      !flat && source && (pen.canvas as unknown as Node).isConnected && this.host.flats.originOf(source)?.shows.length;
+    return showsWebGl ? this.adopt(pen, false, true) : flat;
+  }
+
+  private bitmapCanvasOf(renderer: ImageBitmapRenderingContext): BitmapCanvas {
+    const { host } = this;
+    const flat = host.flats.of(renderer.canvas);
+    return flat instanceof BitmapCanvas ? flat : host.flats.add(new BitmapCanvas(host, renderer.canvas, renderer));
+  }
+
+  private wrapPenCall(kind: PenKind, name: string, native: Native): Native {
+    const self = this;
+    const draws = name === 'drawImage';
+    return function (this: Pen, ...args: unknown[]) {
+      const flat = self.penCanvasOf(this, draws && args[0]);
+      const given = draws && args.length ? [self.host.imageSource(args[0]), ...args.slice(1)] : args;
+      const standIn = flat?.divert();
+      if (standIn && kind === 'set') native.apply(this, given);
+      const result = standIn ? makeCall(standIn, { kind, name, args: given }) : native.apply(this, given);
+      flat?.note(kind, name, args);
+      return result;
+    };
+  }
+
+  private patchPens(prototype: object): void {
+    const { patcher, host } = this;
+    for (const [name, { value, set }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+      const kind = set ? 'set' : typeof value === 'function' ? kindOfMethod(name) : null;
+      if (kind) patcher.patch(prototype, name, (native) => this.wrapPenCall(kind, name, native), set ? 'set' : 'value');
+    }
+    patcher.patch(prototype, 'createPattern', (native) => {
+      return function (this: unknown, ...args: unknown[]) {
+        return native.apply(
+          this,
+          args.map((value) => host.imageSource(value)),
+        );
+      };
+    });
+  }
+
+  private patch(): void {
+    if (this.patched) return;
+    this.patched = true;
+    const self = this;
+    const { patcher, host } = this;
+    for (const api of [globalThis.CanvasRenderingContext2D, globalThis.OffscreenCanvasRenderingContext2D]) {
+      if (api) this.patchPens(api.prototype);
+    }
+    patcher.patch(globalThis.ImageBitmapRenderingContext?.prototype, 'transferFromImageBitmap', (native) => {
+      return function (this: ImageBitmapRenderingContext, ...args: [ImageBitmap | null]) {
+        // The call empties the bitmap, and throws for one that is empty already.
+        if (args[0] === null || args[0]?.width) self.bitmapCanvasOf(this).noteTransfer(args[0]);
+        return native.apply(this, args);
+      };
+    });
+    patcher.patch(globalThis, 'createImageBitmap', (native) => {
+      return function (this: unknown, ...args: unknown[]) {
+        const origin = host.flats.originOf(args[0]);
+        if (!origin) return native.apply(this, args);
+        const made: Promise<ImageBitmap> = native.call(this, host.imageSource(args[0]), ...args.slice(1));
+        return made.then((bitmap) => {
+          host.flats.noteBitmap(bitmap, origin);
+          return bitmap;
+        });
+      };
+    });
+  }
+}

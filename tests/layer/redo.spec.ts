@@ -1,0 +1,176 @@
+import { APIS, expect, fixture, test } from './support.ts';
+
+/** Runs in the page. Each scene takes a step in every frame, on a page that listens for the restore. */
+function startBuilding(api) {
+  const open = (build) => {
+    const gl = kit.context(api, build.attributes);
+    return { gl, ...build(gl) };
+  };
+  const running = Object.entries(builders[api]).map(([name, build]) => ({ name, build, ...open(build) }));
+  const seen = running.map(({ gl }) => kit.listen(gl, { recover: true }));
+  let steps = 0;
+  const step = () => {
+    for (const scene of running) scene.step(steps);
+    steps++;
+  };
+  const stop = kit.animate(step);
+  globalThis.building = {
+    running,
+    step,
+    advance(count) {
+      const goal = steps + count;
+      return kit.until(() => steps >= goal);
+    },
+    verdicts: (cycle) =>
+      kit.until(() => {
+        const all = running.map(({ gl }) => kit.verdictOf(gl, cycle));
+        return (
+          all.every(Boolean) &&
+          all.map(({ verdict, reason }, index) =>
+            verdict === 'recovered'
+              ? verdict
+              : `${running[index].name}: ${reason} ${kit.eventsOf('contextLost').find(({ contextId }) => contextId === all[index].contextId).evidence}`,
+          )
+        );
+      }),
+    /** Stops, and names the scenes that differ from the same steps on a context that was never lost. */
+    wrong() {
+      stop();
+      const differs = ({ gl, read, build }) => {
+        const twin = open(build);
+        for (let n = 0; n < steps; n++) twin.step(n);
+        const expected = twin.read();
+        twin.gl.getExtension('WEBGL_lose_context').loseContext();
+        return new Set(expected).size < 5 || `${read()}` !== `${expected}` || gl.getError();
+      };
+      return { differing: running.filter(differs).map(({ name }) => name), heard: seen.flat() };
+    },
+  };
+}
+
+for (const api of APIS) {
+  test(`${api}: what builds on itself comes back exact from a real crash, and from a loss in mid-frame`, async ({
+    start,
+    crashGpu,
+  }) => {
+    const page = await start();
+    await page.addScriptTag({ path: fixture('builders.js') });
+    await page.evaluate(startBuilding, api);
+    // Long enough for a checkpoint, so that the strokes are redone on top of one.
+    await page.evaluate(() => kit.settle().then(() => building.advance(12)));
+    await crashGpu();
+    expect([...new Set(await page.evaluate(() => building.verdicts(1)))]).toEqual(['recovered']);
+
+    await page.evaluate(async () => {
+      await building.advance(5);
+      building.step();
+      for (const { gl } of building.running) kit.lose(gl);
+      building.step();
+      await Promise.all(building.running.map(({ gl }) => kit.restore(gl)));
+    });
+    expect([...new Set(await page.evaluate(() => building.verdicts(2)))]).toEqual(['recovered']);
+    expect(await page.evaluate(() => building.wrong())).toEqual({ differing: [], heard: [] });
+  });
+
+  test(`${api}: past the budget the checkpoint stands with its age, and a page that listens is not handed over`, async ({
+    start,
+  }) => {
+    const page = await start();
+    await page.addScriptTag({ path: fixture('builders.js') });
+    const { report, seen, kept } = await page.evaluate(async (api) => {
+      const gl = kit.context(api);
+      const seen = kit.listen(gl, { recover: true });
+      const { step, read } = builders[api]['a brush'](gl);
+      for (let n = 0; n < 10; n++) await kit.frame().then(() => step(n));
+      await kit.until(() => vitals.contexts()[0].copies > 2 * 32 * 32 * 4);
+      await kit.settle();
+      const saved = kit.look(step(9) ?? gl).filter(Boolean).length;
+      for (let n = 0; n < 1100; n++) step(n);
+      await kit.cycle(gl);
+      kit.animate(() => step(9));
+      const report = await kit.verdict();
+      return { report, seen, kept: read().filter(Boolean).length / saved };
+    }, api);
+    expect(seen).toEqual([]);
+    expect(kept).toBeCloseTo(1, 1);
+    expect(report).toMatchObject({ verdict: 'partly', recoveredBy: 'layer' });
+    expect(report.resources.find(({ kind }) => kind === 'texture')).toMatchObject({
+      state: 'stale',
+      ageMs: expect.any(Number),
+    });
+  });
+}
+
+test('a read in flight is made again, from an unchanging texture or from one drawn just before', async ({
+  start,
+  crashGpu,
+}) => {
+  const page = await start();
+  await page.evaluate(() => {
+    globalThis.readers = [false, true].map((drawn) => {
+      const { gl, location } = kit.solid('webgl2');
+      const reader = { seen: kit.listen(gl), right: 0, wrong: 0 };
+      const { texture } = kit.target(gl);
+      gl.bindTexture(gl.TEXTURE_2D, texture);
+      gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array([11, 122, 33, 255]));
+      gl.bindBuffer(gl.PIXEL_PACK_BUFFER, gl.createBuffer());
+      (async () => {
+        for (let n = 0; !gl.isContextLost(); n++) {
+          const red = drawn ? n % 256 : 11;
+          gl.uniform4f(location, red / 255, 122 / 255, 33 / 255, 1);
+          if (drawn) gl.clear(gl.COLOR_BUFFER_BIT) ?? kit.draw(gl);
+          gl.bufferData(gl.PIXEL_PACK_BUFFER, 4, gl.STREAM_READ);
+          gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, 0);
+          const sync = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+          gl.flush();
+          do await kit.sleep(30);
+          while (gl.clientWaitSync(sync, 0, 0) === gl.TIMEOUT_EXPIRED);
+          const pixel = new Uint8Array(4);
+          gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, pixel);
+          reader[`${pixel}` === `${red},122,33,255` ? 'right' : 'wrong']++;
+          gl.deleteSync(sync);
+        }
+      })();
+      return reader;
+    });
+    globalThis.readMore = (count) => {
+      const goals = readers.map(({ right, wrong }) => right + wrong + count);
+      return kit.until(() =>
+        readers.every(({ right, wrong, seen }, index) => seen.length || right + wrong >= goals[index]),
+      );
+    };
+    return readMore(15);
+  });
+  await crashGpu();
+  await page.evaluate(() => readMore(3));
+  expect(await page.evaluate(() => readers.map(({ wrong, seen }) => [wrong, seen]))).toEqual([
+    [0, []],
+    [0, []],
+  ]);
+});
+
+test('a page that redraws its targets in every frame has none of its draws recorded or read back', async ({
+  start,
+}) => {
+  const page = await start({ mode: 'loaded' });
+  const counts = await page.evaluate(async () => {
+    let draws = 0;
+    kit.fake('drawArrays', (native) => ++draws && native());
+    kit.install();
+    const { gl } = kit.solid();
+    const { framebuffer } = kit.target(gl);
+    let frames = 0;
+    const stop = kit.animate(() => {
+      frames++;
+      gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
+      gl.clear(gl.COLOR_BUFFER_BIT);
+      for (let count = 0; count < 10; count++) kit.draw(gl);
+    });
+    await kit.until(() => frames > 20);
+    stop();
+    draws = 0;
+    await kit.cycle(gl);
+    return draws;
+  });
+  expect(counts, 'draws that were made again').toBe(0);
+});
