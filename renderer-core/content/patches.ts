@@ -35,7 +35,9 @@ export interface Snapshot {
   colorSpace: string | undefined;
   skipPixels: number;
   skipRows: number;
-  /** False while `source` is the page's own image and that has since changed. */
+  /** `source` is the page's own image, which it may change. */
+  borrowed?: boolean;
+  /** Under `borrow`: false if `source` no longer holds what was uploaded. */
   intact?: () => boolean;
 }
 

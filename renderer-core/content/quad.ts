@@ -8,11 +8,15 @@ import type { Surface } from './surface.ts';
 export const quadSource = (vertex: string, fragment: string): LinkSource =>
   sourceOf(vertex, fragment, new Map([['p', 0]]));
 
-export const copySource = (): LinkSource =>
+export const copySource = (precision = 'mediump'): LinkSource =>
   quadSource(
     'attribute vec4 p;varying vec2 v;void main(){v=p.xy*.5+.5;gl_Position=p;}',
-    'precision highp float;uniform highp sampler2D t;varying vec2 v;void main(){gl_FragColor=texture2D(t,v);}',
+    `precision ${precision} float;uniform ${precision} sampler2D t;varying vec2 v;void main(){gl_FragColor=texture2D(t,v);}`,
   );
+
+/** WebGL 1 lets a GPU have no high precision in fragment shaders, and asking for it is then an error. */
+const bestPrecision = (gl: Driver): string =>
+  gl.getShaderPrecisionFormat(GL.FRAGMENT_SHADER, GL.HIGH_FLOAT)?.precision ? 'highp' : 'mediump';
 
 /** Fills the viewport. Attribute 0 of the bound vertex array is left at its defaults. */
 export function drawQuad(gl: Driver, source: LinkSource, unit = 0): void {
@@ -72,7 +76,7 @@ export function paint(context: Context, surface: Surface, patches = surface.patc
     deleteQuietly(gl, 'deleteFramebuffer', source);
   } else {
     gl.viewport(0, 0, width, height);
-    drawQuad(gl, copySource());
+    drawQuad(gl, copySource(bestPrecision(gl)));
   }
   deleteQuietly(gl, 'deleteTexture', texture);
 }

@@ -5,8 +5,10 @@ import { arrayFor, type NumberArray, type NumberArrayConstructor, pixelBytes } f
 import { timing } from '../platform.ts';
 import type { Buffer } from '../resources/buffers.ts';
 import { deleteQuietly } from '../resources/link.ts';
+import { isTestPattern, PATTERN_SIDE, testPattern } from '../scratch-canvas.ts';
 import type { Content } from './content.ts';
 import type { Revision } from './redo/log.ts';
+import { fillScratch, withScratchTexture } from './scratch-texture.ts';
 
 /** Put at the end of each destination. If it is still there afterwards, GL refused the read. */
 const UNREAD = new Uint8Array([0xa7, 0x1d, 0xc3, 0x5e]);
@@ -14,7 +16,17 @@ const UNREAD = new Uint8Array([0xa7, 0x1d, 0xc3, 0x5e]);
 /** Takes what was read, and says whether it was kept. */
 type Receiver = (data: NumberArray) => boolean;
 
+/** Pixels straight into an array, pixels by way of a buffer, and a buffer's own bytes. */
+type Path = 'direct' | 'staged' | 'buffer';
+
+/**
+ * To defeat fingerprinting, a browser or an extension may falsify any of the paths. The first batch to use one also
+ * reads a known pattern through it, which settles whether it is honest.
+ */
+const honesty = new WeakMap<Driver, Partial<Record<Path, boolean>>>();
+
 interface Read {
+  path: Path;
   size: number;
   array: NumberArrayConstructor;
   data?: Uint8Array;
@@ -34,7 +46,11 @@ export class Batch {
   private readonly reads: Read[] = [];
   readonly takenAt = timing.now();
   private readonly gl: Driver;
+  private readonly honest: Partial<Record<Path, boolean>>;
+  private readonly pixelPath: Path;
   private fence: WebGLSync | null = null;
+  /** How many of the last reads are of the pattern. */
+  private tests = 0;
   bytes = 0;
 
   constructor(
@@ -42,10 +58,14 @@ export class Batch {
     private readonly blocking = !context.webgl2 || context.shadow.avoidsFences,
   ) {
     this.gl = context.gl;
+    this.honest = honesty.get(this.gl) ?? {};
+    honesty.set(this.gl, this.honest);
+    const paths: Path[] = !context.webgl2 ? ['direct'] : blocking ? ['direct', 'staged'] : ['staged', 'direct'];
+    this.pixelPath = paths.find((path) => this.honest[path] !== false) ?? paths[0];
   }
 
   private add(
-    target: number,
+    path: Path,
     size: number,
     array: NumberArrayConstructor,
     content: Content | null,
@@ -53,20 +73,29 @@ export class Batch {
   ): Read {
     const { gl } = this;
     const revision = content?.dirty ? this.context.shadow.redo.present(content) : null;
-    const read: Read = { size, array, content, version: content?.version ?? 0, revision, receive };
+    const read: Read = { path, size, array, content, version: content?.version ?? 0, revision, receive };
     const mark = size < UNREAD.length ? UNREAD.subarray(0, 0) : UNREAD;
-    if (this.blocking) {
+    if (path === 'direct' || (path === 'buffer' && this.blocking)) {
       read.data = new Uint8Array(size);
       read.data.set(mark, size - mark.length);
     } else {
+      const target = path === 'buffer' ? GL.COPY_WRITE_BUFFER : GL.PIXEL_PACK_BUFFER;
       read.staging = gl.createBuffer();
       gl.bindBuffer(target, read.staging);
-      gl.bufferData(target, size, GL.STREAM_READ);
+      // Chromium warns of a buffer that is meant for reading and is read without a fence.
+      gl.bufferData(target, size, this.blocking ? GL.STREAM_COPY : GL.STREAM_READ);
       gl.bufferSubData(target, size - mark.length, mark);
     }
     this.reads.push(read);
     this.bytes += size;
     return read;
+  }
+
+  /** Content that cannot be read truly keeps no copy, so a loss reports it. */
+  private refuses(path: Path, content: Content | null): boolean {
+    const refused = this.honest[path] === false;
+    if (refused && content) this.context.shadow.unsaved.delete(content);
+    return refused;
   }
 
   /** Reads the bound framebuffer. */
@@ -79,8 +108,9 @@ export class Batch {
   ): void {
     const { gl } = this;
     const { width, height } = size;
+    if (this.refuses(this.pixelPath, content)) return;
     const { data, array } = this.add(
-      GL.PIXEL_PACK_BUFFER,
+      this.pixelPath,
       width * height * pixelBytes(layout, type),
       arrayFor(type),
       content,
@@ -95,19 +125,48 @@ export class Batch {
 
   readBuffer({ backing, content }: Buffer, receive: Receiver): void {
     const { gl } = this;
+    if (this.refuses('buffer', content)) return;
     // A buffer cannot be read while the bound feedback object has it.
     const neutral = gl.createTransformFeedback();
     gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, neutral);
     gl.bindBuffer(GL.COPY_READ_BUFFER, backing);
-    const { data } = this.add(GL.COPY_WRITE_BUFFER, content.size, Uint8Array, content, receive);
-    if (data) gl.getBufferSubData(GL.COPY_READ_BUFFER, 0, data);
-    else gl.copyBufferSubData(GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER, 0, 0, content.size);
+    this.readBoundBuffer(content.size, content, receive);
     deleteQuietly(gl, 'deleteTransformFeedback', neutral);
   }
 
-  close(): void {
+  private readBoundBuffer(size: number, content: Content | null, receive: Receiver): void {
+    const { gl } = this;
+    const { data } = this.add('buffer', size, Uint8Array, content, receive);
+    if (data) gl.getBufferSubData(GL.COPY_READ_BUFFER, 0, data);
+    else gl.copyBufferSubData(GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER, 0, 0, size);
+  }
+
+  /** Reads the pattern through a path. It is judged before the other reads are delivered. */
+  private addTest(path: Path): void {
     const { gl, context } = this;
-    if (!this.reads.length) return;
+    const pattern = testPattern();
+    if (path === 'buffer') {
+      const source = gl.createBuffer();
+      gl.bindBuffer(GL.COPY_READ_BUFFER, source);
+      gl.bufferData(GL.COPY_READ_BUFFER, pattern, GL.STATIC_DRAW);
+      this.readBoundBuffer(pattern.length, null, isTestPattern);
+      deleteQuietly(gl, 'deleteBuffer', source);
+    } else {
+      const size = { width: PATTERN_SIDE, height: PATTERN_SIDE };
+      withScratchTexture(
+        context,
+        () => fillScratch(context, PATTERN_SIDE, PATTERN_SIDE, pattern),
+        () => this.readPixels(size, GL.RGBA, GL.UNSIGNED_BYTE, null, isTestPattern),
+      );
+    }
+  }
+
+  close(): void {
+    const { gl, context, reads } = this;
+    if (!reads.length) return;
+    const untested = [...new Set(reads.map(({ path }) => path))].filter((path) => this.honest[path] === undefined);
+    for (const path of untested) this.addTest(path);
+    this.tests = untested.length;
     if (this.blocking) this.finish();
     else {
       this.fence = gl.fenceSync(GL.SYNC_GPU_COMMANDS_COMPLETE, 0);
@@ -135,7 +194,11 @@ export class Batch {
     const alive = isAlive(gl);
     if (alive || this.blocking) this.context.progress.noteWait(this.takenAt, alive);
     // What a dying GPU process returns must never replace a good copy.
-    if (alive) for (const read of this.reads) this.deliver(read);
+    if (!alive) return;
+    for (const { path, data } of this.reads.splice(this.reads.length - this.tests))
+      this.honest[path] = isTestPattern(data as Uint8Array);
+    // What came by a dishonest path stays unsaved, and the next batch takes another.
+    for (const read of this.reads) if (this.honest[read.path]) this.deliver(read);
   }
 
   private deliver({ data, size, array, content, version, revision, receive }: Read): void {
@@ -152,4 +215,19 @@ export class Batch {
     else if (current) content.markSaved();
     else content.dirtySince = this.takenAt;
   }
+}
+
+/** Under `borrow`: the bound 8-bit framebuffer's pixels, at once. Undefined if no honest path gives them. */
+export function readNow(context: Context, width: number, height: number): Uint8Array | undefined {
+  let pixels: Uint8Array | undefined;
+  // The first try may only find out that its path is dishonest.
+  for (let tries = 0; tries < 2 && !pixels; tries++) {
+    const batch = new Batch(context, true);
+    batch.readPixels({ width, height }, GL.RGBA, GL.UNSIGNED_BYTE, null, (data) => {
+      pixels = data as Uint8Array;
+      return true;
+    });
+    batch.close();
+  }
+  return pixels;
 }

@@ -19,7 +19,7 @@ const STRAIN_MS = 2000;
 /** A readback is due, or an image is still being decoded for us and the page can change it meanwhile. */
 const awaitsCopy = (content: Content): boolean =>
   content.context.shadow.unsaved.has(content) ||
-  !!(content as Surface).patches?.some(({ snapshot }) => snapshot?.intact);
+  !!(content as Surface).patches?.some(({ snapshot }) => snapshot?.borrowed);
 
 export const isHeldExactly = (resource: Resource): boolean =>
   resource

@@ -2,6 +2,9 @@ import { type Box, contains, type Snapshot } from '../content/patches.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { tagOf } from '../gl/pixel-types.ts';
+import { hasRasterUrl, hasVectorUrl, isImage, likelySizeOf, type Size, samenessTest } from './image-sizes.ts';
+import { bitmapsOutliveTheGpu, cloneBitmap, decodeImage } from './kept-bitmaps.ts';
+import { copyThroughCanvas, copyThroughGl } from './source-bytes.ts';
 import { pixelStore } from './state.ts';
 import type { Level, TextureSurface } from './texture-levels.ts';
 import { checkForWipe } from './wiped-canvases.ts';
@@ -11,79 +14,80 @@ const STREAM_GAP_MS = 120;
 const STREAMABLE = [GL.RGBA, GL.RGB, GL.RGBA8, GL.RGB8, GL.SRGB8_ALPHA8];
 const FLOAT_TYPES = [GL.FLOAT, GL.HALF_FLOAT, GL.HALF_FLOAT_OES];
 
-const isVector = (source: TexImageSource): boolean =>
-  /^data:image\/svg|\.svgz?([?#]|$)/i.test((source as HTMLImageElement).currentSrc ?? '');
+export { sizeOf } from './image-sizes.ts';
 
-/** The size that WebGL gives a source. An SVG image takes its element's size, a video its frame's. */
-export function sizeOf(source: TexImageSource): [width: number, height: number] {
-  const { naturalWidth, naturalHeight, videoWidth, videoHeight, displayWidth, displayHeight, width, height } =
-    source as unknown as Record<string, number>;
-  if (naturalWidth !== undefined && isVector(source)) return [width, height];
-  return [naturalWidth ?? videoWidth ?? displayWidth ?? width, naturalHeight ?? videoHeight ?? displayHeight ?? height];
+/** An upload as the page made it, of which `width` by `rows` pixels were used. */
+interface Upload {
+  context: Context;
+  original: Snapshot;
+  size: Size;
+  width: number;
+  rows: number;
+  /** It fills a whole image that can always be read back. */
+  readable: boolean;
+  /** Asks for a readback to replace the copy. */
+  readBack(): void;
 }
 
-/** Paints part of the source on a software canvas and reads it. Until it is read, a GPU crash can still wipe it. */
-function copyPixels(snapshot: Snapshot, width: number, rows: number): void {
-  const { source, flip, skipPixels, skipRows, colorSpace } = snapshot;
-  const [fullWidth, fullHeight] = sizeOf(source);
-  const canvas = new OffscreenCanvas(width, rows).getContext('2d', {
-    willReadFrequently: true,
-    colorSpace,
-  }) as OffscreenCanvasRenderingContext2D;
-  canvas.drawImage(
-    source as CanvasImageSource,
-    -skipPixels,
-    flip ? rows + skipRows - fullHeight : -skipRows,
-    fullWidth,
-    fullHeight,
-  );
-  const pixels = canvas.getImageData(0, 0, width, rows);
-  const { data } = pixels;
-  // The canvas held premultiplied colour. Rounding, which an upload need not do, gives exactly that back.
-  for (let alpha = 3; snapshot.premultiply && alpha < data.length; alpha += 4) {
-    if (data[alpha] === 255) continue;
-    for (let channel = alpha - 3; channel < alpha; channel++) data[channel] = (data[channel] * data[alpha]) / 255;
-  }
-  Object.assign(snapshot, { source: pixels, premultiply: false, skipPixels: 0, skipRows: 0 });
+const throughGl = ({ context, original, width, rows }: Upload): Snapshot | undefined =>
+  copyThroughGl(context, original, width, rows);
+
+function copyImageData({ original }: Upload): Snapshot {
+  const image = original.source as ImageData;
+  const source =
+    typeof structuredClone === 'function' ? structuredClone(image) : new ImageData(image.data.slice(), image.width);
+  return { ...original, source };
 }
 
-/** A 2D canvas would premultiply, which damages data textures, so an image is decoded again with the upload's settings. */
-function copyImage(snapshot: Snapshot, failed: () => void): void {
-  const image = snapshot.source as HTMLImageElement;
-  const { currentSrc, src } = image;
-  const [width, height] = sizeOf(image);
-  snapshot.intact = () => image.complete && image.currentSrc === currentSrc && image.src === src;
-  createImageBitmap(image, {
-    ...(snapshot.flip && { imageOrientation: 'flipY' }),
-    premultiplyAlpha: snapshot.premultiply ? 'premultiply' : 'none',
-    colorSpaceConversion: snapshot.conversion ? 'default' : 'none',
-  }).then((bitmap) => {
-    if (bitmap.width !== width || bitmap.height !== height) failed();
-    else Object.assign(snapshot, { source: bitmap, flip: false, intact: undefined });
-  }, failed);
+/** Whether decoding it again gives what GL got. Not so for SVG, which any URL that names no format may hold. */
+function canDecode(source: TexImageSource, [width, height]: Size): boolean {
+  if (!isImage(source) || source.naturalWidth !== width || source.naturalHeight !== height) return false;
+  return hasRasterUrl(source) && bitmapsOutliveTheGpu();
 }
 
-/** Returns the bytes that the copy takes. */
-function copySource(snapshot: Snapshot, width: number, rows: number, readBack: () => void): number {
-  const { source } = snapshot;
-  const [fullWidth, fullHeight] = sizeOf(source);
+function copyImage(upload: Upload): Snapshot {
+  const { context, original, size, readable, readBack } = upload;
+  const image = original.source as HTMLImageElement;
+  const decodes = canDecode(image, size);
+  // Waiting for a readback spares the page a stall, but a vector image is often redrawn at once, at another size.
+  const canWait = decodes || (readable && !hasVectorUrl(image) && size[0] === image.naturalWidth);
+  const bytes = canWait ? undefined : throughGl(upload);
+  if (bytes) return bytes;
+  // The element itself serves until there is a copy.
+  const isSame = samenessTest(image);
+  const snapshot = { ...original, borrowed: true, intact: () => image.complete && isSame(image) };
+  if (decodes) void decodeImage(context, snapshot, readBack);
+  else readBack();
+  return snapshot;
+}
+
+/** Undefined if there is no way to make a true copy. */
+function copySource(upload: Upload): Snapshot | undefined {
+  const { context, original, size, width, rows } = upload;
+  const tag = tagOf(original.source);
+  if (tag === 'ImageData') return copyImageData(upload);
+  if (tag === 'ImageBitmap') return bitmapsOutliveTheGpu() ? cloneBitmap(context, original) : throughGl(upload);
+  if (tag === 'HTMLImageElement') return copyImage(upload);
+  // A video's colours may be converted a little differently on the way to a texture.
+  if (tag?.includes('Video')) upload.readBack();
+  return copyThroughCanvas(original, width, rows, size) ?? throughGl(upload);
+}
+
+/** A source that is kept whole serves every layer. Any other may be taller than a texture, so each layer gets a copy. */
+function isKeptWhole(source: TexImageSource, size: Size): boolean {
   const tag = tagOf(source);
-  // A clone of a bitmap is in main memory even if the original is on the GPU.
-  if (tag === 'ImageData' || tag === 'ImageBitmap') snapshot.source = structuredClone(source);
-  else if (tag === 'HTMLImageElement' && !isVector(source)) copyImage(snapshot, readBack);
-  else {
-    copyPixels(snapshot, width, rows);
-    // A video's colours may be converted a little differently on the way to a texture.
-    if (tag?.includes('Video')) readBack();
-    return width * rows * 4;
-  }
-  return fullWidth * fullHeight * 4;
+  if (tag === 'ImageData') return true;
+  return tag === 'ImageBitmap' ? bitmapsOutliveTheGpu() : canDecode(source, size);
 }
 
-/** A 2D canvas rounds to bytes where an upload need not: in a wider colour space, and in undoing alpha for floats. */
-function isOnlyClose(copy: Snapshot, source: TexImageSource, type: number, premultiplied: boolean): boolean {
+/** A copy rounds to bytes where an upload need not: in a wider colour space, and in applying or undoing alpha for floats. */
+function isOnlyClose(copy: Snapshot, { source, premultiply }: Snapshot, type: number): boolean {
+  if (copy.borrowed) return false;
   if (copy.colorSpace === 'display-p3') return true;
-  if (premultiplied || !FLOAT_TYPES.includes(type) || !('getContext' in source)) return false;
+  const becameBytes = tagOf(copy.source) !== tagOf(source);
+  // A canvas holds premultiplied colour, and an image does not.
+  const convertsAlpha = 'getContext' in source ? !premultiply : isImage(source);
+  if (!becameBytes || !convertsAlpha || !FLOAT_TYPES.includes(type)) return false;
   return (copy.source as ImageData).data.some((value, at) => at % 4 === 3 && value % 255);
 }
 
@@ -97,19 +101,32 @@ export function storeSource(
   layout: number,
   type: number,
   source: TexImageSource,
+  size: Size,
   skipRows: number,
   imageHeight: number,
 ): void {
-  if (depth > 1 && 'getContext' in source) {
-    // A canvas may be taller than any copy of it that GL would take, so each layer gets its own.
+  if (depth > 1 && !isKeptWhole(source, size)) {
     for (let layer = 0; layer < depth; layer++)
-      storeSource(context, level, box, z + layer, 1, layout, type, source, skipRows + layer * imageHeight, imageHeight);
+      storeSource(
+        context,
+        level,
+        box,
+        z + layer,
+        1,
+        layout,
+        type,
+        source,
+        size,
+        skipRows + layer * imageHeight,
+        imageHeight,
+      );
     return;
   }
   const first = level.surfaceAt(z);
   if (!first) return;
   const covers = contains(box, first);
-  if (covers && depth === 1 && !level.index && STREAMABLE.includes(level.format.internal)) {
+  const readable = covers && depth === 1 && !level.index && STREAMABLE.includes(level.format.internal);
+  if (readable) {
     first.countFrame();
     if (first.streak > 2 && first.gap < STREAM_GAP_MS) {
       first.noteGpuWrite(true, false);
@@ -122,7 +139,7 @@ export function storeSource(
   const surfaces = Array.from({ length: depth }, (_, layer) => level.surfaceAt(z + layer) as TextureSurface);
   for (const surface of surfaces) surface.noteUpload(covers);
   if (!context.protecting) return;
-  const snapshot: Snapshot = {
+  const original: Snapshot = {
     source,
     flip: !!pixelStore(context, GL.UNPACK_FLIP_Y_WEBGL),
     premultiply: !!pixelStore(context, GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL),
@@ -131,21 +148,24 @@ export function storeSource(
     skipPixels: pixelStore(context, GL.UNPACK_SKIP_PIXELS),
     skipRows,
   };
-  const premultiplied = snapshot.premultiply;
   const readBack = (): void => {
     for (const surface of surfaces) if (!surface.owner?.freed) surface.saveSoon();
   };
+  const rows = imageHeight * (depth - 1) + box.height;
+  let snapshot: Snapshot | undefined;
   try {
-    const bytes = copySource(snapshot, box.width, imageHeight * (depth - 1) + box.height, readBack) / depth;
-    const close = snapshot.source !== source && isOnlyClose(snapshot, source, type, premultiplied);
-    surfaces.forEach((surface, layer) => {
-      if (!surface.overBudget)
-        surface.add({ ...box, layout, type, premultiply: false, bytes, snapshot, firstRow: layer * imageHeight });
-      if (close) surface.noteGpuWrite(false, false);
-    });
+    snapshot = copySource({ context, original, size, width: box.width, rows, readable, readBack });
   } catch {
-    // No copy could be made here, so it is content that only the GPU has.
-    for (const surface of surfaces) surface.noteGpuWrite(covers, false);
+    // The browser had no room for a copy, or would not draw the source.
   }
+  const close = snapshot && isOnlyClose(snapshot, original, type);
+  const [width, height] = snapshot?.borrowed ? size : likelySizeOf(snapshot?.source ?? source);
+  const bytes = (width * height * 4) / depth;
+  surfaces.forEach((surface, layer) => {
+    if (snapshot && !surface.overBudget)
+      surface.add({ ...box, layout, type, premultiply: false, bytes, snapshot, firstRow: layer * imageHeight });
+    // Without a true copy, it is content that only the GPU has.
+    if (!snapshot || close) surface.noteGpuWrite(!snapshot && covers, false);
+  });
   checkForWipe(source, surfaces);
 }

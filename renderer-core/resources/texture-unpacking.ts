@@ -1,4 +1,5 @@
 import { within } from '../calls/call.ts';
+import { running } from '../calls/dispatch.ts';
 import { isTaken } from '../content/coverage.ts';
 import { type Box, contains } from '../content/patches.ts';
 import type { Surface } from '../content/surface.ts';
@@ -7,9 +8,10 @@ import * as GL from '../gl/constants.ts';
 import { type Format, imageBytes } from '../gl/formats.ts';
 import { arrayFor, bytesOf, carries, elementBytes, pixelBytes } from '../gl/pixel-types.ts';
 import { boundBuffer, usableBuffer } from './buffers.ts';
+import { likelySizeOf, measure } from './image-sizes.ts';
 import { pixelStore } from './state.ts';
 import type { Level } from './texture-levels.ts';
-import { sizeOf, storeSource } from './texture-sources.ts';
+import { storeSource } from './texture-sources.ts';
 
 // Where an upload's pixels come from, under the pixel-store settings.
 
@@ -102,6 +104,46 @@ const takesImages = (layout: number, type: number): boolean =>
     [GL.RGBA_INTEGER, GL.DEPTH_COMPONENT, GL.DEPTH_STENCIL].includes(layout)
   );
 
+/** Which of the source's pixels the settings pick for a region. */
+function selectionOf(
+  context: Context,
+  { height, depth, layered }: Region,
+): Record<'skipPixels' | 'skipRows' | 'imageHeight' | 'firstRow' | 'rows', number> {
+  const skipPixels = pixelStore(context, GL.UNPACK_SKIP_PIXELS);
+  const imageHeight = (layered && pixelStore(context, GL.UNPACK_IMAGE_HEIGHT)) || height;
+  const skipRows = pixelStore(context, GL.UNPACK_SKIP_ROWS);
+  const firstRow = skipRows + (layered ? pixelStore(context, GL.UNPACK_SKIP_IMAGES) * imageHeight : 0);
+  const rows = imageHeight * (depth - 1) + height;
+  return { skipPixels, skipRows, imageHeight, firstRow, rows };
+}
+
+/** The overloads that state a size have at least this many arguments. */
+const SIZED_ARGUMENTS = 9;
+
+/** Pixels from a canvas, image, bitmap or video. A call that states no size gets the source's, in `where`. */
+function sourceWriter(
+  context: Context,
+  where: Region,
+  layout: number,
+  type: number,
+  source: TexImageSource,
+): Writer | undefined {
+  if (!takesImages(layout, type)) return;
+  const sizeless = running.args.length < SIZED_ARGUMENTS;
+  const measured = measure(context, source);
+  const size = measured ?? likelySizeOf(source);
+  if (sizeless) [where.width, where.height] = size;
+  const { x, y, z, width, height, depth } = where;
+  const { skipPixels, skipRows, imageHeight, firstRow, rows } = selectionOf(context, where);
+  if (measured && (!size[0] || skipPixels + width > size[0] || skipRows + rows > size[1])) return;
+  // Browsers differ on skipping images of such a source, so only the GPU knows what it got.
+  if (!measured || firstRow !== skipRows) return gpuWriter(where, () => false, !!measured);
+  return (level) => {
+    if (!width || !height || !depth || x + width > level.width || y + height > level.height) return;
+    storeSource(context, level, { x, y, width, height }, z, depth, layout, type, source, size, firstRow, imageHeight);
+  };
+}
+
 /** Follows "Pixel Storage Parameters" and "Pixel store parameter constraints" in the WebGL specifications. */
 export function writerFor(
   context: Context,
@@ -114,35 +156,10 @@ export function writerFor(
   const { width, height, depth, layered } = where;
   if (!!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER) !== (typeof pixels === 'number')) return;
   if (pixels === null || pixels === undefined) return eraser;
-  const skipPixels = pixelStore(context, GL.UNPACK_SKIP_PIXELS);
-  const imageHeight = (layered && pixelStore(context, GL.UNPACK_IMAGE_HEIGHT)) || height;
-  const skipRows = pixelStore(context, GL.UNPACK_SKIP_ROWS);
-  const firstRow = skipRows + (layered ? pixelStore(context, GL.UNPACK_SKIP_IMAGES) * imageHeight : 0);
-  const rows = imageHeight * (depth - 1) + height;
+  if (typeof pixels !== 'number' && !ArrayBuffer.isView(pixels))
+    return sourceWriter(context, where, layout, type, pixels as TexImageSource);
+  const { skipPixels, skipRows, imageHeight, firstRow, rows } = selectionOf(context, where);
   const isView = ArrayBuffer.isView(pixels);
-  if (!isView && typeof pixels !== 'number') {
-    const [sourceWidth, sourceHeight] = sizeOf(pixels as TexImageSource);
-    if (!takesImages(layout, type)) return;
-    if (!sourceWidth || skipPixels + width > sourceWidth || skipRows + rows > sourceHeight) return;
-    // Browsers differ on skipping images of such a source, so only the GPU knows what it got.
-    if (firstRow !== skipRows) return gpuWriter(where, () => false);
-    const { x, y, z } = where;
-    return (level) => {
-      if (width && height && depth)
-        storeSource(
-          context,
-          level,
-          { x, y, width, height },
-          z,
-          depth,
-          layout,
-          type,
-          pixels as TexImageSource,
-          firstRow,
-          imageHeight,
-        );
-    };
-  }
   const rowLength = pixelStore(context, GL.UNPACK_ROW_LENGTH) || width;
   if (skipPixels + width > rowLength || (layered && skipRows + height > imageHeight)) return;
   if ((isView && !carries(pixels, type)) || type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV) return;
