@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig, mergeConfig, type Plugin, type UserConfig } from 'vite';
 
 export type Group = 'layer' | 'package' | 'extension' | 'cli' | 'demo';
@@ -51,16 +52,42 @@ function modules(entry: Record<string, string>, outDir: string): UserConfig {
   };
 }
 
+const OLD_BROWSERS = fileURLToPath(new URL('renderer-core/old-browsers.ts', import.meta.url));
+
+/** What a site ships must also run on an old TV, where the extension never does. */
+const forSites = (config: UserConfig): UserConfig =>
+  mergeConfig(config, {
+    build: {
+      rolldownOptions: {
+        transform: {
+          inject: {
+            globalThis: [OLD_BROWSERS, 'realm'],
+            'Object.fromEntries': [OLD_BROWSERS, 'fromEntries'],
+            'Object.hasOwn': [OLD_BROWSERS, 'hasOwn'],
+          },
+        },
+      },
+    },
+  });
+
 /** Built in this order. */
 export const targets: Record<string, Target> = {
-  iife: { group: 'layer', config: script('injected/index.ts', 'dist', 'gpu-vitals.iife.js', 'GpuVitals') },
+  iife: { group: 'layer', config: forSites(script('injected/index.ts', 'dist', 'gpu-vitals.iife.js', 'GpuVitals')) },
+  legacyIife: {
+    group: 'package',
+    config: mergeConfig(forSites(script('injected/index.ts', 'dist', 'gpu-vitals.legacy.iife.js', 'GpuVitals')), {
+      build: { target: ['chrome69', 'safari13'], terserOptions: { ecma: 2018 } },
+    }),
+  },
   workerIife: {
     group: 'package',
-    config: script('injected/worker.ts', 'dist', 'gpu-vitals.worker.iife.js', 'GpuVitals'),
+    config: forSites(script('injected/worker.ts', 'dist', 'gpu-vitals.worker.iife.js', 'GpuVitals')),
   },
   esm: {
     group: 'package',
-    config: modules({ index: 'injected/index.ts', auto: 'injected/auto.ts', worker: 'injected/worker.ts' }, 'dist/esm'),
+    config: forSites(
+      modules({ index: 'injected/index.ts', auto: 'injected/auto.ts', worker: 'injected/worker.ts' }, 'dist/esm'),
+    ),
   },
   pages: {
     group: 'extension',

@@ -5,7 +5,7 @@ import type { Canvas, Native } from '../renderer-core/gl/driver.ts';
 import { tagOf } from '../renderer-core/gl/pixel-types.ts';
 import type { Host } from '../renderer-core/host.ts';
 import type { Pen } from '../renderer-core/scratch-canvas.ts';
-import type { Patcher } from './patcher.ts';
+import { locked, type Patcher } from './patcher.ts';
 
 const isSoftware = (pen: Pen): boolean =>
   !!(pen as unknown as Partial<CanvasRenderingContext2D>).getContextAttributes?.().willReadFrequently;
@@ -26,6 +26,7 @@ export class FlatPatches {
     const { host } = this;
     if (host.settings.mode !== 'protect') return;
     this.patch();
+    if (locked.has(Object.getPrototypeOf(context))) return;
     const tag = tagOf(context) ?? '';
     if (/2D$/.test(tag) && !this.pens.has(context)) this.adopt(context as Pen, !host.flats.of(canvas));
     if (/^ImageBitmap/.test(tag)) this.bitmapCanvasOf(context as ImageBitmapRenderingContext);

@@ -1,4 +1,4 @@
-import { type Timer, timing } from '../renderer-core/platform.ts';
+import { inPresentZone, type Timer, timing } from '../renderer-core/platform.ts';
 import type { Patcher } from './patcher.ts';
 
 /** A real outage takes a little over a second. A longer one must not freeze the page's loop for good. */
@@ -30,7 +30,7 @@ export class HeldFrames {
           waits ||= drawsOnlyToLost();
         });
         const id: number = native.call(this, (time: number) => {
-          if (waits && self.holding) held.set(id, callback);
+          if (waits && self.holding) held.set(id, inPresentZone(callback));
           else callback(time);
         });
         return id;

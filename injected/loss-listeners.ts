@@ -1,5 +1,6 @@
 import type { Native } from '../renderer-core/gl/driver.ts';
 import { isOwnListener } from '../renderer-core/own-listener.ts';
+import { outsideZones } from '../renderer-core/platform.ts';
 import type { Patcher } from './patcher.ts';
 
 export const LOST = 'webglcontextlost';
@@ -62,7 +63,7 @@ export class LossListeners {
   }
 
   listen(target: EventTarget): void {
-    for (const type of TYPES) this.add.call(target, type, this.onEvent, true);
+    for (const type of TYPES) outsideZones(() => this.add.call(target, type, this.onEvent, true));
   }
 
   /** Whether the page listens for any of these on the canvas or on what contains it. */

@@ -6,7 +6,7 @@ import type { Canvas, Native, RawContext } from '../renderer-core/gl/driver.ts';
 import { tagOf } from '../renderer-core/gl/pixel-types.ts';
 import { type Host, notify, type Observer, type Settings } from '../renderer-core/host.ts';
 import type { Emit } from '../renderer-core/log/events.ts';
-import { onCollection, type Weak, weakly } from '../renderer-core/platform.ts';
+import { onCollection, outsideZones, type Weak, weakly } from '../renderer-core/platform.ts';
 import { noticeLoss } from '../renderer-core/recovery/lifecycle.ts';
 import { callerStack } from '../renderer-core/stack.ts';
 import { CanvasPatches, isContext } from './canvas-patches.ts';
@@ -14,7 +14,7 @@ import { contextOf, stampContext } from './context-stamp.ts';
 import { GlPatches } from './gl-patches.ts';
 import { HeldFrames } from './held-frames.ts';
 import { FLAT_RESTORED, LOST, RESTORED } from './loss-listeners.ts';
-import { Patcher } from './patcher.ts';
+import { locked, Patcher } from './patcher.ts';
 
 /** What a context that is already in use is likely to have bound. */
 const USED_BINDINGS = [GL.CURRENT_PROGRAM, GL.ARRAY_BUFFER_BINDING, GL.TEXTURE_BINDING_2D];
@@ -68,7 +68,7 @@ export class PageHost implements Host {
     };
     const others = this.contexts().filter(({ phase, home }) => phase === 'live' && !home.isContextLost());
     const stack = callerStack();
-    canvas.addEventListener('webglcontextcreationerror', onError);
+    outsideZones(() => canvas.addEventListener('webglcontextcreationerror', onError));
     this.creating = canvas;
     try {
       const raw = request();
@@ -91,6 +91,8 @@ export class PageHost implements Host {
 
   private adopt(raw: RawContext): Context | null {
     if (!this.installed || this.makingStandIn || !isContext(raw) || !raw.canvas) return null;
+    // We would see none of its calls.
+    if (locked.has(Object.getPrototypeOf(raw))) return null;
     const id = `${this.realm}.${++this.made}`;
     const context = new Context(this, id, raw, tagOf(raw) === 'WebGL2RenderingContext' ? 'webgl2' : 'webgl');
     const { canvas, api, gpu, gl } = context;

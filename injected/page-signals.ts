@@ -6,9 +6,11 @@ import type { Vitals } from './api.ts';
 
 /** Passes on what diagnosis needs to know of the page beyond its WebGL calls. Returns how to stop. */
 export function watchPage(vitals: Vitals, host: Host): () => void {
-  const controller = new AbortController();
-  const listen = <T>(type: string, listener: (event: T) => void): void =>
-    globalThis.addEventListener?.(type, listener as EventListener, { signal: controller.signal });
+  const listeners = new Map<string, EventListener>();
+  const listen = <T>(type: string, listener: (event: T) => void): void => {
+    listeners.set(type, listener as EventListener);
+    globalThis.addEventListener?.(type, listener as EventListener);
+  };
   const onThrown = ({ error, reason, message, filename, lineno, colno }: ErrorEvent & PromiseRejectionEvent): void => {
     // Reading an error's stack can run code of the page's, so it waits until there is a cycle to file it under.
     if (!host.contexts().some(isOpenToExceptions)) return;
@@ -32,5 +34,7 @@ export function watchPage(vitals: Vitals, host: Host): () => void {
   vitals.on('contextCreationFailed', ({ realm, message, stack }) => {
     if (realm === host.realm) fileCreationFailure(host, message, stack);
   });
-  return () => controller.abort();
+  return () => {
+    for (const [type, listener] of listeners) globalThis.removeEventListener?.(type, listener);
+  };
 }

@@ -1,6 +1,6 @@
 import type { Context } from '../../renderer-core/context.ts';
 import { ownListener } from '../../renderer-core/own-listener.ts';
-import { timing } from '../../renderer-core/platform.ts';
+import { outsideZones, timing } from '../../renderer-core/platform.ts';
 import type { LossLabel } from '../../renderer-core/recovery/cycle.ts';
 import { callLoseExtension } from '../../renderer-core/resources/extensions.ts';
 
@@ -31,7 +31,7 @@ export function loseContext(context: Context, label: LossLabel, outageMs: number
   const onLost = (lost: Event): void => {
     event ??= lost;
   };
-  canvas.addEventListener('webglcontextlost', ownListener(onLost));
+  outsideZones(() => canvas.addEventListener('webglcontextlost', ownListener(onLost)));
   const comeBack = (polls: number): void => {
     const cycle = context.cycle?.number === number ? context.cycle : null;
     if (polls && (cycle?.pendingEvent || !(event || cycle?.eventSeen))) {

@@ -19,11 +19,10 @@ function serve(layer: Layer, port: MessagePort): void {
     }
   };
 
-  const { close } = self;
-  self.close = () => {
+  layer.host.patcher.patch(globalThis, 'close', (close) => () => {
     port.postMessage(null satisfies Report);
-    close();
-  };
+    close.call(globalThis);
+  });
 }
 
 /** In a dedicated worker: reports to the page or worker that started it, if that has the layer too. */

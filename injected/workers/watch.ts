@@ -1,7 +1,7 @@
 import { labelOfCanvas } from '../../renderer-core/canvas-label.ts';
 import type { Native } from '../../renderer-core/gl/driver.ts';
 import { scrubUrl } from '../../renderer-core/log/scrub.ts';
-import { timing, type Weak, weakly } from '../../renderer-core/platform.ts';
+import { outsideZones, timing, type Weak, weakly } from '../../renderer-core/platform.ts';
 import type { Layer } from '../layer.ts';
 import { type Greeting, WORKERS } from './protocol.ts';
 import { addRemote, type Remote } from './remote.ts';
@@ -46,6 +46,12 @@ export function watchWorkers(layer: Layer): void {
     }
   }
 
+  function openChannel(): BroadcastChannel {
+    const opened = new BroadcastChannel(WORKERS);
+    opened.onmessage = ({ data }) => link(data);
+    return opened;
+  }
+
   const after = <This>(
     holder: object | undefined,
     name: string,
@@ -72,8 +78,7 @@ export function watchWorkers(layer: Layer): void {
           try {
             const url = new URL(args[0], globalThis.document?.baseURI ?? location.href).href;
             known.set(worker, { name: args[1]?.name ?? '', url, onLink: [] });
-            channel ??= new BroadcastChannel(WORKERS);
-            channel.onmessage = ({ data }) => link(data);
+            channel ??= outsideZones(openChannel);
             link();
             unlinked.add(weakly(worker));
           } catch {

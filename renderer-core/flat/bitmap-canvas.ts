@@ -61,6 +61,6 @@ export class BitmapCanvas extends FlatCanvas {
       this.presenting = this.lost = false;
     };
     // If this fails it stays lost, which the verdict reports.
-    createImageBitmap(source).then(present, () => {});
+    globalThis.createImageBitmap?.(source).then(present, () => {});
   }
 }

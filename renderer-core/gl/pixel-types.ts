@@ -49,9 +49,13 @@ export const channelsOf = (layout: number): number =>
 export const pixelBytes = (layout: number, type: number): number =>
   arrayFor(type).BYTES_PER_ELEMENT * (PIXEL_TYPES[type]?.[1] ? 1 : channelsOf(layout));
 
+/** Old versions of Safari give the DOM's objects no tag. */
+const DOM_HAS_TAGS = !globalThis.Event || Symbol.toStringTag in Event.prototype;
+
 /** By tag, not `instanceof`: the array may come from another frame. */
 export const tagOf = (value: unknown): string | undefined =>
-  (value as { [Symbol.toStringTag]?: string } | null)?.[Symbol.toStringTag];
+  (value as { [Symbol.toStringTag]?: string } | null)?.[Symbol.toStringTag] ??
+  (DOM_HAS_TAGS || typeof value !== 'object' ? undefined : value?.constructor?.name);
 
 export const carries = (view: ArrayBufferView, type: number): boolean =>
   tagOf(view) === arrayFor(type).name || (type === GL.UNSIGNED_BYTE && tagOf(view) === 'Uint8ClampedArray');

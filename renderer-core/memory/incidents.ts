@@ -105,7 +105,7 @@ export function reportOutOfMemory(context: Context, resource?: Resource, bytes =
   const allocations = allocationsSince(context, 0, resource);
   const failed = resource && allocationOf(resource, now, bytes, ' (failed)');
   if (failed) allocations.push(failed);
-  const blamed = allocations.at(-1);
+  const blamed = allocations.slice(-1).pop();
   const detail = failed
     ? `${megabytes(bytes)} for a ${resource.summary().label} was refused, with ${megabytes(shadow.resident)} resident.`
     : `getError gave OUT_OF_MEMORY.${blamed ? ` The last allocation was ${megabytes(blamed.bytes ?? 0)} for a ${blamed.detail}.` : ''}`;

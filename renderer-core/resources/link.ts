@@ -79,7 +79,7 @@ export function linkChecked(gl: RawContext, program: WebGLProgram, source: LinkS
     const log = index < 0 ? gl.getProgramInfoLog(program) : gl.getShaderInfoLog(shaders[index]);
     failure = {
       ...(index >= 0 && { stage: stageOf(source.shaders[index].type) }),
-      log: (log ?? '').replaceAll('\0', '').trim(),
+      log: (log ?? '').split('\0').join('').trim(),
     };
   });
   return failure;

@@ -2,6 +2,7 @@ import { type Box, contains, type Snapshot } from '../content/patches.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { tagOf } from '../gl/pixel-types.ts';
+import { outsideZones } from '../platform.ts';
 import { hasRasterUrl, hasVectorUrl, isImage, likelySizeOf, type Size, samenessTest } from './image-sizes.ts';
 import { bitmapsOutliveTheGpu, cloneBitmap, decodeImage } from './kept-bitmaps.ts';
 import { copyThroughCanvas, copyThroughGl } from './source-bytes.ts';
@@ -56,7 +57,7 @@ function copyImage(upload: Upload): Snapshot {
   // The element itself serves until there is a copy.
   const isSame = samenessTest(image);
   const snapshot = { ...original, borrowed: true, intact: () => image.complete && isSame(image) };
-  if (decodes) void decodeImage(context, snapshot, readBack);
+  if (decodes) void outsideZones(() => decodeImage(context, snapshot, readBack));
   else readBack();
   return snapshot;
 }
