@@ -11,6 +11,9 @@ import type { Shape } from './redo/shapes.ts';
 const STREAK_GAP_MS = 500;
 /** So do writes in neighbouring frames of a slow page. */
 const SLOW_FRAME_MS = 2000;
+/** Content stays needed until both have passed. */
+const NEEDED_MS = 1000;
+const NEEDED_FRAMES = 8;
 const URGENT_BYTES = 2 ** 20;
 
 /** Our copy of a content at one time: an image's patches, or a buffer's store. With neither it is as allocated. */
@@ -62,7 +65,8 @@ export class Content {
   overdrawn: boolean | undefined;
   /** The page reads it later, as with a pixel buffer. */
   awaited = false;
-  private neededUntil = 0;
+  private neededAt = Number.NEGATIVE_INFINITY;
+  private neededFrame = Number.NEGATIVE_INFINITY;
   /** What it holds now, and what our copy holds, while the redo log refers to them. */
   revision: Revision | null = null;
   copiedRevision: Revision | null = null;
@@ -100,12 +104,14 @@ export class Content {
 
   /** Something that accumulates, or that the page reads, has lately been made from it. */
   get needed(): boolean {
-    return this.context.clock.frameStart < this.neededUntil;
+    const { frame, frameStart } = this.context.clock;
+    return frameStart - this.neededAt < NEEDED_MS || frame - this.neededFrame < NEEDED_FRAMES;
   }
 
-  noteNeeded(until: number): void {
+  noteNeeded(): void {
     const wasNeeded = this.needed;
-    this.neededUntil = until;
+    this.neededAt = this.context.clock.frameStart;
+    this.neededFrame = this.context.clock.frame;
     if (this.dirty && !wasNeeded) this.saveSoon();
   }
 

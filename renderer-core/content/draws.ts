@@ -73,6 +73,8 @@ function useInputs(context: Context, { blocks, samplers }: Link, tracing: boolea
 /** Learns whether a frame's first draw to a target replaces all of it. Returns whether that repairs lost content. */
 function repairs(context: Context, target: Surface, link: Link, taintedInputs: boolean): boolean {
   if (target.tainted && !taintedInputs && !target.relied) return drawRepairs(context, target);
+  // It stays wrong, but now only through its inputs.
+  if (target.loss && target.overdrawn) target.loss.outstanding = false;
   const measured = measuredWith.get(target);
   // Another program may be a brush where the last was a fill.
   const isOutdated =

@@ -27,9 +27,7 @@ function startBuilding(api) {
         return (
           all.every(Boolean) &&
           all.map(({ verdict, reason }, index) =>
-            verdict === 'recovered'
-              ? verdict
-              : `${running[index].name}: ${reason} ${kit.eventsOf('contextLost').find(({ contextId }) => contextId === all[index].contextId).evidence}`,
+            verdict === 'recovered' ? verdict : `${running[index].name}: ${reason}`,
           )
         );
       }),

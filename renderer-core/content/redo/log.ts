@@ -13,8 +13,6 @@ const SHARE_OF_COPY_BUDGET = 1 / 4;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 16_000;
 const SWEEP_EVERY_MS = 250;
-/** Content stays needed for this long after it last fed something that builds up. */
-const NEEDED_MS = 1000;
 
 /** What a content held at one time. It can be had again from its copy or by its step; with neither it is unknown. */
 export class Revision {
@@ -112,10 +110,9 @@ export class RedoLog {
 
   /** From now on, writes to this content and to all that it was made from are recorded and checkpointed. */
   need(revision: Revision): void {
-    const until = revision.content.context.clock.frameStart + NEEDED_MS;
     for (const pending = [revision]; pending.length; ) {
       const { content, step } = pending.pop() as Revision;
-      content.noteNeeded(until);
+      content.noteNeeded();
       if (!step || step.needed) continue;
       step.needed = true;
       for (const need of step.needs) pending.push(need);

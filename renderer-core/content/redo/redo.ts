@@ -29,15 +29,18 @@ export function planRedo({ shadow }: Context): Plan {
     made.has(revision) || !!revision.copy?.patches.every(({ snapshot }) => snapshot?.intact?.() !== false);
 
   const possible = redo.steps.filter(({ needs, makes }) => {
-    const unknown = needs.filter((need) => !isKnown(need));
-    const canGuess = unknown.every(
-      ({ content }) => content.isTestBuffer && makes.some((own) => own.content === content),
-    );
-    if (!canGuess || !needs.every(hasHome) || !makes.every(hasHome)) return false;
-    const guessing = unknown.length > 0 || needs.some((need) => !need.copy && guesses.has(need));
+    const unknown = needs.filter((need) => !isKnown(need)).map(({ content }) => content);
+    const readsUnknown = unknown.some((content) => !makes.some((own) => own.content === content));
+    if (readsUnknown || !needs.every(hasHome) || !makes.every(hasHome)) return false;
+    // What one target held bears on no other, unless it is the depth or stencil that all are tested against.
+    const bearsOn = (content: Content, target: Content): boolean =>
+      content === target || content.isTestBuffer || !makes.some((own) => own.content === content);
     for (const revision of makes) {
+      const { content } = revision;
+      if (unknown.includes(content) && !content.isTestBuffer) continue;
       made.add(revision);
-      if (guessing) guesses.add(revision);
+      const inherits = needs.some((need) => !need.copy && guesses.has(need) && bearsOn(need.content, content));
+      if (inherits || unknown.some(({ isTestBuffer }) => isTestBuffer)) guesses.add(revision);
     }
     return true;
   });
