@@ -6,6 +6,7 @@ import { type Host, notify } from '../renderer-core/host.ts';
 import { onLostEvent, onRestoredEvent } from '../renderer-core/recovery/lifecycle.ts';
 import { followCanvasSize, moveToStandIn, noteBlanked, noteSameSize } from '../renderer-core/recovery/outage.ts';
 import { taintLateUploads } from '../renderer-core/resources/wiped-canvases.ts';
+import { scratchPen } from '../renderer-core/scratch-canvas.ts';
 import { boundary } from '../renderer-core/stack.ts';
 import { FlatPatches } from './flat-patches.ts';
 import { FLAT_LOST, FLAT_RESTORED, LOST, LossListeners, RESTORED } from './loss-listeners.ts';
@@ -23,6 +24,8 @@ export class CanvasPatches {
   readonly contexts = new WeakMap<object, Context>();
   readonly listeners: LossListeners;
   private readonly getContexts = new Map<object, Native>();
+  /** WebGL canvases that the page has used as an image. */
+  private readonly copied = new WeakSet<object>();
   private readonly seen = new WeakSet<Event>();
 
   constructor(
@@ -114,6 +117,25 @@ export class CanvasPatches {
     }
   };
 
+  /** Without this, a canvas that was ever copied or exported gives blank copies for good after a GPU crash. */
+  dropCachedCopy(canvas: Canvas): void {
+    if ('getAttribute' in canvas) {
+      const width = canvas.getAttribute('width');
+      canvas.setAttribute('width', width ?? `${canvas.width}`);
+      if (width === null) canvas.removeAttribute('width');
+    } else if (this.copied.has(canvas)) {
+      // An offscreen canvas keeps it until it is copied at another size.
+      const { width, height } = canvas;
+      const context = this.contexts.get(canvas) as Context;
+      // This hides our own calls from the patches.
+      this.contexts.delete(canvas);
+      Object.assign(canvas, { width: width === 1 ? 2 : 1, height: 1 });
+      scratchPen(1, 1)?.drawImage(canvas, 0, 0);
+      Object.assign(canvas, { width, height });
+      this.contexts.set(canvas, context);
+    }
+  }
+
   /** A context like this one, on a canvas like its own, that nothing watches. */
   twin({ canvas, api, attributes }: Context): RawContext | null {
     const blank = this.host.blankLike(canvas);
@@ -124,6 +146,7 @@ export class CanvasPatches {
   imageSource<T>(source: T): T | Canvas {
     const context = this.contexts.get(source as object);
     if (!context) return this.host.flats.sourceFor(source);
+    this.copied.add(context.canvas);
     if (!context.outage || !moveToStandIn(context, 'Reading the canvas')) return source;
     followCanvasSize(context);
     return context.outage.standIn?.canvas ?? source;

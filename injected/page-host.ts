@@ -157,12 +157,8 @@ export class PageHost implements Host {
     }
   }
 
-  /** Without this, a canvas that was ever copied or exported gives blank copies for good after a GPU crash. */
   resetCanvas(canvas: Canvas): void {
-    if (!('getAttribute' in canvas)) return;
-    const width = canvas.getAttribute('width');
-    canvas.setAttribute('width', width ?? `${canvas.width}`);
-    if (width === null) canvas.removeAttribute('width');
+    this.canvases.dropCachedCopy(canvas);
   }
 
   isHidden(): boolean {

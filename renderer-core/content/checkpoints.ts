@@ -7,8 +7,6 @@ import { Batch } from './readback.ts';
 
 /** Content that is not being animated is read this soon. A readback is watched closely for as long. */
 const QUIET_MS = 40;
-/** Content written faster than this is being animated, and is read once that stops. */
-const ANIMATED_GAP_MS = 400;
 const CHECKPOINT_MS = 600;
 /** When the redo log is filling up. */
 const EARLY_CHECKPOINT_MS = 100;
@@ -21,7 +19,7 @@ const STALL_BURST_BYTES = 8 * 2 ** 20;
 const STALL_BYTES_PER_MS = 4000;
 const STALL_COST_OF_A_READ = 2 ** 16;
 
-const isAnimated = ({ dirty, streak, gap }: Content): boolean => dirty && streak >= 3 && gap < ANIMATED_GAP_MS;
+const isAnimated = ({ dirty, streak, isFastPaced }: Content): boolean => dirty && streak >= 3 && isFastPaced;
 
 export function save(context: Context, contents: Content[], blocking?: boolean, most = Number.POSITIVE_INFINITY): void {
   if (!contents.length) return;

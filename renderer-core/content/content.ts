@@ -14,6 +14,8 @@ const SLOW_FRAME_MS = 2000;
 /** Content stays needed until both have passed. */
 const NEEDED_MS = 1000;
 const NEEDED_FRAMES = 8;
+/** Content written faster than this is being animated, and is read once that stops. */
+const ANIMATED_GAP_MS = 400;
 const URGENT_BYTES = 2 ** 20;
 
 /** Our copy of a content at one time: an image's patches, or a buffer's store. With neither it is as allocated. */
@@ -90,6 +92,10 @@ export class Content {
   /** Depth, stencil and the like: nearly always cleared before use, so their loss counts only if they are not. */
   get scratch(): boolean {
     return true;
+  }
+
+  get isFastPaced(): boolean {
+    return this.gap < ANIMATED_GAP_MS;
   }
 
   /** Depth or stencil. */

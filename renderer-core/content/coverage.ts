@@ -41,7 +41,7 @@ export function isTaken({ context, tainted }: Content): boolean {
 }
 
 /** Whether the state lets the running draw replace all that the surface holds. */
-function mayCover(context: Context, surface: Surface): boolean {
+export function mayCover(context: Context, surface: Surface): boolean {
   if (KEEP_OLD_COLOR.some((capability) => isEnabled(context, capability)) || slotFor(context, 'enablei')) return false;
   if (!boxCovers(slotFor(context, 'viewport')?.args, surface) || !scissorCovers(context, surface)) return false;
   return !isInteger(surface.format) && writesEveryChannel(context, 0) && !drawsAreCounted(context);
@@ -53,7 +53,7 @@ function repeatDraw(context: Context, surface: Surface, size: Size, blocking: bo
   surface.overdrawn = false;
   if (!call || !mayCover(context, surface)) return;
   borrow(context, (gl) => {
-    const release = scratchTarget(context, size.width, size.height);
+    const { release } = scratchTarget(context, size.width, size.height);
     const batch = new Batch(context, blocking || undefined);
     gl.disable(GL.SCISSOR_TEST);
     gl.clearColor(1, 1, 1, 1);

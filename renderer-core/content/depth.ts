@@ -2,9 +2,8 @@ import * as GL from '../gl/constants.ts';
 import { arrayFor, type NumberArray } from '../gl/pixel-types.ts';
 import { deleteQuietly } from '../resources/link.ts';
 import { backingOf } from '../resources/resource.ts';
-import { resetPipeline } from '../resources/state.ts';
 import type { TextureSurface } from '../resources/texture-levels.ts';
-import { drawQuad, drawsAreCounted, quadSource, scratchTarget } from './quad.ts';
+import { canDrawAside, drawAside, scratchTarget } from './quad.ts';
 import type { Batch } from './readback.ts';
 import type { Surface } from './surface.ts';
 
@@ -51,31 +50,25 @@ export function saveDepth(
   const { gl, shadow } = context;
   const [type] = format.types;
   const encode = ENCODINGS[type];
-  // Leaving a deleted or broken program cannot be undone.
-  const canSwitch = !shadow.program || (shadow.program.link?.linked && !shadow.program.deleted);
-  if (!encode || !canSwitch || drawsAreCounted(context)) return false;
+  if (!encode || !canDrawAside(context)) return false;
 
-  const release = scratchTarget(context, width, height);
-  const vertexArray = gl.createVertexArray();
+  const { release } = scratchTarget(context, width, height);
   const sampler = gl.createSampler();
-  resetPipeline(context);
-  gl.bindVertexArray(vertexArray);
-  gl.bindTexture(target, texture);
-  gl.bindSampler(shadow.unit, sampler);
-  for (const pname of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER]) gl.samplerParameteri(sampler, pname, GL.NEAREST);
-  const fragment = `#version 300 es
-precision highp float;precision highp int;uniform highp sampler${shape} t;out vec4 c;
+  const fragment = `precision highp float;precision highp int;uniform highp sampler${shape} t;out vec4 c;
 void main(){vec2 v=gl_FragCoord.xy/vec2(${width},${height})*2.-1.;
 c=vec4(uvec4(floatBitsToUint(textureLod(t,${where},0.).r))>>uvec4(0,8,16,24)&255u)/255.;}`;
-  drawQuad(gl, quadSource('#version 300 es\nin vec4 p;void main(){gl_Position=p;}', fragment), shadow.unit);
+  drawAside(context, fragment, () => {
+    gl.bindTexture(target, texture);
+    gl.bindSampler(shadow.unit, sampler);
+    for (const pname of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER])
+      gl.samplerParameteri(sampler, pname, GL.NEAREST);
+  });
   batch.readPixels(surface, GL.RGBA, GL.UNSIGNED_BYTE, surface, (bytes) => {
     const depths = new Float32Array(bytes.buffer);
     const kept = new (arrayFor(type))(depths.length);
     for (let index = 0; index < depths.length; index++) kept[index] = encode(depths[index]);
     return keep(type, kept);
   });
-  gl.useProgram(backingOf(shadow.program));
-  deleteQuietly(gl, 'deleteVertexArray', vertexArray);
   deleteQuietly(gl, 'deleteSampler', sampler);
   release();
   return true;

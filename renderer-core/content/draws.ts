@@ -16,7 +16,7 @@ import { isEnabled, slotFor } from '../resources/state.ts';
 import { TEXTURE_TARGETS } from '../resources/textures.ts';
 import type { Uniform } from '../resources/uniforms.ts';
 import type { Content } from './content.ts';
-import { drawRepairs, estimateCoverage, writesEveryChannel } from './coverage.ts';
+import { drawRepairs, estimateCoverage, mayCover, writesEveryChannel } from './coverage.ts';
 import { beginPicture } from './picture.ts';
 import * as bindings from './redo/bindings.ts';
 import { mayRecord, noteWrite, recordCall } from './redo/record.ts';
@@ -31,7 +31,9 @@ const testedOnly: Content[] = [];
 function use(context: Context, content: Content | undefined): boolean {
   if (!content) return false;
   const { clock, shadow } = context;
-  const carried = content.dirty && content.streak > 1 && content.writtenFrame !== clock.frame;
+  const age = clock.frame - content.writtenFrame;
+  // A slow page's target may have been read back since the frame before.
+  const carried = age > 0 && content.streak > 1 && (content.dirty || (content.origin === 'gpu' && age <= 2));
   if (carried && (shadow.drawFramebuffer || shadow.feedback.capturing)) content.fedBack = true;
   return content.rely();
 }
@@ -47,7 +49,8 @@ function useTextures(context: Context, { values, type }: Uniform, tracing: boole
     const contents = texture.contents();
     for (let index = 0; index < contents.length; index++) {
       const content = contents[index];
-      const matters = (content.dirty || content.tainted) && texture.samples(content, samplers[unit]);
+      const matters =
+        (content.origin === 'gpu' || content.dirty || content.tainted) && texture.samples(content, samplers[unit]);
       if (matters && use(context, content)) tainted = true;
     }
   }
@@ -82,7 +85,7 @@ function repairs(context: Context, target: Surface, link: Link, taintedInputs: b
   if (isOutdated && target.streak > 1 && (context.protecting || context.cycle?.trial)) {
     measuredWith.set(target, { source: link.source, at: context.clock.frameStart });
     estimateCoverage(context, target, !context.protecting);
-  }
+  } else if (!measured && !mayCover(context, target)) target.overdrawn = false;
   return false;
 }
 

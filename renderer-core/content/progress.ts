@@ -38,7 +38,7 @@ export function finishWork(context: Context): boolean {
   // Browsers take `finish` for a flush. A read cannot be answered early.
   borrow(context, (gl) => {
     gl.flush();
-    const release = scratchTarget(context, 1, 1);
+    const { release } = scratchTarget(context, 1, 1);
     gl.readPixels(0, 0, 1, 1, GL.RGBA, GL.UNSIGNED_BYTE, new Uint8Array(4));
     release();
   });

@@ -2,6 +2,8 @@ import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { type Driver, isAlive } from '../gl/driver.ts';
 import { deleteQuietly, type LinkSource, linkFrom, sourceOf } from '../resources/link.ts';
+import { backingOf } from '../resources/resource.ts';
+import { resetPipeline } from '../resources/state.ts';
 import { uploadPatch } from './patches.ts';
 import type { Surface } from './surface.ts';
 
@@ -81,21 +83,47 @@ export function paint(context: Context, surface: Surface, patches = surface.patc
   deleteQuietly(gl, 'deleteTexture', texture);
 }
 
-/** A small 8-bit target of ours, bound and with the viewport set to it. The result deletes it. */
-export function scratchTarget({ gl, webgl2 }: Context, width: number, height: number): () => void {
+export interface ScratchTarget {
+  framebuffer: WebGLFramebuffer;
+  release(): void;
+}
+
+/** An 8-bit target of ours, bound and with the viewport set to it. */
+export function scratchTarget({ gl, webgl2 }: Context, width: number, height: number, samples = 0): ScratchTarget {
   const framebuffer = gl.createFramebuffer();
   const renderbuffer = gl.createRenderbuffer();
   gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
   gl.bindRenderbuffer(GL.RENDERBUFFER, renderbuffer);
-  gl.renderbufferStorage(GL.RENDERBUFFER, webgl2 ? GL.RGBA8 : GL.RGBA4, width, height);
+  if (samples) gl.renderbufferStorageMultisample(GL.RENDERBUFFER, samples, GL.RGBA8, width, height);
+  else gl.renderbufferStorage(GL.RENDERBUFFER, webgl2 ? GL.RGBA8 : GL.RGBA4, width, height);
   gl.framebufferRenderbuffer(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.RENDERBUFFER, renderbuffer);
   gl.viewport(0, 0, width, height);
-  return () => {
+  const release = (): void => {
     deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
     deleteQuietly(gl, 'deleteRenderbuffer', renderbuffer);
   };
+  return { framebuffer, release };
 }
 
 /** A draw of ours would count towards an active query or capture. */
 export const drawsAreCounted = ({ shadow }: Context): boolean =>
   shadow.feedback.capturing || [...shadow.queries].some(([target, query]) => query && target !== GL.TIME_ELAPSED_EXT);
+
+/** Leaving a deleted or broken program cannot be undone. */
+export function canDrawAside(context: Context): boolean {
+  const { program } = context.shadow;
+  return (!program || (!!program.link?.linked && !program.deleted)) && !drawsAreCounted(context);
+}
+
+/** Fills the viewport between the page's own calls, in WebGL 2 and under `borrow`. */
+export function drawAside(context: Context, fragment: string, setUp: () => void): void {
+  const { gl, shadow } = context;
+  const vertexArray = gl.createVertexArray();
+  const version = '#version 300 es\n';
+  resetPipeline(context);
+  gl.bindVertexArray(vertexArray);
+  setUp();
+  drawQuad(gl, quadSource(`${version}in vec4 p;void main(){gl_Position=p;}`, version + fragment), shadow.unit);
+  gl.useProgram(backingOf(shadow.program));
+  deleteQuietly(gl, 'deleteVertexArray', vertexArray);
+}

@@ -10,7 +10,7 @@ import { type Box, contains, type Patch, type Rows } from './patches.ts';
 import { narrow, readPlan } from './read-formats.ts';
 import type { Batch } from './readback.ts';
 import type { Revision } from './redo/log.ts';
-import type { Shape } from './redo/shapes.ts';
+import { StencilHalf } from './stencil.ts';
 
 /** Past this many patches, or this much overlap, one readback replaces them all. */
 const MAX_PATCHES = 64;
@@ -23,21 +23,6 @@ const ATTACHMENT_POINTS: Record<number, number | undefined> = {
   [GL.DEPTH_STENCIL]: GL.DEPTH_STENCIL_ATTACHMENT,
   [GL.STENCIL_INDEX8]: GL.STENCIL_ATTACHMENT,
 };
-
-/** The stencil part of a depth-stencil image. It can never be read. */
-export class StencilHalf extends Content {
-  constructor(readonly surface: Surface) {
-    super(surface.context, surface.owner);
-  }
-
-  override get isTestBuffer(): boolean {
-    return true;
-  }
-
-  override get shape(): Shape | null {
-    return this.surface.shape;
-  }
-}
 
 /** One 2D image: a texture's level, face or layer, a renderbuffer, or the drawing buffer. */
 export abstract class Surface extends Content implements Box {
@@ -111,7 +96,7 @@ export abstract class Surface extends Content implements Box {
   }
 
   /** An upload has changed part of an image that held `before`. */
-  protected recordPatch(_before: Revision, _patch: Patch): void {}
+  recordPatch(_before: Revision, _patch: Patch): void {}
 
   /** Adds a patch on top. False if the budget has no room for it. */
   add(patch: Patch): boolean {
@@ -129,14 +114,6 @@ export abstract class Surface extends Content implements Box {
     patches.push(patch);
     if (patches.length > MAX_PATCHES || (patches.length > 1 && bytes > this.bytes * MAX_OVERLAP)) this.saveSoon();
     return true;
-  }
-
-  /** The page has uploaded to a part of it, or to all of it, and `patch` is our copy of that. */
-  writePatch(patch: Patch): void {
-    const covers = contains(patch, this);
-    const before = covers ? null : this.revision;
-    this.noteUpload(covers);
-    if (!this.overBudget && this.add(patch) && before) this.recordPatch(before, patch);
   }
 
   /** Copies an upload from an array, into the top patch where that can take it. */

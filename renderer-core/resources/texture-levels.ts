@@ -118,7 +118,7 @@ export class TextureSurface extends Surface {
     return shapeOf(this.level.texture);
   }
 
-  protected override recordPatch(before: Revision, patch: Patch): void {
+  override recordPatch(before: Revision, patch: Patch): void {
     const { shape } = this;
     if (!this.level.derived) recordUpload(before, patch.bytes, (stage) => stage.writeTexture(this, shape, [patch]));
   }

@@ -12,6 +12,8 @@ import { checkForWipe } from './wiped-canvases.ts';
 
 /** An image replaced this often is a stream: copying each frame would cost more than reading back the last. */
 const STREAM_GAP_MS = 120;
+/** A small stream that something builds up from is copied all the same, so that those strokes can be redone. */
+const MAX_BRUSH_BYTES = 2 ** 18;
 const STREAMABLE = [GL.RGBA, GL.RGB, GL.RGBA8, GL.RGB8, GL.SRGB8_ALPHA8];
 const FLOAT_TYPES = [GL.FLOAT, GL.HALF_FLOAT, GL.HALF_FLOAT_OES];
 
@@ -129,7 +131,7 @@ export function storeSource(
   const readable = covers && depth === 1 && !level.index && STREAMABLE.includes(level.format.internal);
   if (readable) {
     first.countFrame();
-    if (first.streak > 2 && first.gap < STREAM_GAP_MS) {
+    if (first.streak > 2 && first.gap < STREAM_GAP_MS && !(first.needed && first.bytes <= MAX_BRUSH_BYTES)) {
       first.noteGpuWrite(true, false);
       first.drawnOver = false;
       first.origin = 'upload';
@@ -138,6 +140,7 @@ export function storeSource(
     }
   }
   const surfaces = Array.from({ length: depth }, (_, layer) => level.surfaceAt(z + layer) as TextureSurface);
+  const befores = surfaces.map(({ revision }) => (covers ? null : revision));
   for (const surface of surfaces) surface.noteUpload(covers);
   if (!context.protecting) return;
   const original: Snapshot = {
@@ -163,8 +166,9 @@ export function storeSource(
   const [width, height] = snapshot?.borrowed ? size : likelySizeOf(snapshot?.source ?? source);
   const bytes = (width * height * 4) / depth;
   surfaces.forEach((surface, layer) => {
-    if (snapshot && !surface.overBudget)
-      surface.add({ ...box, layout, type, premultiply: false, bytes, snapshot, firstRow: layer * imageHeight });
+    const patch = { ...box, layout, type, premultiply: false, bytes, snapshot, firstRow: layer * imageHeight };
+    const before = befores[layer];
+    if (snapshot && !surface.overBudget && surface.add(patch) && before) surface.recordPatch(before, patch);
     // Without a true copy, it is content that only the GPU has.
     if (!snapshot || close) surface.noteGpuWrite(!snapshot && covers, false);
   });

@@ -39,7 +39,7 @@ export function noteErased(content: Content): void {
 /** Whether a write to it would be recorded, as far as can be told before the write. */
 export const mayRecord = (content: Content): boolean =>
   content.context.shadow.redo.isOpen(content.context) &&
-  (content.accumulates || content.needed || content.streak <= EARLY_FRAMES);
+  (content.accumulates || content.needed || content.streak <= EARLY_FRAMES || !content.isFastPaced);
 
 function isWorthRecording({ shadow, clock }: Context): boolean {
   if (!writes.some(({ content }) => content.dirty && mayRecord(content))) return false;

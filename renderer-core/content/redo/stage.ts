@@ -12,7 +12,8 @@ import { applyParameters } from '../../resources/textures.ts';
 import type { Content, Copy } from '../content.ts';
 import { contains, type Patch, uploadPatch } from '../patches.ts';
 import { paint } from '../quad.ts';
-import { StencilHalf, type Surface } from '../surface.ts';
+import { StencilHalf } from '../stencil.ts';
+import type { Surface } from '../surface.ts';
 import type { Revision } from './log.ts';
 import { type Shape, shapeOf } from './shapes.ts';
 
