@@ -13,6 +13,8 @@ import { patternOf, siteIdOf } from '../extension/sites.ts';
 process.env.PW_CHROMIUM_ATTACH_TO_OTHER = '1';
 
 const EXTENSION = fileURLToPath(new URL('../dist/chrome', import.meta.url));
+/** Any document of this origin has `developerPrivate`. This one loads in a fraction of the real page's time. */
+const EXTENSIONS_PAGE = 'chrome://extensions/strings.m.js';
 const WAIT_MS = 20_000;
 
 export interface LaunchOptions {
@@ -24,6 +26,8 @@ export interface LaunchOptions {
   dock?: 'undocked' | 'bottom' | 'right';
   size?: { width: number; height: number };
   theme?: 'default' | 'dark';
+  /** More switches for Chromium. */
+  args?: string[];
 }
 
 export interface ExtensionBrowser {
@@ -106,6 +110,7 @@ export async function launchWithExtension(options: LaunchOptions = {}): Promise<
       ...(headless ? SOFTWARE_GL_ARGS : ['--enable-unsafe-swiftshader']),
       `--disable-extensions-except=${EXTENSION}`,
       `--load-extension=${EXTENSION}`,
+      ...(options.args ?? []),
     ],
   });
 
@@ -131,7 +136,7 @@ export async function launchWithExtension(options: LaunchOptions = {}): Promise<
   }
 
   const allow = (url: string) =>
-    runAt('chrome://extensions', `chrome.developerPrivate.addHostPermission('${id}', '${patternOf(siteOf(url))}')`);
+    runAt(EXTENSIONS_PAGE, `chrome.developerPrivate.addHostPermission('${id}', '${patternOf(siteOf(url))}')`);
 
   async function enable(url: string, settings?: Partial<SiteSettings>): Promise<void> {
     const request = {

@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { chromium } from '@playwright/test';
+import { requireChromium } from '../../cli/chromium.ts';
 import { launchOptions } from '../support/browser.ts';
 import { startServer } from '../support/server.ts';
 import { Lab, TOOLS } from './lab.ts';
@@ -37,7 +38,7 @@ function cellText({ cells, unit, most, show }, tool) {
 
 // Uncapped, or waiting for the display would hide a slower frame.
 const args = [...launchOptions.args, '--disable-frame-rate-limit', '--disable-gpu-vsync'];
-const browser = await chromium.launch({ ...launchOptions, args });
+const browser = await chromium.launch({ executablePath: requireChromium(), args });
 const server = await startServer();
 const lab = new Lab({ browser, server, tools, rounds });
 try {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { launchOptions } from '../support/browser.ts';
 import { execute } from '../support/command.ts';
 import { ROOT } from '../support/server.ts';
 import { test as base } from '../support/test.ts';
@@ -22,7 +23,7 @@ export const test = base.extend({
         info.outputPath(),
         ...options.split(' ').filter(Boolean),
       ];
-      const run = await execute(process.execPath, args, { env });
+      const run = await execute(process.execPath, args, { env: { CHROMIUM: launchOptions.executablePath, ...env } });
       return { ...run, result: JSON.parse(run.stdout) };
     });
   },

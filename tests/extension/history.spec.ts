@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { launchWithExtension } from '../../scripts/extension-browser.ts';
 import {
   countsOf,
   emitFindings,
@@ -10,6 +9,7 @@ import {
   follow,
   hasLayer,
   inspect,
+  launch,
   scenePage,
   stopServiceWorker,
   storedHistory,
@@ -134,14 +134,14 @@ test.describe('on an enabled site', () => {
 test('history and enabled sites outlive a browser restart', async ({ server }) => {
   const profile = mkdtempSync(path.join(tmpdir(), 'gpu-vitals-'));
   const url = server.add('/scene.html', scenePage());
-  let extension = await launchWithExtension({ profile });
+  let extension = await launch({ profile });
   try {
     await extension.enable(url);
     await extension.context.pages()[0].goto(url);
     await expect.poll((await storedHistory(extension)).sessions).toHaveLength(1);
     await extension.close();
 
-    extension = await launchWithExtension({ profile });
+    extension = await launch({ profile });
     expect(await (await storedHistory(extension)).events('contextCreated')).toMatchObject([{ label: 'canvas#scene' }]);
     const page = await extension.context.newPage();
     await page.goto(url);
@@ -154,7 +154,7 @@ test('history and enabled sites outlive a browser restart', async ({ server }) =
 
 test('a full IndexedDB is reported, the live view goes on, and history stays intact', async ({ server }) => {
   // A browser of its own, since Chromium goes by the quota that it found at the first write.
-  const extension = await launchWithExtension();
+  const extension = await launch();
   try {
     const history = await storedHistory(extension);
     const cdp = await extension.context.newCDPSession(history.page);
@@ -188,7 +188,7 @@ test('a full IndexedDB is reported, the live view goes on, and history stays int
 
 test('a private window is shown live, and nothing of it is stored', async ({ server }) => {
   // A browser of its own, since allowing private windows reloads the extension.
-  const extension = await launchWithExtension();
+  const extension = await launch();
   try {
     await extension.enable(server.origin);
     const settings = await extension.context.newPage();

@@ -5,12 +5,15 @@ import { test as base, expect } from '../support/test.ts';
 
 export { expect };
 
+/** Without a GPU, painting DevTools through SwiftShader costs far more than painting it directly. WebGL is unaffected. */
+export const launch = (options) => launchWithExtension({ ...options, args: ['--disable-gpu-compositing'] });
+
 export const test = base.extend({
   /** One browser for the whole run, since a launch takes longer than most tests. */
   sharedBrowser: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
-      const browser = await launchWithExtension();
+      const browser = await launch();
       await use(browser);
       await browser.close();
     },

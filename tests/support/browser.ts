@@ -1,3 +1,12 @@
-import { CHROMIUM_ARGS, requireChromium, SOFTWARE_GL_ARGS } from '../../cli/chromium.ts';
+import { CHROMIUM_ARGS, findOnPath, requireChromium, SOFTWARE_GL_ARGS } from '../../cli/chromium.ts';
 
-export const launchOptions = { executablePath: requireChromium(), args: [...CHROMIUM_ARGS, ...SOFTWARE_GL_ARGS] };
+/**
+ * The same engine and GPU process without the browser's own windows, which take longer to paint in software than most
+ * tests take to run.
+ */
+const headlessShell = process.env.CHROMIUM ? undefined : findOnPath(['chromium-headless-shell']);
+
+export const launchOptions = {
+  executablePath: headlessShell ?? requireChromium(),
+  args: [...CHROMIUM_ARGS, ...SOFTWARE_GL_ARGS],
+};
