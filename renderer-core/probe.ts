@@ -35,10 +35,13 @@ export function foundDead(context: Context): boolean {
   return true;
 }
 
+/** The browser judges an enum by itself. */
+const mayBeDying = (code: number): boolean => code !== GL.NO_ERROR && code !== GL.INVALID_ENUM;
+
 /** A dead GPU process refuses good calls. The page is not to hear that, and the shadow is not to go by it. */
 export function dropDyingErrors(context: Context, codes: Set<number>): Set<number> {
   const { protecting, gl } = context;
-  if (!codes.size || !protecting || gl.isContextLost() || isAlive(gl)) return codes;
+  if (![...codes].some(mayBeDying) || !protecting || gl.isContextLost() || isAlive(gl)) return codes;
   // It may also be why the process died.
   if (codes.has(GL.OUT_OF_MEMORY)) notify('error', context, GL.OUT_OF_MEMORY);
   codes.clear();
@@ -96,7 +99,7 @@ function takeNextError(context: Context): number {
       const code = context.gl.getError();
       if (code === GL.CONTEXT_LOST_WEBGL && context.protecting && context.phase !== 'lost') return GL.NO_ERROR;
       if (code === GL.OUT_OF_MEMORY) drainErrors(context, new Set([code]));
-      else if (!code || !foundDead(context)) {
+      else if (!mayBeDying(code) || !foundDead(context)) {
         if (code) notify('error', context, code);
         else context.memory.confirmed = context.memory.allocations;
         return code;

@@ -12,6 +12,7 @@ import { backingOf, type Resource, resourceOf } from '../resources/resource.ts';
 import { slotOf } from '../resources/uniforms.ts';
 import { returnList, takeList } from './argument-lists.ts';
 import type { Call } from './call.ts';
+import { isPlainRefusal } from './doubts.ts';
 
 /** What a call's objects mean for it, from harmless to worst. */
 const ACCEPTED = 0;
@@ -187,12 +188,9 @@ export function execute(context: Context, call: Call, args: unknown[]): unknown 
 function isDoubtful(context: Context, call: Call, result: unknown, natives: unknown[], values: unknown[]): boolean {
   const converted = call.signature.length;
   try {
-    return !!call.doubtful?.(
-      context,
-      result,
-      converted > 0 ? values[1] : natives[0],
-      converted > 1 ? values[2] : natives[1],
-    );
+    const first = converted > 0 ? values[1] : natives[0];
+    const second = converted > 1 ? values[2] : natives[1];
+    return !!call.doubtful?.(context, result, first, second) && !isPlainRefusal(context, call.name, result, natives);
   } catch (error) {
     context.fault(error);
     return false;

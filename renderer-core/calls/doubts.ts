@@ -1,6 +1,7 @@
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { fixedParameter } from '../resources/context-queries.ts';
+import { isUnknownEnum } from '../resources/extension-use.ts';
 import type { Program } from '../resources/programs.ts';
 import type { Query } from '../resources/queries.ts';
 import type { Resource } from '../resources/resource.ts';
@@ -81,3 +82,10 @@ const doubtExistence: Doubt = (_, result, resource: Resource | null) => !result 
 
 export const doubtFor = (method: string): Doubt | undefined =>
   DOUBTS[method] ?? (method.startsWith('is') ? doubtExistence : undefined);
+
+/** Every number that these take is an enum or a small index. */
+const TAKES_ENUMS = /Parameter|^get(VertexAttrib|ActiveUniforms|Query)/;
+
+/** The browser refuses an enum that it does not know without asking the GPU process. */
+export const isPlainRefusal = (context: Context, method: string, result: unknown, args: unknown[]): boolean =>
+  result === null && TAKES_ENUMS.test(method) && args.some((value) => isUnknownEnum(context, value));

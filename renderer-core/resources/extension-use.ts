@@ -2,6 +2,7 @@ import type { Call } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
 import { handOver } from '../recovery/hand-over.ts';
+import type { Shadow } from '../shadow.ts';
 import { neededByCall, neededByDraw, neededByResource } from './extension-needs.ts';
 import type { Extension } from './extensions.ts';
 
@@ -31,6 +32,18 @@ function constantsOf(object: object): number[] {
   return constants;
 }
 
+const knownConstants = new WeakMap<Shadow, Set<number>>();
+
+/** Whether it is too large for an index, and is no constant of the context or of an extension that the page has. */
+export function isUnknownEnum({ raw, shadow }: Context, value: unknown): boolean {
+  if (typeof value !== 'number' || value < SMALLEST_ENUM) return false;
+  const known =
+    knownConstants.get(shadow) ??
+    new Set([raw, ...[...shadow.extensions.values()].map(({ handle }) => handle)].flatMap(constantsOf));
+  knownConstants.set(shadow, known);
+  return !known.has(value);
+}
+
 const isWatched = ({ modelled, absent }: Extension): boolean => !modelled || absent;
 
 /** Call when an extension has been enabled or has gone. */
@@ -38,6 +51,7 @@ export function updateWatch(context: Context, absent = context.shadow.watch?.abs
   const { shadow } = context;
   const extensions = [...shadow.extensions.values()];
   shadow.conditions.clear();
+  knownConstants.delete(shadow);
   shadow.watch = null;
   if (!absent.length && !(context.protecting && extensions.some(isWatched))) return;
   const enums = new Map<number, Extension>();

@@ -169,14 +169,15 @@ test('the questions of a healthy frame cost no round trip of ours, and its occlu
     gl.checkFramebufferStatus(gl.FRAMEBUFFER);
     gl.clientWaitSync(sync, 0, 0);
     const error = gl.getError();
+    const refusal = [gl.getParameter(0x7777), gl.getError() > 0];
     const state = count;
     const hidden = queries.filter(
       (query) =>
         gl.getQueryParameter(query, gl.QUERY_RESULT_AVAILABLE) && !gl.getQueryParameter(query, gl.QUERY_RESULT),
     );
-    return { asked: names.length > 30, error, state, hidden: hidden.length, occlusion: count - state };
+    return { asked: names.length > 30, error, refusal, state, hidden: hidden.length, occlusion: count - state };
   });
-  expect(trips).toEqual({ asked: true, error: 0, state: 0, hidden: 20, occlusion: 1 });
+  expect(trips).toEqual({ asked: true, error: 0, refusal: [null, true], state: 0, hidden: 20, occlusion: 1 });
 });
 
 test('a page that keeps checking its framebuffer and its links lives through two crashes in quick succession', async ({
@@ -205,7 +206,7 @@ test('a page that keeps checking its framebuffer and its links lives through two
   });
   await killGpuProcess(browser);
   // The gap is the case itself: the second crash meets the stand-in as it is being made.
-  await page.waitForTimeout(Number(process.env.GAP ?? 400));
+  await page.waitForTimeout(400);
   await killGpuProcess(browser);
   const result = await page.evaluate(async () => {
     await kit.until(() => seen.length || (kit.eventsOf('verdict').length && vitals.contexts()[0].state === 'alive'));
