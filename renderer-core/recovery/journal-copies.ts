@@ -1,4 +1,6 @@
+import type { Flats } from '../flat/flats.ts';
 import { bytesOf, type NumberArrayConstructor, tagOf } from '../gl/pixel-types.ts';
+import { bitmapsOutliveTheGpu } from '../resources/kept-bitmaps.ts';
 import { isObject } from '../stamp.ts';
 import { ScatteredRows } from './used-ranges.ts';
 
@@ -42,6 +44,8 @@ export class JournalCopies {
   /** A bitmap cannot change, so one copy serves all its uploads. */
   private readonly bitmaps = new WeakMap<object, object>();
 
+  constructor(private readonly flats: Flats) {}
+
   /** Undefined if they would take the total past `limit`, or if only GL can take one of them in. */
   take(args: unknown[], limit: number): unknown[] | undefined {
     const bytes = args.reduce((sum: number, value) => sum + this.sizeOf(value), this.bytes);
@@ -59,6 +63,17 @@ export class JournalCopies {
   /** The arguments to make the call with. */
   unpack(copies: unknown[]): unknown[] {
     return copies.map((copy) => (copy instanceof PackedRows ? copy.spread(this) : copy));
+  }
+
+  private copyOfBitmap(bitmap: ImageBitmap): object | undefined {
+    if (!bitmap.width || !bitmapsOutliveTheGpu()) return;
+    if (!this.bitmaps.has(bitmap)) {
+      const copy = structuredClone(bitmap);
+      // If the loss has wiped the original, uploading the copy must count as lost content too.
+      this.flats.noteBitmap(copy, this.flats.originOf(bitmap));
+      this.bitmaps.set(bitmap, copy);
+    }
+    return this.bitmaps.get(bitmap);
   }
 
   private sizeOf(value: unknown): number {
@@ -81,10 +96,7 @@ export class JournalCopies {
     if ('byteLength' in value) return new Uint8Array(value as ArrayBuffer).slice().buffer;
     if (Symbol.iterator in value) return [...(value as Iterable<unknown>)];
     if (tag === 'ImageData') return structuredClone(value);
-    if (tag === 'ImageBitmap' && (value as ImageBitmap).width) {
-      if (!this.bitmaps.has(value)) this.bitmaps.set(value, structuredClone(value));
-      return this.bitmaps.get(value);
-    }
+    if (tag === 'ImageBitmap') return this.copyOfBitmap(value as ImageBitmap);
     return tag?.startsWith('WebGL') ? value : undefined;
   }
 }

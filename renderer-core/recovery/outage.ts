@@ -28,7 +28,7 @@ const MAX_REFUSALS = 8;
  */
 export class Outage {
   journal: (() => void)[] = [];
-  copies = new JournalCopies();
+  copies: JournalCopies;
   standIn: RawContext | null = null;
   standInsMade = 0;
   rebuilds = 0;
@@ -43,6 +43,7 @@ export class Outage {
     private readonly context: Context,
     readonly cycle: Cycle,
   ) {
+    this.copies = new JournalCopies(context.host.flats);
     this.restartDeadline();
   }
 
@@ -83,7 +84,7 @@ export class Outage {
   /** Runs the journal. What another loss interrupts goes into that outage's journal. */
   replay(): void {
     const { context } = this;
-    this.copies = new JournalCopies();
+    this.copies = new JournalCopies(context.host.flats);
     for (const step of this.journal.splice(0)) {
       if (context.phase !== 'waiting' && context.gl.isContextLost()) noticeLoss(context);
       if (context.phase === 'lost') return;

@@ -116,3 +116,27 @@ for (const api of APIS) {
     expect(contexts).toBe(2);
   });
 }
+
+test('a bitmap that the crash wiped is not passed off as whole by its copy in the journal', async ({
+  start,
+  crashGpu,
+}) => {
+  const page = await start();
+  await page.evaluate(async () => {
+    const { gl } = kit.solid();
+    const pen = new OffscreenCanvas(256, 256).getContext('2d');
+    pen.fillRect(0, 0, 256, 256);
+    Object.assign(globalThis, { gl, target: kit.target(gl), bitmap: await createImageBitmap(pen.canvas) });
+  });
+  await crashGpu(() =>
+    page.evaluate(() => {
+      gl.bindTexture(gl.TEXTURE_2D, target.texture);
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
+    }),
+  );
+  const reasons = await page.evaluate(() => {
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+    return kit.eventsOf('handOver').map(({ reason }) => reason);
+  });
+  expect(reasons).toEqual(['readOfLostContent']);
+});
