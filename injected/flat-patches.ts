@@ -4,17 +4,18 @@ import { PenCanvas } from '../renderer-core/flat/pen-canvas.ts';
 import type { Canvas, Native } from '../renderer-core/gl/driver.ts';
 import { tagOf } from '../renderer-core/gl/pixel-types.ts';
 import type { Host } from '../renderer-core/host.ts';
+import type { Mode } from '../renderer-core/log/events.ts';
 import type { Pen } from '../renderer-core/scratch-canvas.ts';
 import { locked, type Patcher } from './patcher.ts';
 
 const isSoftware = (pen: Pen): boolean =>
   !!(pen as unknown as Partial<CanvasRenderingContext2D>).getContextAttributes?.().willReadFrequently;
 
-/** Follows 2D and `bitmaprenderer` canvases and the bitmaps between them, from the first context in `protect`. */
+/** Follows 2D and `bitmaprenderer` canvases and the bitmaps between them, from the page's first context of any kind. */
 export class FlatPatches {
   /** Null for a canvas in main memory, which a crash leaves alone. */
   private readonly pens = new WeakMap<object, PenCanvas | null>();
-  private patched = false;
+  private patchedFor: Mode | undefined;
 
   constructor(
     private readonly patcher: Patcher,
@@ -24,8 +25,8 @@ export class FlatPatches {
   /** The page has been given a context of any kind. */
   noteContext(canvas: Canvas, context: object): void {
     const { host } = this;
+    this.patch(host.settings.mode);
     if (host.settings.mode !== 'protect') return;
-    this.patch();
     if (locked.has(Object.getPrototypeOf(context))) return;
     const tag = tagOf(context) ?? '';
     if (/2D$/.test(tag) && !this.pens.has(context)) this.adopt(context as Pen, !host.flats.of(canvas));
@@ -83,18 +84,36 @@ export class FlatPatches {
     });
   }
 
-  private patch(): void {
-    if (this.patched) return;
-    this.patched = true;
+  private watchDrawnImages(prototype: object): void {
+    const { patcher, host } = this;
+    patcher.patch(prototype, 'drawImage', (native) => {
+      return function (this: Pen, ...args: unknown[]) {
+        const result = native.apply(this, args);
+        host.flats.noteShown(args[0], this.canvas);
+        return result;
+      };
+    });
+  }
+
+  private patch(mode: Mode): void {
+    const { patchedFor } = this;
+    if (patchedFor === mode || patchedFor === 'protect') return;
+    this.patchedFor = mode;
+    for (const api of [globalThis.CanvasRenderingContext2D, globalThis.OffscreenCanvasRenderingContext2D]) {
+      if (api && mode === 'protect') this.patchPens(api.prototype);
+      else if (api) this.watchDrawnImages(api.prototype);
+    }
+    if (!patchedFor) this.patchBitmaps();
+  }
+
+  private patchBitmaps(): void {
     const self = this;
     const { patcher, host } = this;
-    for (const api of [globalThis.CanvasRenderingContext2D, globalThis.OffscreenCanvasRenderingContext2D]) {
-      if (api) this.patchPens(api.prototype);
-    }
     patcher.patch(globalThis.ImageBitmapRenderingContext?.prototype, 'transferFromImageBitmap', (native) => {
       return function (this: ImageBitmapRenderingContext, ...args: [ImageBitmap | null]) {
         // The call empties the bitmap, and throws for one that is empty already.
-        if (args[0] === null || args[0]?.width) self.bitmapCanvasOf(this).noteTransfer(args[0]);
+        if (host.settings.mode !== 'protect') host.flats.noteShown(args[0], this.canvas);
+        else if (args[0] === null || args[0]?.width) self.bitmapCanvasOf(this).noteTransfer(args[0]);
         return native.apply(this, args);
       };
     });

@@ -1,4 +1,5 @@
 import type { Context } from '../context.ts';
+import { blankScreens } from '../flat/screen.ts';
 import type { FindingCode, ResourceReport, Stack, Verdict } from '../log/events.ts';
 import { timing } from '../platform.ts';
 import type { Cycle } from '../recovery/cycle.ts';
@@ -135,6 +136,9 @@ export function assess(context: Context, cycle: Cycle, trial: Trial, camera: Cam
   const stopped = timing.now() - lastFrameAt > STOPPED_MS;
   if (threw && cycle.animated && stopped) return result('failed', 'The page threw, and stopped drawing.');
   const hadDetail = !!before && !isFlat(before);
+  const [blank] =
+    hadDetail && cycle.mayBeReal && !(context.canvas as HTMLCanvasElement).isConnected ? blankScreens(context) : [];
+  if (blank) return result('failed', `It draws again, but ${blank}, which shows its output, is blank.`, []);
   const restarted = flaws.some(({ code }) => code === 'accumulatedContentLost');
   if (hadDetail && changed <= SAME && !restarted) return result('recovered', 'The picture is the same as before.', []);
   if (baseline.drew && !usage.frame)

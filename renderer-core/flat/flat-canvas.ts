@@ -10,8 +10,6 @@ const QUIET_MS = 40;
 const ANIMATED_GAP_MS = 250;
 const CHECKPOINT_MS = 600;
 const CHECKPOINT_BYTES_PER_MS = 16_000;
-/** A canvas outside the document may be meant for a texture. Until we see that it is, only a small one is copied. */
-const MAX_UNPROVEN_BYTES = 16 * 2 ** 20;
 
 /** How a canvas differs from what it would hold without a loss. */
 export interface FlatDamage {
@@ -25,7 +23,7 @@ export const WIPED: FlatDamage = { checkpointed: false, blank: true, ageMs: 0 };
 
 /**
  * A 2D or `bitmaprenderer` canvas. A GPU crash wipes these too, so those that show WebGL's output or may feed it
- * are copied and put back. This class alone serves one whose context we have not seen, and can only tell of its loss.
+ * are copied and put back. This class alone keeps no copy: it serves in `observe`, and for a context that we have not seen.
  */
 export class FlatCanvas {
   /** The ids of the contexts whose output it shows. */
@@ -90,17 +88,12 @@ export class FlatCanvas {
     return undefined;
   }
 
-  private get bytes(): number {
+  protected get bytes(): number {
     return this.size[0] * this.size[1] * 4;
   }
 
-  protected get isWanted(): boolean {
-    return this.shows.size > 0 || this.host.contexts().some(({ protecting }) => protecting);
-  }
-
   protected get isWorthCopying(): boolean {
-    const mayFeed = !(this.canvas as HTMLCanvasElement).isConnected && this.bytes <= MAX_UNPROVEN_BYTES;
-    return (this.shows.size > 0 || this.feeds || mayFeed) && this.isWanted;
+    return false;
   }
 
   protected get isCheckpointDue(): boolean {

@@ -3,7 +3,7 @@ import type { Canvas } from '../gl/driver.ts';
 import type { Host, Observer } from '../host.ts';
 import { onCollection, type Weak, weakly } from '../platform.ts';
 import type { Pen } from '../scratch-canvas.ts';
-import { type FlatCanvas, type FlatDamage, WIPED } from './flat-canvas.ts';
+import { FlatCanvas, type FlatDamage, WIPED } from './flat-canvas.ts';
 import { isBlank } from './pixels.ts';
 
 /** Where a bitmap's pixels came from. */
@@ -93,6 +93,12 @@ export class Flats implements Observer {
 
   noteBitmap(bitmap: ImageBitmap, origin: Origin | undefined): void {
     if (origin) this.origins.set(bitmap, { ...origin });
+  }
+
+  /** As `noteDrawn`, for `observe`, which only needs to know where a context's output shows. */
+  noteShown(source: unknown, canvas: Canvas): void {
+    if (this.originOf(source)?.shows.length)
+      this.noteDrawn(source, this.of(canvas) ?? this.add(new FlatCanvas(this.host, canvas)));
   }
 
   /** The page has drawn `source` on a flat canvas. */

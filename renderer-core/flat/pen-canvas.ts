@@ -7,6 +7,8 @@ import { coverOf, isStillTrue, keepCall, makeCall, type PenCall, type PenKind, s
 import { isBlank, readImage } from './pixels.ts';
 
 const MAX_CALLS = 4096;
+/** A canvas outside the document may be meant for a texture. Until we see that it is, only a small one is copied. */
+const MAX_UNPROVEN_BYTES = 16 * 2 ** 20;
 
 const isPaint = ({ kind }: PenCall): boolean => kind === 'paint';
 
@@ -44,6 +46,16 @@ export class PenCanvas extends FlatCanvas {
 
   private get settings(): CanvasRenderingContext2DSettings {
     return (this.pen as unknown as Partial<CanvasRenderingContext2D>).getContextAttributes?.() ?? {};
+  }
+
+  /** On a page without WebGL, 2D canvases are none of our business. */
+  private get isWanted(): boolean {
+    return this.shows.size > 0 || this.host.contexts().some(({ protecting }) => protecting);
+  }
+
+  protected override get isWorthCopying(): boolean {
+    const mayFeed = !(this.canvas as HTMLCanvasElement).isConnected && this.bytes <= MAX_UNPROVEN_BYTES;
+    return (this.shows.size > 0 || this.feeds || mayFeed) && this.isWanted;
   }
 
   override get source(): Canvas {
