@@ -5,9 +5,13 @@ import { launchOptions } from './tests/support/browser.ts';
 // Without this, Playwright does not list an open DevTools window among a context's pages.
 process.env.PW_CHROMIUM_ATTACH_TO_OTHER = '1';
 
-const suites = readdirSync(new URL('tests', import.meta.url), { withFileTypes: true }).filter((entry) =>
-  entry.isDirectory(),
-);
+/** These have only short files. Run last, they let both workers end together. */
+const LAST = ['memory', 'places'];
+
+const suites = readdirSync(new URL('tests', import.meta.url), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => name)
+  .sort((a, b) => LAST.indexOf(a) - LAST.indexOf(b));
 
 export default defineConfig({
   // Each has a browser of its own, since a GPU crash hits every page. Software rendering leaves no room for a third.
@@ -19,5 +23,5 @@ export default defineConfig({
   reporter: 'list',
   testMatch: '**/*.spec.ts',
   use: { launchOptions, viewport: { width: 640, height: 480 } },
-  projects: suites.map(({ name }) => ({ name, testDir: `tests/${name}` })),
+  projects: suites.map((name) => ({ name, testDir: `tests/${name}` })),
 });

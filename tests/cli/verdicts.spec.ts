@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { readLog } from '../../renderer-core/log/import.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { BLANK } from '../support/server.ts';
 import { expect, SITE, test } from './support.ts';
 
 const ONCE = '--cycles 1 --timeout 4';
 const verdictsOf = ({ cycles }) => cycles.map(({ verdict }) => verdict);
+
+test.describe.configure({ mode: 'parallel' });
 
 test('a page that rebuilds passes three real crashes, and leaves a log and a report', async ({ check, page }) => {
   const { code, result, stderr } = await check(`${SITE}?recovery=full&token=secret`);
@@ -41,21 +44,27 @@ test('a page with no handling fails, and its own text stays text', async ({ chec
   await expect(page.locator('h3 code').first()).toContainText('canvas#<i>');
 });
 
-test('a page that survives only its first loss fails', async ({ check }) => {
+test('a page that survives only its first loss fails', ONLY_IN_FULL, async ({ check }) => {
   const { code, result } = await check(`${SITE}?recovery=once`, '--fault switch --cycles 2 --timeout 4');
   expect([code, ...verdictsOf(result)]).toEqual([1, 'recovered', 'failed']);
 });
 
-for (const [behaviour, query, options, expected] of [
+for (const [behaviour, query, options, expected, details = {}] of [
   ['an animated page that rebuilds passes', 'recovery=full&animated=1', '--cycles 1', 0],
-  ['an animated page that comes back without its texture fails', 'recovery=holes&animated=1', ONCE, 1],
+  ['an animated page that comes back without its texture fails', 'recovery=holes&animated=1', ONCE, 1, ONLY_IN_FULL],
   ['an animated page that draws one frame and stops fails', 'recovery=frozen&animated=1', ONCE, 1],
   ['a still page that rebuilds everything but looks different fails', 'recovery=wrongTexture', ONCE, 1],
   ['a page that mounts a new canvas passes', 'recovery=remount', '--cycles 1', 0],
-  ['a page that reloads itself passes', 'recovery=reload', '--cycles 1', 0],
-  ['a late canvas is waited for', 'recovery=full&delay=1500', '--cycles 1 --fault switch --wait-for .ready', 0],
+  ['a page that reloads itself passes', 'recovery=reload', '--cycles 1', 0, ONLY_IN_FULL],
+  [
+    'a late canvas is waited for',
+    'recovery=full&delay=1500',
+    '--cycles 1 --fault switch --wait-for .ready',
+    0,
+    ONLY_IN_FULL,
+  ],
 ]) {
-  test(behaviour, async ({ check }) => {
+  test(behaviour, details, async ({ check }) => {
     const { code, stderr } = await check(`${SITE}?${query}`, options);
     expect(code, stderr).toBe(expected);
   });
@@ -78,7 +87,7 @@ test.describe('frames and workers', () => {
   }
   const placesOf = ({ contexts }) => contexts.map(({ place, verdict }) => `${place.split(' ')[0]} ${verdict}`).sort();
 
-  test('one dead worker fails a page whose frame recovers', async ({ check, server }) => {
+  test('one dead worker fails a page whose frame recovers', ONLY_IN_FULL, async ({ check, server }) => {
     const { code, result, stderr } = await check(portal(server, 'recovery=full', ''), ONCE);
     expect(code, stderr).toBe(1);
     expect(placesOf(result.cycles[0])).toEqual(['frame recovered', 'worker failed']);

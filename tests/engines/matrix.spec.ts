@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { checkObservedVerdict, protectedVerdict, waitForVerdicts } from '../diagnosis/engine-verdict.ts';
+import { FULL, ONLY_IN_FULL } from '../support/full.ts';
 import { crashGpu } from '../support/gpu.ts';
 import { colourCount, expect, test } from '../support/test.ts';
 import { engineScenes } from './scenes.ts';
-import { FULL, Trial } from './trial.ts';
+import { Trial } from './trial.ts';
 
 /** Content that only the GPU has is promised safe about a second after its last write. */
 const SETTLE_MS = 1200;
@@ -59,18 +60,17 @@ async function checkProtected(trial, { crash, redraw, unprotected }) {
   expect.soft(await trial.newGlErrors()).toEqual([]);
 }
 
+test.describe.configure({ mode: 'parallel' });
 test.afterEach(({ browser }) => Promise.all(browser.contexts().map((context) => context.close())));
 
 for (const scene of engineScenes) {
-  const crashes = FULL || scene.alwaysThrice ? 3 : 1;
-  test(`${scene.title} survives ${crashes > 1 ? 'three GPU crashes' : 'a GPU crash'} when protected`, async ({
-    browser,
-    server,
-  }) => {
+  const crashes = FULL ? 3 : (scene.quickCrashes ?? 1);
+  const title = `${scene.title} survives ${crashes > 1 ? 'three GPU crashes' : 'a GPU crash'} when protected`;
+  test(title, scene.quickCrashes ? {} : ONLY_IN_FULL, async ({ browser, server }) => {
     test.slow();
     report('scene', scene.title);
     const open = (mode) => Trial.open(browser, server, scene.id, mode);
-    const [observed, guarded, bare] = [await open('observe'), await open('protect'), await open('none')];
+    const [observed, guarded, bare] = await Promise.all(['observe', 'protect', 'none'].map(open));
     await Promise.all([observed, guarded, bare].map((trial) => trial.start()));
     expect(guarded.numbers ? new Set(guarded.numbers).size : colourCount(guarded.picture)).toBeGreaterThan(20);
     expect(guarded.picture.equals(bare.picture), 'the layer changes nothing before a loss').toBe(true);

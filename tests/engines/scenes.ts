@@ -6,7 +6,7 @@ import { BLANK, ROOT } from '../support/server.ts';
 /**
  * `id` is "file/scene" under scenes/. `unprotected` is what the pixels say after one real crash:
  * `recovers`, `holes` (it draws again, wrongly), `dead` (it does not draw again) or `wrongNumbers`.
- * `alwaysThrice` rows get three crashes in the short form too.
+ * `npm test` runs the rows that have `quickCrashes`, with that many crashes.
  */
 export const engineScenes = [
   { id: 'three/lit', title: 'three.js, lit', unprotected: 'recovers' },
@@ -14,27 +14,33 @@ export const engineScenes = [
   { id: 'three/postProcessing', title: 'three.js, post-processing', unprotected: 'recovers' },
   { id: 'three/environmentMap', title: 'three.js, environment map', unprotected: 'holes' },
   { id: 'three/canvasTexture', title: 'three.js, canvas texture', unprotected: 'holes' },
-  { id: 'three/onDemand', title: 'three.js, drawn on demand', unprotected: 'dead', alwaysThrice: true },
-  { id: 'three-paint/brush', title: 'three.js, paint program', unprotected: 'holes' },
-  { id: 'three-gpgpu/particles', title: 'three.js, GPGPU particles and environment map', unprotected: 'holes' },
+  { id: 'three/onDemand', title: 'three.js, drawn on demand', unprotected: 'dead', quickCrashes: 3 },
+  { id: 'three-paint/brush', title: 'three.js, paint program', unprotected: 'holes', quickCrashes: 1 },
+  {
+    id: 'three-gpgpu/particles',
+    title: 'three.js, GPGPU particles and environment map',
+    unprotected: 'holes',
+    quickCrashes: 1,
+  },
   { id: 'model-viewer/one', title: 'model-viewer, one', unprotected: 'recovers' },
   { id: 'model-viewer/two', title: 'model-viewer, two on a page', unprotected: 'dead' },
   { id: 'canvaskit/direct', title: 'CanvasKit, shown directly', unprotected: 'dead' },
-  { id: 'canvaskit/bitmapRenderer', title: 'CanvasKit, through bitmaprenderer', unprotected: 'dead' },
+  { id: 'canvaskit/bitmapRenderer', title: 'CanvasKit, through bitmaprenderer', unprotected: 'dead', quickCrashes: 1 },
   { id: 'luma/transformFeedback', title: 'luma.gl, transform feedback', unprotected: 'dead' },
   { id: 'p5/mosaic', title: 'p5.js, never cleared', unprotected: 'dead' },
   { id: 'openlayers/layers', title: 'OpenLayers, tiles and heat map', unprotected: 'dead' },
   { id: 'pixi/text', title: 'PixiJS, text', unprotected: 'recovers' },
-  { id: 'pixi/renderTexture', title: 'PixiJS, render texture', unprotected: 'holes' },
+  { id: 'pixi/renderTexture', title: 'PixiJS, render texture', unprotected: 'holes', quickCrashes: 1 },
   { id: 'babylon/shadows', title: 'Babylon.js', unprotected: 'recovers' },
   { id: 'maplibre/plain', title: 'MapLibre', unprotected: 'recovers' },
   { id: 'maplibre/customLayer', title: 'MapLibre, custom layer', unprotected: 'holes' },
-  { id: 'regl/instanced', title: 'regl, textured and instanced', unprotected: 'holes', alwaysThrice: true },
+  { id: 'regl/instanced', title: 'regl, textured and instanced', unprotected: 'holes', quickCrashes: 1 },
   {
     id: 'melon-19.5/effect',
     title: 'melonJS 19.5.0, ShaderEffect',
     unprotected: 'dead',
     throws: "Cannot read properties of null (reading 'uTime')",
+    quickCrashes: 1,
   },
   { id: 'melon-19.9/effect', title: 'melonJS 19.9, ShaderEffect', unprotected: 'recovers' },
   { id: 'lightning/tiles', title: 'Lightning 3', unprotected: 'dead' },
@@ -42,9 +48,9 @@ export const engineScenes = [
     id: 'xterm/terminal',
     title: 'xterm.js, WebGL addon',
     unprotected: 'recovers',
-    alwaysThrice: true,
+    quickCrashes: 3,
   },
-  { id: 'tensorflow/weights', title: 'TensorFlow.js, WebGL backend', unprotected: 'wrongNumbers' },
+  { id: 'tensorflow/weights', title: 'TensorFlow.js, WebGL backend', unprotected: 'wrongNumbers', quickCrashes: 1 },
 ];
 
 const bundles = new Map();
@@ -69,8 +75,8 @@ async function bundle(file) {
 /** Bundles the scene's engine, once, and gives its page's URL. `query` takes `width`, `height`, `loop`, `isolated`. */
 export async function sceneUrl(server, id, query = {}) {
   const [file, scene] = id.split('/');
-  if (!bundles.has(file)) bundles.set(file, await bundle(file));
-  server.add(`/scenes/${file}.js`, bundles.get(file));
+  if (!bundles.has(file)) bundles.set(file, bundle(file));
+  server.add(`/scenes/${file}.js`, await bundles.get(file));
   const page = server.add(`/scenes/${file}.html`, `${BLANK}<script type="module" src="${file}.js"></script>`);
   return `${page}?${new URLSearchParams({ scene, ...query })}`;
 }

@@ -8,16 +8,21 @@ const COLUMNS = {
 
 /** A Playwright reporter that prints the matrix as a Markdown table. */
 export default class Table {
-  rows = [[...Object.values(COLUMNS), 'Result'], Array(Object.keys(COLUMNS).length + 1).fill('---')];
+  onBegin(_config, suite) {
+    this.tests = suite.allTests();
+  }
 
-  onTestEnd(_test, { annotations, status }) {
+  rowOf({ annotations, status }) {
     const cells = Object.keys(COLUMNS).map(
       (type) => annotations.findLast((note) => note.type === type)?.description ?? '',
     );
-    this.rows.push([...cells, status]);
+    return [...cells, status];
   }
 
   onEnd() {
-    console.log(`\n${this.rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
+    const head = [...Object.values(COLUMNS), 'Result'];
+    const body = this.tests.flatMap(({ results }) => results.map(this.rowOf));
+    const rows = [head, head.map(() => '---'), ...body];
+    console.log(`\n${rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
   }
 }

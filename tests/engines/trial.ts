@@ -1,11 +1,10 @@
+import { FULL } from '../support/full.ts';
 import { frames } from '../support/gpu.ts';
 import { difference } from '../support/pictures.ts';
 import { expect } from '../support/test.ts';
 import { openScene } from './scenes.ts';
 
-/** `npm test` runs a shorter form. */
-export const FULL = process.env.npm_lifecycle_event === 'engines';
-const SCENE = { x: 0, y: 0, width: 400, height: 300 };
+const SCENE = { width: 400, height: 300 };
 /** A scene that builds up takes these at once, so that it has much to lose. */
 const FIRST_STEPS = 120;
 
@@ -46,7 +45,7 @@ export class Trial {
   consoleErrors = [];
 
   static async open(browser, server, id, mode) {
-    const page = await browser.newPage();
+    const page = await browser.newPage({ viewport: SCENE });
     const trial = Object.assign(new Trial(), { page });
     page.on('pageerror', (error) => trial.exceptions.push(error.message));
     page.on('console', (message) => {
@@ -72,7 +71,7 @@ export class Trial {
   }
 
   screenshot() {
-    return this.page.screenshot({ clip: SCENE });
+    return this.page.screenshot();
   }
 
   /** A scene that builds up must be in mid-stroke when the crash comes. */

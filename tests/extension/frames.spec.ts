@@ -1,3 +1,4 @@
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { drawing, expect, inspect, scenePage, storedHistory, test } from './support.ts';
 
 const STRICT = {
@@ -55,27 +56,29 @@ test('every kind of frame is monitored under a strict CSP, each as a realm of on
   await expect.poll(() => inspected.events('contextCollected')).toMatchObject([{ contextId: removed.contextId }]);
 });
 
-test('a frame of a site that is off is listed, and works alone once that site is on', async ({
-  extension,
-  page,
-  server,
-}) => {
-  server.add('/embedded.html', scenePage('embedded'));
-  const frame = `<iframe src="${server.otherSite}/embedded.html"></iframe>`;
-  await page.goto(server.add('/host.html', `<div><template shadowrootmode="closed">${frame}${frame}</template></div>`));
-  await extension.allow(server.otherSite);
-  const inspected = await inspect(extension, page);
-  await expect.poll(() => inspected.state('framesNotEnabled')).toEqual(['http://localhost']);
+test(
+  'a frame of a site that is off is listed, and works alone once that site is on',
+  ONLY_IN_FULL,
+  async ({ extension, page, server }) => {
+    server.add('/embedded.html', scenePage('embedded'));
+    const frame = `<iframe src="${server.otherSite}/embedded.html"></iframe>`;
+    await page.goto(
+      server.add('/host.html', `<div><template shadowrootmode="closed">${frame}${frame}</template></div>`),
+    );
+    await extension.allow(server.otherSite);
+    const inspected = await inspect(extension, page);
+    await expect.poll(() => inspected.state('framesNotEnabled')).toEqual(['http://localhost']);
 
-  await inspected.call('enable', 'http://localhost', { mode: 'observe', wrapWorkers: false });
-  await expect.poll(() => inspected.count('contextCreated')).toBe(2);
-  expect(await inspected.state('framesNotEnabled')).toEqual([]);
+    await inspected.call('enable', 'http://localhost', { mode: 'observe', wrapWorkers: false });
+    await expect.poll(() => inspected.count('contextCreated')).toBe(2);
+    expect(await inspected.state('framesNotEnabled')).toEqual([]);
 
-  await page.reload();
-  const history = await storedHistory(extension);
-  await expect.poll(history.sessions).toMatchObject([{ site: server.otherSite }, { site: server.otherSite }]);
-  await expect.poll(() => history.events('contextCreated')).toHaveLength(2);
-});
+    await page.reload();
+    const history = await storedHistory(extension);
+    await expect.poll(history.sessions).toMatchObject([{ site: server.otherSite }, { site: server.otherSite }]);
+    await expect.poll(() => history.events('contextCreated')).toHaveLength(2);
+  },
+);
 
 test('a popup and a frame that start blank report each event once, under their own URL', async ({
   extension,

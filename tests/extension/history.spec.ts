@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import {
   countsOf,
   emitFindings,
@@ -55,28 +56,32 @@ test.describe('on an enabled site', () => {
     await expect.poll(() => inspected.count('contextRestored')).toBe(1);
   });
 
-  test('a page back from the back/forward cache goes on with its session', async ({ extension, page, server }) => {
-    const inspected = await inspect(extension, page);
-    await emitFindings(page, 0, 10);
-    await page.evaluate(() => {
-      const finding = { key: 'test', code: 'blockingCalls', detail: '', count: 10 };
-      addEventListener('pagehide', () => globalThis[Symbol.for('gpu-vitals')].emit('finding', finding));
-    });
-    await expect.poll(inspected.session).not.toBeNull();
-    const { id } = await inspected.session();
-    await page.goto(server.add('/next.html', scenePage('next')));
-    await expect.poll(() => inspected.events('contextCreated')).toMatchObject([{ label: 'canvas#next' }]);
+  test(
+    'a page back from the back/forward cache goes on with its session',
+    ONLY_IN_FULL,
+    async ({ extension, page, server }) => {
+      const inspected = await inspect(extension, page);
+      await emitFindings(page, 0, 10);
+      await page.evaluate(() => {
+        const finding = { key: 'test', code: 'blockingCalls', detail: '', count: 10 };
+        addEventListener('pagehide', () => globalThis[Symbol.for('gpu-vitals')].emit('finding', finding));
+      });
+      await expect.poll(inspected.session).not.toBeNull();
+      const { id } = await inspected.session();
+      await page.goto(server.add('/next.html', scenePage('next')));
+      await expect.poll(() => inspected.events('contextCreated')).toMatchObject([{ label: 'canvas#next' }]);
 
-    // Playwright does not follow a page into that cache.
-    const cdp = await extension.context.newCDPSession(page);
-    await cdp.send('Runtime.evaluate', { expression: 'history.back()' });
-    await expect.poll(async () => (await inspected.session())?.id).toBe(id);
-    await cdp.send('Runtime.evaluate', {
-      expression: `globalThis[Symbol.for('gpu-vitals')].emit('finding', { key: 'test', code: 'blockingCalls', detail: '', count: 11 })`,
-    });
-    await expect.poll(async () => countsOf(await inspected.events('finding'))).toEqual(upTo(12));
-    expect(countsOf(await (await storedHistory(extension)).events('finding', id))).toEqual(upTo(12));
-  });
+      // Playwright does not follow a page into that cache.
+      const cdp = await extension.context.newCDPSession(page);
+      await cdp.send('Runtime.evaluate', { expression: 'history.back()' });
+      await expect.poll(async () => (await inspected.session())?.id).toBe(id);
+      await cdp.send('Runtime.evaluate', {
+        expression: `globalThis[Symbol.for('gpu-vitals')].emit('finding', { key: 'test', code: 'blockingCalls', detail: '', count: 11 })`,
+      });
+      await expect.poll(async () => countsOf(await inspected.events('finding'))).toEqual(upTo(12));
+      expect(countsOf(await (await storedHistory(extension)).events('finding', id))).toEqual(upTo(12));
+    },
+  );
 
   test('what happens just before a reload is kept in the session that ends', async ({ extension, page }) => {
     const history = await storedHistory(extension);

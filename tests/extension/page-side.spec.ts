@@ -1,4 +1,5 @@
 import { addWorkerScene, DRAW_GREEN, heard } from '../places/worker-scene.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { pixelAt } from '../support/pictures.ts';
 import { expect, inspect, storedHistory, test } from './support.ts';
 
@@ -74,7 +75,7 @@ test('commands reach the page, and time out while it is paused', async ({ extens
   await expect.poll(async () => (await inspected.events('faults')).at(-1).armed).toEqual({});
 });
 
-test("a worker's shader is read and edited from the panel", async ({ extension, page, server }) => {
+test("a worker's shader is read and edited from the panel", ONLY_IN_FULL, async ({ extension, page, server }) => {
   await extension.enable(server.origin);
   await page.goto(server.url(addWorkerScene(server)));
   const inspected = await inspect(extension, page);

@@ -1,3 +1,4 @@
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { publishedSchemaErrors } from '../unit/log/published-schema.ts';
 import { colourOf, expect, GREEN, SCENE, test } from './panel-support.ts';
 
@@ -32,61 +33,61 @@ test('enable, click, see the cycle, reload, see the history, export, turn off', 
   await expect(button('Observe this site')).toBeVisible();
 });
 
-test("the library's own exportLog() fits the published schema and opens in the panel", async ({
-  inspect,
-  page,
-  server,
-}) => {
-  const { answer, importLog } = await inspect();
-  await page.addScriptTag({ url: server.url('/dist/gpu-vitals.iife.js') });
-  const text = await page.evaluate(async () => {
-    const vitals = GpuVitals.install();
-    const gl = document.querySelector('canvas').getContext('webgl');
-    gl.clearColor(0, 1, 0, 1);
-    (function draw() {
-      gl.clear(gl.COLOR_BUFFER_BIT);
-      requestAnimationFrame(draw);
-    })();
-    await new Promise((resolve) => setTimeout(resolve, 100));
-    await vitals.simulateGpuSwitch({ outageMs: 20 });
-    return JSON.stringify(vitals.exportLog());
-  });
-  expect(publishedSchemaErrors(JSON.parse(text))).toEqual([]);
-  await importLog(text);
-  await expect(answer).toHaveText(/by GPU Vitals/);
-});
+test(
+  "the library's own exportLog() fits the published schema and opens in the panel",
+  ONLY_IN_FULL,
+  async ({ inspect, page, server }) => {
+    const { answer, importLog } = await inspect();
+    await page.addScriptTag({ url: server.url('/dist/gpu-vitals.iife.js') });
+    const text = await page.evaluate(async () => {
+      const vitals = GpuVitals.install();
+      const gl = document.querySelector('canvas').getContext('webgl');
+      gl.clearColor(0, 1, 0, 1);
+      (function draw() {
+        gl.clear(gl.COLOR_BUFFER_BIT);
+        requestAnimationFrame(draw);
+      })();
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      await vitals.simulateGpuSwitch({ outageMs: 20 });
+      return JSON.stringify(vitals.exportLog());
+    });
+    expect(publishedSchemaErrors(JSON.parse(text))).toEqual([]);
+    await importLog(text);
+    await expect(answer).toHaveText(/by GPU Vitals/);
+  },
+);
 
-test("the panel works while the page is paused in the debugger, and shows the page's text as text", async ({
-  inspect,
-  page,
-  extension,
-}) => {
-  const { devtools, panel, button, rows } = await inspect({ mode: 'protect' });
-  const markup = '<img/class=injected/src=x>';
-  await page.evaluate((id) => {
-    window.kept = Object.assign(document.createElement('canvas'), { id }).getContext('webgl');
-  }, markup);
-  await expect(rows('Contexts').last()).toContainText(markup);
-  await expect(panel.locator('img')).toHaveCount(0);
+test(
+  "the panel works while the page is paused in the debugger, and shows the page's text as text",
+  ONLY_IN_FULL,
+  async ({ inspect, page, extension }) => {
+    const { devtools, panel, button, rows } = await inspect({ mode: 'protect' });
+    const markup = '<img/class=injected/src=x>';
+    await page.evaluate((id) => {
+      window.kept = Object.assign(document.createElement('canvas'), { id }).getContext('webgl');
+    }, markup);
+    await expect(rows('Contexts').last()).toContainText(markup);
+    await expect(panel.locator('img')).toHaveCount(0);
 
-  // The test's own session pauses the page; DevTools then switches to its Sources panel.
-  const session = await extension.context.newCDPSession(page);
-  await session.send('Debugger.enable');
-  const paused = new Promise((resolve) => session.once('Debugger.paused', resolve));
-  await session.send('Debugger.pause');
-  await paused;
-  await expect(devtools.getByRole('tab', { name: 'Sources' }).first()).toHaveAttribute('aria-selected', 'true');
-  await devtools.getByRole('tab', { name: 'GPU Vitals' }).click();
-  // By keyboard: a click is lost until the browser routes the pointer to a panel that has just been shown.
-  await button('Simulate GPU switch').press('Enter');
-  await panel.getByRole('tab', { name: 'Shaders' }).press('Enter');
-  await expect(panel.getByLabel('Fragment shader source')).toHaveValue(/tinted/);
-  await expect(panel.getByRole('alert')).toContainText(/paused/);
-  await expect(panel.getByText('The page is not answering')).toBeVisible();
+    // The test's own session pauses the page; DevTools then switches to its Sources panel.
+    const session = await extension.context.newCDPSession(page);
+    await session.send('Debugger.enable');
+    const paused = new Promise((resolve) => session.once('Debugger.paused', resolve));
+    await session.send('Debugger.pause');
+    await paused;
+    await expect(devtools.getByRole('tab', { name: 'Sources' }).first()).toHaveAttribute('aria-selected', 'true');
+    await devtools.getByRole('tab', { name: 'GPU Vitals' }).click();
+    // By keyboard: a click is lost until the browser routes the pointer to a panel that has just been shown.
+    await button('Simulate GPU switch').press('Enter');
+    await panel.getByRole('tab', { name: 'Shaders' }).press('Enter');
+    await expect(panel.getByLabel('Fragment shader source')).toHaveValue(/tinted/);
+    await expect(panel.getByRole('alert')).toContainText(/paused/);
+    await expect(panel.getByText('The page is not answering')).toBeVisible();
 
-  await session.send('Debugger.resume');
-  await expect(panel.getByText('Live values.')).toBeVisible();
-});
+    await session.send('Debugger.resume');
+    await expect(panel.getByText('Live values.')).toBeVisible();
+  },
+);
 
 test("one click each brings in a frame of another site and a worker's canvas", async ({
   inspect,

@@ -1,4 +1,5 @@
 import { DROP_REASONS, RATE } from '../../extension/limits.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { countsOf, emitFindings, expect, inspect, scenePage, storedHistory, test } from './support.ts';
 
 const totals = (dropped) =>
@@ -79,7 +80,7 @@ test('a flood is cut at the limit and counted, while the panel works and history
   expect(countsOf(await history.events('finding', earlier.id))).toEqual([0, 1, 2]);
 });
 
-test('2,000 large programs at start-up all reach history', async ({ extension, page }) => {
+test('2,000 large programs at start-up all reach history', ONLY_IN_FULL, async ({ extension, page }) => {
   await page.evaluate(() => {
     globalThis.programs = [];
     const padding = `// ${'a long comment, as engines leave them '.repeat(2)}\n`.repeat(400);

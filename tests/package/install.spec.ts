@@ -4,6 +4,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { serve } from '../../cli/serve.ts';
 import { execute } from '../support/command.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { watchGpu } from '../support/gpu.ts';
 import { ROOT } from '../support/server.ts';
 import { colourCount, difference, expect, test } from '../support/test.ts';
@@ -42,46 +43,51 @@ test.beforeEach(() => {
 test.afterEach(() => rmSync(app, { recursive: true }));
 
 for (const [name, source] of Object.entries(SOURCES)) {
-  test(`a Vite application that installs ${name} builds, survives and can be checked`, async ({ page, crashGpu }) => {
-    test.setTimeout(600_000);
-    await succeed('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', await source()]);
+  const details = name === 'a git URL' ? ONLY_IN_FULL : {};
+  test(
+    `a Vite application that installs ${name} builds, survives and can be checked`,
+    details,
+    async ({ page, crashGpu }) => {
+      test.setTimeout(600_000);
+      await succeed('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', await source()]);
 
-    await test.step('it brings nothing but playwright-core', () => {
-      const installed = readdirSync(path.join(app, 'node_modules')).filter((name) => !name.startsWith('.'));
-      expect(installed).toEqual(['gpu-vitals', 'playwright-core']);
-    });
-
-    await test.step('Node imports it, and the script tag has the same exports', async () => {
-      const imports = `import 'gpu-vitals/auto'; import 'gpu-vitals/worker'; import * as all from 'gpu-vitals';
-        all.install(); console.log(JSON.stringify(Object.keys(all)))`;
-      const exported = JSON.parse(await succeed(process.execPath, ['--input-type=module', '-e', imports]));
-      await page.addScriptTag({
-        content: readFileSync(path.join(app, 'node_modules/gpu-vitals/dist/gpu-vitals.iife.js'), 'utf8'),
+      await test.step('it brings nothing but playwright-core', () => {
+        const installed = readdirSync(path.join(app, 'node_modules')).filter((name) => !name.startsWith('.'));
+        expect(installed).toEqual(['gpu-vitals', 'playwright-core']);
       });
-      expect(await page.evaluate(() => Object.keys(GpuVitals).sort())).toEqual(exported);
-      expect(exported).toEqual(expect.arrayContaining(['install', 'calibrate', 'Shader', 'ShaderEffect']));
-    });
 
-    await succeed(tool('tsc'), []);
-    await succeed(tool('vite'), ['build']);
+      await test.step('Node imports it, and the script tag has the same exports', async () => {
+        const imports = `import 'gpu-vitals/auto'; import 'gpu-vitals/worker'; import * as all from 'gpu-vitals';
+        all.install(); console.log(JSON.stringify(Object.keys(all)))`;
+        const exported = JSON.parse(await succeed(process.execPath, ['--input-type=module', '-e', imports]));
+        await page.addScriptTag({
+          content: readFileSync(path.join(app, 'node_modules/gpu-vitals/dist/gpu-vitals.iife.js'), 'utf8'),
+        });
+        expect(await page.evaluate(() => Object.keys(GpuVitals).sort())).toEqual(exported);
+        expect(exported).toEqual(expect.arrayContaining(['install', 'calibrate', 'Shader', 'ShaderEffect']));
+      });
 
-    await test.step('the page that ships it survives a real crash', async () => {
-      await watchGpu(page);
-      await page.goto(`${await serve([path.join(app, 'dist')])}/protected.html`);
-      const before = await page.locator('canvas').screenshot();
-      expect(colourCount(before)).toBe(10);
-      await page.waitForTimeout(1200);
-      await crashGpu();
-      await expect(page).toHaveTitle('layer');
-      expect(difference(before, await page.locator('canvas').screenshot())).toBe(0);
-    });
+      await succeed(tool('tsc'), []);
+      await succeed(tool('vite'), ['build']);
 
-    await test.step('the command tells the unprotected page from the protected ones', async () => {
-      const check = (...args) => ['--no', 'gpu-vitals', 'check', '--cycles', '1', ...args];
-      const unprotected = await execute('npx', check('dist', '--timeout', '2'), { cwd: app });
-      expect(unprotected.code, unprotected.stderr).toBe(1);
-      expect(await succeed('npx', check('dist', '--mode', 'protect'))).toContain('Recovered by GPU Vitals');
-      expect(await succeed('npx', check('dist/protected.html'))).toContain('Recovered by GPU Vitals');
-    });
-  });
+      await test.step('the page that ships it survives a real crash', async () => {
+        await watchGpu(page);
+        await page.goto(`${await serve([path.join(app, 'dist')])}/protected.html`);
+        const before = await page.locator('canvas').screenshot();
+        expect(colourCount(before)).toBe(10);
+        await page.waitForTimeout(1200);
+        await crashGpu();
+        await expect(page).toHaveTitle('layer');
+        expect(difference(before, await page.locator('canvas').screenshot())).toBe(0);
+      });
+
+      await test.step('the command tells the unprotected page from the protected ones', async () => {
+        const check = (...args) => ['--no', 'gpu-vitals', 'check', '--cycles', '1', ...args];
+        const unprotected = await execute('npx', check('dist', '--timeout', '2'), { cwd: app });
+        expect(unprotected.code, unprotected.stderr).toBe(1);
+        expect(await succeed('npx', check('dist', '--mode', 'protect'))).toContain('Recovered by GPU Vitals');
+        expect(await succeed('npx', check('dist/protected.html'))).toContain('Recovered by GPU Vitals');
+      });
+    },
+  );
 }

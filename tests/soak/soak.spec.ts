@@ -1,7 +1,7 @@
+import { FULL } from '../support/full.ts';
 import { colourCount, difference, expect, frames as nextFrames, test } from '../support/test.ts';
 import { gaugeFor } from './gauge.ts';
 
-const FULL = process.env.npm_lifecycle_event === 'soak';
 const { cycles, crashes, frames, contexts } = FULL
   ? { cycles: 1000, crashes: 50, frames: 100_000, contexts: 500 }
   : { cycles: 20, crashes: 2, frames: 2000, contexts: 40 };
@@ -11,7 +11,7 @@ const HEAP_SLACK = FULL ? 2_000_000 : 800_000;
 /** Long enough for the layer to read back and let go of whatever it is going to. */
 const REST_MS = 1200;
 
-test.setTimeout(FULL ? 1_800_000 : 90_000);
+test.describe.configure({ mode: 'parallel', timeout: FULL ? 1_800_000 : 90_000 });
 
 async function load(page, name) {
   await page.evaluate(`import('/tests/soak/page/${name}.js').then(() => {})`);

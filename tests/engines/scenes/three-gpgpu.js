@@ -67,7 +67,7 @@ run({
     const scene = new THREE.Scene().add(ball, swarm);
     scene.background = new THREE.Color(0x182038);
     const generator = new THREE.PMREMGenerator(renderer);
-    scene.environment = generator.fromScene(new RoomEnvironment(), 0, 0.1, 100, { size: 64 }).texture;
+    scene.environment = generator.fromScene(new RoomEnvironment(), 0, 0.1, 100, { size: 32 }).texture;
     generator.dispose();
 
     const simulation = simulate(renderer);

@@ -14,7 +14,7 @@ run({
     const painting = new THREE.WebGLRenderTarget(width, height);
     // Translucent, so that a dot painted twice shows as plainly as one that is missing.
     const ink = new THREE.MeshBasicMaterial({ transparent: true, opacity: 0.6, depthTest: false });
-    const brush = new THREE.Mesh(new THREE.CircleGeometry(11, 24), ink);
+    const brush = new THREE.Mesh(new THREE.CircleGeometry(8, 24), ink);
     const easel = new THREE.Mesh(
       new THREE.PlaneGeometry(width, height).translate(width / 2, height / 2, 0),
       new THREE.MeshBasicMaterial({ map: painting.texture }),
