@@ -22,12 +22,15 @@ interface Damage {
   /** Those that the loss itself took. The rest were made from them. */
   sources: Content[];
   screen: ScreenState;
+  /** Something is lost that the page has neither used nor replaced so far. */
+  undecided: boolean;
 }
 
 function damageOf(context: Context): Damage {
   const all = allContents(context);
   const contents = all.filter(isDamaged);
-  return { contents, sources: contents.filter(({ loss }) => loss?.outstanding), screen: screenOf(context) };
+  const undecided = all.some(({ tainted, relied, scratch }) => tainted && !relied && !scratch);
+  return { contents, undecided, sources: contents.filter(({ loss }) => loss?.outstanding), screen: screenOf(context) };
 }
 
 const isWhole = ({ contents, screen }: Damage): boolean => !contents.length && !screen.damaged.length;
@@ -135,7 +138,8 @@ export function judgeIfSettled(context: Context, now: number): boolean {
   const awaitsRepair = !isWhole(damage) && !(isOnlyDoubt(damage) && cycle.looksAsBefore);
   const elapsed = now - judging.since;
   const isPatient = elapsed < (cycle.animated || damage.screen.pending ? ANIMATED_PATIENCE_MS : STILL_PATIENCE_MS);
-  const inGrace = awaitsRepair && (clock.frame - judging.frame < GRACE_FRAMES || elapsed < GRACE_MS);
+  const inGrace =
+    (awaitsRepair || damage.undecided) && (clock.frame - judging.frame < GRACE_FRAMES || elapsed < GRACE_MS);
   clock.wake();
   // A hidden page gets no animation frames to redraw in.
   if ((awaitsLoop || awaitsRepair) && host.isHidden()) {
