@@ -1,4 +1,5 @@
 import type { Context } from '../context.ts';
+import { isAlive } from '../gl/driver.ts';
 import { timing } from '../platform.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { withinBudget } from './budget.ts';
@@ -29,7 +30,8 @@ export function save(context: Context, contents: Content[], blocking?: boolean, 
       if (batch.bytes >= most) break;
       if (content.owner?.kind === 'buffer' && context.shadow.feedback.capturing) continue;
       const fits = withinBudget(context.host, content.bytes - content.copyBytes) || content.reserve(content.bytes);
-      if (!fits || !content.save(batch)) context.shadow.unsaved.delete(content);
+      // A dying GPU process refuses everything, which is no reason to give content up.
+      if (!fits || (!content.save(batch) && isAlive(context.gl))) context.shadow.unsaved.delete(content);
       // A later draw must mark it again.
       context.drawReady = false;
     }

@@ -1,4 +1,4 @@
-import { APIS, expect, fixture, test } from './support.ts';
+import { APIS, expect, fixture, GREEN, test } from './support.ts';
 
 /** Runs in the page. Each scene takes a step in every frame, on a page that listens for the restore. */
 function startBuilding(api) {
@@ -145,6 +145,32 @@ test('a read in flight is made again, from an unchanging texture or from one dra
     [0, []],
     [0, []],
   ]);
+});
+
+test('a checkpoint that meets a dying GPU process leaves the strokes to be redone', async ({ start }) => {
+  const page = await start({ mode: 'loaded' });
+  const pixel = await page.evaluate(async () => {
+    let dying = true;
+    let refused = false;
+    kit.fake('checkFramebufferStatus', (native) => {
+      refused ||= dying;
+      return dying ? 0 : native();
+    });
+    kit.fake('getParameter', (native) => (dying && refused ? 0 : native()));
+    kit.install();
+    const { gl } = kit.solid();
+    kit.target(gl);
+    kit.draw(gl);
+    await kit.until(() => refused);
+    await kit.sleep(200);
+    await kit.cycle(gl, () => {
+      dying = false;
+    });
+    const pixel = new Uint8Array(4);
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+    return [...pixel];
+  });
+  expect(pixel).toEqual(GREEN);
 });
 
 test('a page that redraws its targets in every frame has none of its draws recorded or read back', async ({
