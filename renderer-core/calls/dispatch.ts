@@ -4,11 +4,12 @@ import { isAlive, type Native } from '../gl/driver.ts';
 import { notify } from '../host.ts';
 import { runAllocation } from '../memory/allocation.ts';
 import { timing } from '../platform.ts';
-import { errorsOf, foundDead } from '../probe.ts';
+import { foundDead } from '../probe.ts';
 import { noticeLoss } from '../recovery/lifecycle.ts';
 import { callWhileWaiting, followCanvasSize } from '../recovery/outage.ts';
 import { useUnmodelled, watchCall } from '../resources/extension-use.ts';
-import { backingOf, type Resource, resourceOf } from '../resources/resource.ts';
+import { deleteQuietly } from '../resources/link.ts';
+import { backingOf, capitalised, type Resource, renew, resourceOf } from '../resources/resource.ts';
 import { slotOf } from '../resources/uniforms.ts';
 import { returnList, takeList } from './argument-lists.ts';
 import type { Call } from './call.ts';
@@ -18,7 +19,7 @@ import { isPlainRefusal } from './doubts.ts';
 const ACCEPTED = 0;
 const UNKNOWN_OBJECT = 1;
 const REJECTED = 2;
-/** Deleted, with no native object left that would tell the driver so. */
+/** Deleted, on a driver that does not know of it. */
 const GONE = 3;
 
 /** The call that is running, for the few handlers that need more than its converted values. */
@@ -53,9 +54,20 @@ function judge(context: Context, resource: Resource, call: Call): number {
     notify('staleUse', context, resource, call);
     return REJECTED;
   }
-  if (resource.freed) return resource.epoch === context.epoch && !context.deletesFail ? REJECTED : GONE;
+  if (resource.freed) return context.deletesFail ? GONE : REJECTED;
   // A deleted shader or program works for as long as something holds it.
   return resource.deleted && resource.kind !== 'shader' && resource.kind !== 'program' ? REJECTED : ACCEPTED;
+}
+
+function nativeFor(context: Context, resource: Resource, verdict: number): object | null {
+  if (verdict === ACCEPTED) return backingOf(resource);
+  const isOurs = resource.context === context && resource.era === context.era;
+  // A rebuild leaves out what was deleted. GL's error for a deleted object need not be that for a stale one.
+  if (isOurs && verdict === REJECTED && resource.freed && resource.epoch !== context.epoch) {
+    renew(resource);
+    deleteQuietly(context.gl, `delete${capitalised(resource.kind)}`, resource.backing);
+  }
+  return resource.backing;
 }
 
 /** Fills in the arguments for the driver and the values for our handlers. */
@@ -100,7 +112,7 @@ function convert(context: Context, call: Call, args: unknown[], natives: unknown
       case 'O': {
         const resource = resourceOf(value);
         const verdict = resource ? judge(context, resource, call) : value ? UNKNOWN_OBJECT : ACCEPTED;
-        if (resource) natives[index] = verdict === ACCEPTED ? backingOf(resource) : resource.backing;
+        if (resource) natives[index] = nativeFor(context, resource, verdict);
         status = Math.max(status, verdict);
         value = resource ?? null;
       }
@@ -117,16 +129,11 @@ const GONE_RESULTS: Record<string, number> = {
 };
 
 /** What GL does with a deleted object. */
-function refuse(context: Context, call: Call, natives: unknown[], values: unknown[]): unknown {
+function refuse(context: Context, call: Call, values: unknown[]): unknown {
   if (call.name.startsWith('is')) return false;
-  let code: number = GL.INVALID_OPERATION;
-  if (!context.deletesFail) {
-    // The driver refuses the old object too, and judges the other arguments as it would have.
-    code = [...errorsOf(context, call.name, natives)].find((taken) => taken !== GL.CONTEXT_LOST_WEBGL) ?? code;
-  }
   const { kind } = values[1] as Resource;
   const byName = (kind === 'shader' || kind === 'program') && call.name !== 'useProgram';
-  context.errors.add(byName && code === GL.INVALID_OPERATION ? GL.INVALID_VALUE : code);
+  context.errors.add(byName ? GL.INVALID_VALUE : GL.INVALID_OPERATION);
   return call.command ? undefined : (GONE_RESULTS[call.name] ?? null);
 }
 
@@ -150,7 +157,7 @@ export function execute(context: Context, call: Call, args: unknown[]): unknown 
   const values = takeList(call.signature.length + 1);
   try {
     const status = convert(context, call, args, natives, values);
-    if (status === GONE) return refuse(context, call, natives, values);
+    if (status === GONE) return refuse(context, call, values);
     const accepted = status === ACCEPTED;
     running.call = call;
     running.args = natives;

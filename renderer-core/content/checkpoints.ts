@@ -28,7 +28,7 @@ export function save(context: Context, contents: Content[], blocking?: boolean, 
     const batch = new Batch(context, blocking);
     for (const content of contents) {
       if (batch.bytes >= most) break;
-      if (content.owner?.kind === 'buffer' && context.shadow.feedback.capturing) continue;
+      if (content.owner?.kind === 'buffer' && context.shadow.feedback.locked) continue;
       const fits = withinBudget(context.host, content.bytes - content.copyBytes) || content.reserve(content.bytes);
       // A dying GPU process refuses everything, which is no reason to give content up.
       if (!fits || (!content.save(batch) && isAlive(context.gl))) context.shadow.unsaved.delete(content);
@@ -57,7 +57,7 @@ export function saveWhatIsDue(context: Context, now: number): void {
   while (batches[0]?.ready) borrow(context, () => batches.shift()?.finish());
   if (!context.protecting) unsaved.clear();
   redo.tidy(now, !batches.length && !unsaved.size);
-  if (batches.length || (unsaved.size && !shadow.feedback.capturing)) clock.wake();
+  if (batches.length || (unsaved.size && !shadow.feedback.locked)) clock.wake();
   if (batches[0] && now - batches[0].takenAt < QUIET_MS) clock.hurry();
   if (batches.length || !unsaved.size) return;
 

@@ -52,6 +52,8 @@ function repeatDraw(context: Context, surface: Surface, size: Size, blocking: bo
   const { call, args } = running;
   surface.overdrawn = false;
   if (!call || !mayCover(context, surface)) return;
+  // Our target may not suit the draw. What GL says to that is not for the page.
+  drainErrors(context);
   borrow(context, (gl) => {
     const { release } = scratchTarget(context, size.width, size.height);
     const batch = new Batch(context, blocking || undefined);
@@ -72,6 +74,7 @@ function repeatDraw(context: Context, surface: Surface, size: Size, blocking: bo
     batch.close();
     release();
   });
+  takeErrors(context.gl);
 }
 
 /**
@@ -83,9 +86,7 @@ export const estimateCoverage = (context: Context, surface: Surface, blocking: b
 
 /** Whether the running draw replaces all of a lost surface. A tiny target would miss a thin border. */
 export function drawRepairs(context: Context, surface: Surface): boolean {
-  drainErrors(context);
   repeatDraw(context, surface, TINY, true);
   if (surface.overdrawn) repeatDraw(context, surface, surface, true);
-  takeErrors(context.gl);
   return !!surface.overdrawn && isTaken(surface);
 }

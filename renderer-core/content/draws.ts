@@ -139,7 +139,7 @@ function noteDraw(context: Context): void {
   let tainted = (tracing || recording) && useInputs(context, link, tracing);
 
   if (capturing) {
-    feedback.advanced = true;
+    feedback.advance();
     for (const range of feedback.buffers) if (range?.buffer) noteWrite(range.buffer.content, false, tainted);
   }
   if (rasterizes && !framebuffer) beginPicture(context);

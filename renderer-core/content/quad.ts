@@ -107,7 +107,7 @@ export function scratchTarget({ gl, webgl2 }: Context, width: number, height: nu
 
 /** A draw of ours would count towards an active query or capture. */
 export const drawsAreCounted = ({ shadow }: Context): boolean =>
-  shadow.feedback.capturing || [...shadow.queries].some(([target, query]) => query && target !== GL.TIME_ELAPSED_EXT);
+  shadow.feedback.locked || [...shadow.queries].some(([target, query]) => query && target !== GL.TIME_ELAPSED_EXT);
 
 /** Leaving a deleted or broken program cannot be undone. */
 export function canDrawAside(context: Context): boolean {

@@ -33,9 +33,7 @@ export function assessDamage(context: Context): Content[] {
   shadow.batches.length = 0;
   // One of the latest writes may be what hung the GPU.
   if (cycle?.hung) shadow.redo.clear();
-  for (const { program, advanced, buffers } of feedbackStates(context)) {
-    if (program && advanced) for (const range of buffers) range?.buffer?.content.noteLost();
-  }
+  for (const feedback of feedbackStates(context)) feedback.rewound = !!feedback.program && feedback.advanced;
   const contents = allContents(context);
   for (const content of contents) {
     if (content.overBudget && !content.dirty) content.noteLost();

@@ -111,7 +111,7 @@ function recreate(
   restoreUnits(context);
   if (shadow.feedback.capturing) {
     gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, backingOf(shadow.transformFeedback));
-    gl.resumeTransformFeedback();
+    shadow.feedback.unpause(gl);
   }
   for (const query of shadow.queries.values()) if (query) gl.beginQuery(query.target, query.backing);
   return broken;

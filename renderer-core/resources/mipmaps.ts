@@ -6,7 +6,7 @@ import { type Format, isDepthOrStencil, isInteger } from '../gl/formats.ts';
 import { allocate } from '../memory/allocation.ts';
 import { setBytes } from './resource.ts';
 import { slotFor } from './state.ts';
-import type { Level } from './texture-levels.ts';
+import type { Level, TextureSurface } from './texture-levels.ts';
 import { boundTexture, type Texture } from './textures.ts';
 
 /**
@@ -32,6 +32,23 @@ export class Mipmaps extends Content {
     this.noteGpuWrite(true, this.tainted);
   }
 
+  /** The page can also reach the levels one by one, through a framebuffer. */
+  override setTainted(tainted: boolean): void {
+    super.setTainted(tainted);
+    for (const surface of tainted ? this.generatedSurfaces() : []) {
+      surface.loss ??= this.loss;
+      surface.setTainted(true);
+    }
+  }
+
+  /** The images of the derived levels that no upload has replaced. */
+  private generatedSurfaces(): TextureSurface[] {
+    return this.texture.levels
+      .filter(({ derived }) => derived)
+      .flatMap((level) => Array.from({ length: level.depth }, (_, layer) => level.surfaceAt(layer) ?? []).flat())
+      .filter(({ covered }) => !covered);
+  }
+
   override save(): boolean {
     this.abandon();
     return true;
@@ -42,14 +59,9 @@ export class Mipmaps extends Content {
     const { tainted, texture } = this;
     this.base = -1;
     this.noteUpload(true);
-    for (const level of texture.levels) {
-      if (!level?.derived) continue;
-      level.derived = false;
-      for (let layer = 0; layer < level.depth; layer++) {
-        const surface = level.surfaceAt(layer);
-        if (surface && !surface.covered) surface.noteGpuWrite(false, tainted);
-      }
-    }
+    const surfaces = this.generatedSurfaces();
+    for (const level of texture.levels) if (level) level.derived = false;
+    for (const surface of surfaces) surface.noteGpuWrite(false, tainted);
   }
 }
 

@@ -1,6 +1,7 @@
 import { type CallSpec, type CallTable, command, query, within } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
+import { isAlive } from '../gl/driver.ts';
 import type { Condition } from '../gl/formats.ts';
 
 /**
@@ -208,6 +209,16 @@ for (const method in SETTERS) {
     spec.record?.(context, index, values[0], values[1], values[2], values[3]);
   });
 }
+
+/** Some contexts clamp the colour until a float extension is enabled, so a later call could set another. */
+const { record: recordBlendColor } = stateCalls.blendColor;
+stateCalls.blendColor.record = (context, red: number, green: number, blue: number, alpha: number) => {
+  const mayBeClamped =
+    !context.webgl2 && !(Math.min(red, green, blue, alpha) >= 0 && Math.max(red, green, blue, alpha) <= 1);
+  const kept: Float32Array | null = mayBeClamped && context.protecting ? context.gl.getParameter(GL.BLEND_COLOR) : null;
+  if (kept && isAlive(context.gl)) recordBlendColor?.(context, ...kept);
+  else recordBlendColor?.(context, red, green, blue, alpha);
+};
 
 export const slotFor = (context: Context, method: string, key = 0): StateSlot | undefined =>
   context.shadow.state.get(FIRST_KEYS[method] + key);

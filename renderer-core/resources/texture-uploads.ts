@@ -9,6 +9,7 @@ import { FORMATS, type Format, isDepthOrStencil, isInteger, unsizedFormat } from
 import { channelsOf } from '../gl/pixel-types.ts';
 import { allocate } from '../memory/allocation.ts';
 import { boundBuffer } from './buffers.ts';
+import { withResult } from './converted-uploads.ts';
 import { readSurface } from './framebuffers.ts';
 import { hasPowerOfTwoSides } from './mipmaps.ts';
 import type { RenderbufferSurface } from './renderbuffers.ts';
@@ -101,7 +102,7 @@ function texImage(
     where,
     format,
     !!border || stray,
-    writerFor(context, where, layout, type, stray ? 0 : pixels, offset),
+    withResult(where, type, pixels, writerFor(context, where, layout, type, stray ? 0 : pixels, offset)),
   );
 }
 
@@ -116,7 +117,8 @@ function texSubImage(context: Context, where: Region, layout: number, type: numb
   const level = levelFor(context, where);
   if (!level || pixels === null || (isDepthOrStencil(level.format) && !context.webgl2)) return;
   const effective = context.webgl2 ? FORMATS.get(EFFECTIVE[level.format.types[0]] ?? 0) : undefined;
-  if (takes(effective ?? level.format, layout, type)) writerFor(context, where, layout, type, pixels, offset)?.(level);
+  if (!takes(effective ?? level.format, layout, type)) return;
+  withResult(where, type, pixels, writerFor(context, where, layout, type, pixels, offset))?.(level);
 }
 
 function compressedImage(

@@ -4,6 +4,7 @@ import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { type BufferRange, restoreRanges } from './buffers.ts';
 import { lifetimeCalls } from './lifetime.ts';
+import { deleteQuietly, type LinkSource } from './link.ts';
 import type { Program } from './programs.ts';
 import { backingOf, Resource, swapHold } from './resource.ts';
 
@@ -16,17 +17,52 @@ export class FeedbackState {
   paused = false;
   /** Vertices have been captured since it began. No call can bring that position back. */
   advanced = false;
+  /** A loss has taken that position, so another draw would write over what was captured. */
+  rewound = false;
+  /** GL refused to begin or resume. Until the page ends or pauses it, Chromium acts as if it were capturing. */
+  disputed = false;
+  /** GL cannot begin without an output that the page has deleted since, so a rebuild deletes one in the same way. */
+  private placeholders: WebGLBuffer[] = [];
 
   get capturing(): boolean {
     return !!this.program && !this.paused;
   }
 
+  /** Work of ours cannot bind another program or feedback object. */
+  get locked(): boolean {
+    return this.capturing || this.disputed;
+  }
+
+  /** Before a draw that it captures. */
+  advance(): void {
+    if (this.rewound) for (const range of this.buffers) range?.buffer?.content.noteLost();
+    this.rewound = false;
+    this.advanced = true;
+  }
+
   /** Begins again, paused, in the object that is bound. */
   resume(gl: Driver): void {
     if (!this.program) return;
+    this.placeholders = this.buffers.flatMap(({ buffer }, index) => {
+      if (buffer) return [];
+      const placeholder = gl.createBuffer();
+      gl.bindBufferBase(GL.TRANSFORM_FEEDBACK_BUFFER, index, placeholder);
+      return [placeholder];
+    });
     gl.useProgram(backingOf(this.program));
     gl.beginTransformFeedback(this.primitive);
     gl.pauseTransformFeedback();
+    if (this.paused) this.deletePlaceholders(gl);
+  }
+
+  /** The end of a rebuild, for the bound object if it was capturing. */
+  unpause(gl: Driver): void {
+    gl.resumeTransformFeedback();
+    this.deletePlaceholders(gl);
+  }
+
+  private deletePlaceholders(gl: Driver): void {
+    for (const placeholder of this.placeholders.splice(0)) deleteQuietly(gl, 'deleteBuffer', placeholder);
   }
 }
 
@@ -56,22 +92,28 @@ export const feedbackStates = (context: Context): FeedbackState[] => [
   ...context.resources().flatMap((resource) => (resource instanceof TransformFeedback ? resource.state : [])),
 ];
 
+function hasOutputs({ buffers }: FeedbackState, { varyings, varyingMode }: LinkSource): boolean {
+  const needed = varyingMode === GL.SEPARATE_ATTRIBS ? varyings.length : Math.min(varyings.length, 1);
+  for (let index = 0; index < needed; index++) if (!buffers[index]?.buffer) return false;
+  return needed > 0;
+}
+
 function begin(context: Context, primitive: number): void {
   const { feedback, program } = context.shadow;
-  if (feedback.program || !program?.link?.linked) return;
+  if (feedback.program || !program?.link) return;
   if (primitive !== GL.POINTS && primitive !== GL.LINES && primitive !== GL.TRIANGLES) return;
-  const { varyings, varyingMode } = program.link.source;
-  const needed = varyingMode === GL.SEPARATE_ATTRIBS ? varyings.length : Math.min(varyings.length, 1);
-  for (let index = 0; index < needed; index++) if (!feedback.buffers[index]?.buffer) return;
+  if (!hasOutputs(feedback, program.link.source)) return;
   const outputs = feedback.buffers.flatMap(({ buffer }) => buffer ?? []);
-  if (!needed || new Set(outputs).size < outputs.length) return;
+  feedback.disputed = !program.link.linked || new Set(outputs).size < outputs.length;
+  if (feedback.disputed) return;
   feedback.program = swapHold(null, program);
   for (const user of [program, ...outputs]) user.captures++;
   feedback.primitive = primitive;
-  feedback.paused = feedback.advanced = context.drawReady = false;
+  feedback.paused = feedback.advanced = feedback.rewound = context.drawReady = false;
 }
 
 function end({ shadow: { feedback } }: Context): void {
+  feedback.disputed = false;
   if (!feedback.program) return;
   feedback.program.captures--;
   for (let index = 0; index < feedback.buffers.length; index++) {
@@ -96,9 +138,12 @@ export const transformFeedbackCalls: CallTable = {
   endTransformFeedback: command('', end),
   pauseTransformFeedback: command('', ({ shadow: { feedback } }) => {
     feedback.paused = !!feedback.program;
+    feedback.disputed = false;
   }),
   resumeTransformFeedback: command('', (context) => {
     const { feedback, program } = context.shadow;
-    if (feedback.program === program) feedback.paused = context.drawReady = false;
+    if (!program?.link || feedback.program !== program || !feedback.paused) return;
+    feedback.paused = feedback.disputed = !hasOutputs(feedback, program.link.source);
+    context.drawReady = false;
   }),
 };

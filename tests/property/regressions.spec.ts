@@ -31,6 +31,9 @@ const CASES = {
       ${TEXTURE}; texImage2D(TEXTURE_2D, 0, RGBA, RGBA, HALF_FLOAT_OES, canvas(4, 4, 15))`,
     'a bad enum beside a long-deleted object gives its own error': `${IMAGE}; deleteTexture(texture); LOSE; RESTORE
       ${FRAMEBUFFER}; framebufferTexture2D(RGB, COLOR_ATTACHMENT0, TEXTURE_2D, texture, 0)`,
+    'a long-deleted shader beside a deleted program in use gives its own error': `${PROGRAM}; linkProgram(program)
+      useProgram(program); deleteProgram(program); gone = createShader(VERTEX_SHADER); deleteShader(gone); LOSE; RESTORE
+      attachShader(program, gone); detachShader(program, gone); getShaderParameter(gone, 0)`,
     'a depth range with NaN is kept, since GL takes it': 'depthRange(NaN, 0.125)',
     'a renderbuffer format that the driver refuses is not rebuilt': `getExtension('EXT_color_buffer_half_float')
       ${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, RGBA16F, 4, 4)`,
@@ -43,12 +46,24 @@ const CASES = {
       gl.drawingBufferColorSpace = 'display-p3'; RESTORE`,
     'using a deleted program raises only its own error': `${PROGRAM}; linkProgram(program); deleteProgram(program)
       useProgram(program)`,
+    'a blend colour stays clamped after a float extension is enabled': `blendColor(4, -1, 0.5, 1)
+      getExtension('EXT_color_buffer_half_float'); getExtension('WEBGL_color_buffer_float')`,
+    'a video frame comes back in the colours that the GPU gave it': `${TEXTURE}
+      texImage2D(TEXTURE_2D, 0, RGBA, RGBA, UNSIGNED_BYTE, videoFrame(4, 4, 28)); LOSE; RESTORE`,
+    'a WebGL canvas in a packed format comes back as the GPU rounded it': `${TEXTURE}
+      texImage2D(TEXTURE_2D, 0, RGB, RGB, UNSIGNED_SHORT_5_6_5, webglCanvas(5, 5, 87)); LOSE; RESTORE`,
     'an empty renderbuffer is not read back': `${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, RGBA4, 0, 0)
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
-    'a readback raises no error after a capture that GL refused to begin': `${CAPTURING}
-      bindBufferBase(TRANSFORM_FEEDBACK_BUFFER, 1, output); beginTransformFeedback(POINTS); ${CLEAR}`,
+    'a read in flight from an earlier frame of a canvas that is not shown is redone': `${CLEAR}; FRAME
+      ${buffer('pixels', 'PIXEL_PACK_BUFFER')}; readPixels(0, 0, 4, 4, RGBA, UNSIGNED_BYTE, 0); LOSE; RESTORE`,
+    'a capture goes on without the buffer that the page deleted': `${CAPTURING}; beginTransformFeedback(POINTS)
+      deleteBuffer(output)`,
+    'so does one that is paused, which GL then refuses to resume': `${CAPTURING}; beginTransformFeedback(POINTS)
+      pauseTransformFeedback(); deleteBuffer(output); LOSE; RESTORE; resumeTransformFeedback(); LOSE; RESTORE`,
+    'a capture that a loss cuts off after its last draw is whole': `${CAPTURING}; beginTransformFeedback(POINTS)
+      drawArrays(POINTS, 0, 2); LOSE; endTransformFeedback(); RESTORE`,
     'what an upload leaves of a depth texture stays at the far plane': `${TEXTURE}
       texStorage2D(TEXTURE_2D, 1, DEPTH_COMPONENT16, 4, 4)
       texSubImage2D(TEXTURE_2D, 0, 1, 0, 1, 2, DEPTH_COMPONENT, UNSIGNED_SHORT, u16(16, 1))`,
@@ -100,7 +115,44 @@ const CASES = {
   },
 };
 
+/** The layer's own work must leave no trace in these, which have no loss. */
+const UNBROKEN = {
+  'a readback raises no error after a capture that GL refused to begin': `${CAPTURING}; beginTransformFeedback(POINTS)
+    drawArrays(POINTS, 0, 1); endTransformFeedback(); bindBufferBase(TRANSFORM_FEEDBACK_BUFFER, 1, output)
+    beginTransformFeedback(POINTS); ${CLEAR}; SETTLE`,
+  'a draw that GL refuses raises only its own error when the layer repeats it': `${PROGRAM}; linkProgram(program)
+    useProgram(program); ${IMAGE}; ${FRAMEBUFFER}; framebufferTexture2D(FRAMEBUFFER, COLOR_ATTACHMENT0, TEXTURE_2D, texture, 0)
+    ${RENDERBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, DEPTH_ATTACHMENT, RENDERBUFFER, renderbuffer)
+    enableVertexAttribArray(0); ${buffer('corners', 'ARRAY_BUFFER')}; vertexAttribPointer(0, 4, FLOAT, false, 0, 0)
+    ${buffer('list', 'ELEMENT_ARRAY_BUFFER')}${'; drawElements(TRIANGLES, 3000, UNSIGNED_SHORT, 0); FRAME'.repeat(4)}`,
+};
+
 const run = sharedTrials();
+
+for (const [name, text] of Object.entries(UNBROKEN)) {
+  test(name, async () => {
+    const { problem, trace } = await run({ api: 'webgl2', exact: true, lines: text.split(/; |\n */) });
+    expect(problem, trace.join('\n')).toBeNull();
+  });
+}
+
+test('a read of a generated level is refused if its base had changed just before the loss', async () => {
+  const text = `${IMAGE}; generateMipmap(TEXTURE_2D); texImage2D(TEXTURE_2D, 0, RGBA, 4, 4, 0, RGBA, UNSIGNED_BYTE, u8(64, 2))
+    LOSE; RESTORE`;
+  expect(await run({ api: 'webgl2', lines: text.split(/; |\n */) })).toMatchObject({
+    problem: null,
+    outcome: 'handedOver',
+  });
+});
+
+test('a capture that goes on after a loss is reported, since it starts again at the front', async () => {
+  const text = `${CAPTURING}; beginTransformFeedback(POINTS); drawArrays(POINTS, 0, 2); LOSE; RESTORE
+    drawArrays(POINTS, 0, 2); endTransformFeedback()`;
+  expect(await run({ api: 'webgl2', lines: text.split(/; |\n */) })).toMatchObject({
+    problem: null,
+    outcome: 'handedOver',
+  });
+});
 
 for (const [api, cases] of Object.entries(CASES)) {
   for (const [name, text] of Object.entries(cases)) {

@@ -3,6 +3,9 @@ import { sharedTrials } from './trials.ts';
 
 const SIDE = 256;
 
+/** More writes than the redo log takes in one frame. */
+const OUTRUN_THE_LOG = 'Array.from({ length: 1100 }, () => clear(COLOR_BUFFER_BIT))';
+
 const attached = (name, point, samples) => `${name} = createRenderbuffer(); bindRenderbuffer(RENDERBUFFER, ${name})
   renderbufferStorageMultisample(RENDERBUFFER, ${samples}, RGBA8, ${SIDE}, ${SIDE})
   framebufferRenderbuffer(DRAW_FRAMEBUFFER, ${point}, RENDERBUFFER, ${name})`;
@@ -18,7 +21,7 @@ function programOf({ outputs = 2, samples = 0, left = -1, color = '1,0,0,.5', ca
     bufferData(ARRAY_BUFFER, new Float32Array([${left}, -1, 4, -1, ${left}, 4]), STATIC_DRAW); enableVertexAttribArray(0)
     framebuffer = createFramebuffer(); bindFramebuffer(FRAMEBUFFER, framebuffer); viewport(0, 0, ${SIDE}, ${SIDE})
     ${attached('first', 'COLOR_ATTACHMENT0', samples)}; ${attached('second', 'COLOR_ATTACHMENT1', samples)}
-    drawBuffers([COLOR_ATTACHMENT0, COLOR_ATTACHMENT1]); clearColor(0.25, 0.5, 0.75, 1); clear(COLOR_BUFFER_BIT)
+    drawBuffers([COLOR_ATTACHMENT0, COLOR_ATTACHMENT1]); clearColor(0.25, 0.5, 0.75, 1); ${OUTRUN_THE_LOG}
     LOSE; RESTORE; FRAME; ${calls}; drawArrays(TRIANGLES, 0, 3)
     resolved = createFramebuffer(); bindFramebuffer(DRAW_FRAMEBUFFER, resolved); ${attached('third', 'COLOR_ATTACHMENT0', 0)}
     blitFramebuffer(0, 0, ${SIDE}, ${SIDE}, 0, 0, ${SIDE}, ${SIDE}, COLOR_BUFFER_BIT, NEAREST)`;

@@ -1,22 +1,61 @@
+import { launchOptions } from '../support/browser.ts';
 import { layerScript } from '../support/gpu.ts';
 import { test } from '../support/test.ts';
 
-/** Makes the page ready for `page/trial.js`, and returns a function that runs one program there. */
-export async function openTrials(page, server, options) {
+/** A page keeps every line that it has compiled, so a long run moves on to a new one. */
+const TRIALS_PER_PAGE = 200;
+const PATIENCE_MS = 30_000;
+
+/** Printing each GL error and storing each shader take a tenth of a trial's time. */
+export const quietLaunch = {
+  ...launchOptions,
+  args: [
+    ...launchOptions.args,
+    '--blink-settings=webGLErrorsToConsoleEnabled=false',
+    '--disable-gpu-shader-disk-cache',
+  ],
+};
+
+async function openPage(browser, server, mode) {
+  const page = await browser.newPage();
   await page.goto(server.url());
   await page.evaluate(`import('/tests/property/page/trial.js').then(() => {})`);
-  await page.evaluate(`{${layerScript(options)}}`);
-  return (program) => page.evaluate((program) => trial(program), program);
+  await page.evaluate(`{${layerScript({ mode })}}`);
+  return { page, trials: 0 };
 }
 
-/** The same in `protect`, on one page for all the tests of the calling file. */
-export function sharedTrials() {
-  let page;
-  let run;
-  test.beforeAll(async ({ browser, server }) => {
-    page = await browser.newPage();
-    run = await openTrials(page, server, { mode: 'protect' });
+async function inTime(promise) {
+  let timer;
+  const late = new Promise((_, reject) => {
+    timer = setTimeout(reject, PATIENCE_MS, new Error('The page did not answer.'));
   });
-  test.afterAll(() => page.close());
-  return (program) => run(program);
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}
+
+/** Returns a function that runs a program in `page/trial.js`. The tests of the calling file share a page for each mode. */
+export function sharedTrials() {
+  const open = new Map();
+  let openFor;
+  const close = async (mode) => {
+    await open.get(mode).page.close();
+    open.delete(mode);
+  };
+  test.beforeAll(({ browser, server }) => {
+    openFor = (mode) => openPage(browser, server, mode);
+  });
+  test.afterAll(() => Promise.all([...open.keys()].map(close)));
+
+  return async (program) => {
+    const { mode = 'protect' } = program;
+    if (!open.has(mode)) open.set(mode, await openFor(mode));
+    const current = open.get(mode);
+    try {
+      return await inTime(current.page.evaluate((program) => trial(program), program));
+    } catch (error) {
+      current.trials = TRIALS_PER_PAGE;
+      return { outcome: 'broken', problem: error.message, trace: program.lines };
+    } finally {
+      if (++current.trials >= TRIALS_PER_PAGE) await close(mode);
+    }
+  };
 }

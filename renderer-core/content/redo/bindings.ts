@@ -246,10 +246,11 @@ export const copyTarget =
 export const reading =
   (content: Content | undefined): Binding =>
   (draft) => {
-    const { shadow, clock, attributes } = draft.context;
+    const { shadow, clock, attributes, canvas } = draft.context;
     // The browser wipes a drawing buffer when it presents it, and does not say when that is.
+    const mayBePresented = (canvas as HTMLCanvasElement).isConnected !== false && !attributes.preserveDrawingBuffer;
     const mayBeWiped =
-      content === shadow.picture && content.writtenFrame !== clock.frame && !attributes.preserveDrawingBuffer;
+      content === shadow.picture && !!content.origin && content.writtenFrame !== clock.frame && mayBePresented;
     if (!content || mayBeWiped || draft.written.includes(content)) draft.possible = false;
     else draft.read(content);
   };

@@ -1,10 +1,14 @@
 import { ENUMS } from './actor.js';
-import { bindOwnTarget, living } from './state.js';
+import { bindOwnTarget, living, TARGETS } from './state.js';
 
 const SIDE = 8;
 const LEVELS = [0, 1, 2, 3];
 const FACES = [0, 1, 2, 3, 4, 5];
 const LAYERS = [0, 1, 2, 3];
+
+const SPECIFIES = /^((compressedT|copyT|t)ex(Image|Storage)|generateMipmap)/;
+/** Such an image can be attached, so sampling it would show nothing more. */
+const PLAIN_IMAGE = /^texImage2D\(TEXTURE_2D, 0, RGBA, .*RGBA, UNSIGNED_BYTE,/;
 
 /** A sampler's shape, and where it looks for the point `v` of face or layer `n`. */
 const LOOKUPS = {
@@ -25,7 +29,6 @@ function neutralise({ gl, scope }, webgl2) {
   scope.bindVertexArray?.(scope.createVertexArray());
   if (!webgl2) return;
   gl.bindTransformFeedback(gl.TRANSFORM_FEEDBACK, gl.createTransformFeedback());
-  gl.bindSampler(0, null);
   for (const target of [gl.PIXEL_PACK_BUFFER, gl.PIXEL_UNPACK_BUFFER]) gl.bindBuffer(target, null);
 }
 
@@ -47,17 +50,22 @@ function pixels(gl) {
   return values;
 }
 
-function samplingProgram(gl, webgl2, target) {
-  const [shape, where] = LOOKUPS[target];
+/** One program serves every target, each on a unit of its own, since each program takes the driver 40 ms to compile. */
+function samplingProgram(gl, webgl2) {
+  const lookups = Object.values(LOOKUPS).slice(0, webgl2 ? 4 : 2);
+  const each = (write) => lookups.map(([shape, where], unit) => write(unit, shape, where)).join('');
   const head = (text) => `${webgl2 ? `#version 300 es\n${text}\n` : ''}precision highp float;`;
   const sources = {
     VERTEX_SHADER: `${head('#define attribute in\n#define varying out')}
       attribute vec2 p; varying vec2 v; void main() { v = p * .5 + .5; gl_Position = vec4(p, 0, 1); }`,
-    FRAGMENT_SHADER: `${head(`#define varying in\n#define texture${shape} texture\nout highp vec4 colour;`)}
-      uniform highp sampler${shape} t; uniform float n; varying vec2 v;
+    FRAGMENT_SHADER: `${head('#define varying in\nout highp vec4 colour;')}
+      ${each((unit, shape) => `uniform highp sampler${shape} t${unit};`)}
+      uniform int unit; uniform float n; varying vec2 v;
       void main() {
         vec3 d = vec3(1, v * 2. - 1.);
-        ${webgl2 ? 'colour' : 'gl_FragColor'} = fract(texture${shape}(t, ${where}) * 2.9);
+        vec4 texel;
+        ${each((unit, shape, where) => `if (unit == ${unit}) texel = texture${webgl2 ? '' : shape}(t${unit}, ${where});`)}
+        ${webgl2 ? 'colour' : 'gl_FragColor'} = fract(texel * 2.9);
       }`,
   };
   const program = gl.createProgram();
@@ -70,12 +78,15 @@ function samplingProgram(gl, webgl2, target) {
   gl.bindAttribLocation(program, 0, 'p');
   gl.linkProgram(program);
   if (!gl.getProgramParameter(program, gl.LINK_STATUS) && !gl.isContextLost()) throw new Error('No sampling program.');
+  gl.useProgram(program);
+  for (const unit of lookups.keys()) gl.uniform1i(gl.getUniformLocation(program, `t${unit}`), unit);
   return program;
 }
 
 /** Draws every level, face and layer side by side. This reaches the formats that cannot be attached. */
 function sampler({ gl, scope }, webgl2) {
-  const programs = {};
+  const program = samplingProgram(gl, webgl2);
+  const [unitAt, partAt] = ['unit', 'n'].map((name) => gl.getUniformLocation(program, name));
   const atlas = gl.createFramebuffer();
   const [width, height] = [SIDE * FACES.length, SIDE * LEVELS.length];
   gl.bindFramebuffer(gl.FRAMEBUFFER, atlas);
@@ -90,10 +101,16 @@ function sampler({ gl, scope }, webgl2) {
   gl.enableVertexAttribArray(0);
   scope.vertexAttribDivisor?.(0, 0);
 
-  return (target) => {
+  return (texture, target) => {
+    const unit = TARGETS.indexOf(target);
     const set = (pname, value) => gl.texParameteri(gl[target], ENUMS[pname], value);
-    programs[target] ??= samplingProgram(gl, webgl2, target);
-    gl.useProgram(programs[target]);
+    for (const [index, other] of TARGETS.slice(0, webgl2 ? 4 : 2).entries()) {
+      gl.activeTexture(gl.TEXTURE0 + index);
+      gl.bindTexture(gl[other], other === target ? texture : null);
+      gl.bindSampler?.(index, null);
+    }
+    gl.activeTexture(gl.TEXTURE0 + unit);
+    gl.uniform1i(unitAt, unit);
     gl.bindFramebuffer(gl.FRAMEBUFFER, atlas);
     gl.clear(gl.COLOR_BUFFER_BIT);
     set('TEXTURE_MAG_FILTER', gl.NEAREST);
@@ -106,7 +123,7 @@ function sampler({ gl, scope }, webgl2) {
       if (webgl2) for (const end of ['BASE', 'MAX']) set(`TEXTURE_${end}_LEVEL`, level);
       for (const face of target === 'TEXTURE_2D' ? [0] : FACES) {
         gl.viewport(face * SIDE, level * SIDE, side, side);
-        gl.uniform1f(gl.getUniformLocation(programs[target], 'n'), face);
+        gl.uniform1f(partAt, face);
         gl.drawArrays(gl.TRIANGLES, 0, 3);
       }
     }
@@ -132,7 +149,7 @@ function* attachedImages(gl, name, texture, target) {
 }
 
 /** Yields [label, values] for every buffer and image. Follows `stateOf`, and leaves the context's state spoilt. */
-export function* contentsOf(actor, api) {
+export function* contentsOf(actor, api, lines) {
   const { gl } = actor;
   const webgl2 = api === 'webgl2';
   neutralise(actor, webgl2);
@@ -152,11 +169,13 @@ export function* contentsOf(actor, api) {
     gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, renderbuffer);
     yield [name, pixels(gl)];
   }
+  const onlyPlainImages = lines.every((line) => !SPECIFIES.test(line) || PLAIN_IMAGE.test(line));
   let sample;
   for (const [name, texture] of living(actor, 'Texture')) {
-    sample ??= sampler(actor, webgl2);
     const target = bindOwnTarget(actor, texture);
     yield* attachedImages(gl, name, texture, target);
-    yield [`${name} sampled`, sample(target)];
+    if (onlyPlainImages) continue;
+    sample ??= sampler(actor, webgl2);
+    yield [`${name} sampled`, sample(texture, target)];
   }
 }

@@ -1,6 +1,7 @@
 import { Actor, learnEnums } from './actor.js';
 import { advance, nextTask, reallyWait } from './clock.js';
 import { contentsOf } from './contents.js';
+import { mendsAfter, misledGetters } from './quirks.js';
 import { learnParameters, stateOf } from './state.js';
 
 /** The twin lives in a frame that the layer is not installed in. Its natives also lose the subject unseen. */
@@ -12,14 +13,6 @@ learnParameters(untouched);
 const FAIR_HAND_OVERS = ['contentLost', 'readOfLostContent'];
 const TICK_MS = 50;
 const PATIENCE = 1000;
-
-/** Chromium notes some calls for its getters before its GPU process refuses them. Those getters then say nothing. */
-const MISLEADING = [
-  [/^vertexAttribI?Pointer/, /VERTEX_ATTRIB_ARRAY_(?!ENABLED|DIVISOR)| offset$|^errors of (multiD|d)raw/],
-  [/^renderbufferStorage/, /RENDERBUFFER_(WIDTH|HEIGHT|INTERNAL_FORMAT)/],
-  [/^bindBuffer(Base|Range)/, /(UNIFORM|TRANSFORM_FEEDBACK)_BUFFER_BINDING/],
-  [/^framebuffer(Texture|Renderbuffer)/, /FRAMEBUFFER_ATTACHMENT_/],
-];
 
 /** Resolves once the GPU has passed the latest fence, so that a readback takes the same ticks on any machine. */
 let passLatestFence = async () => {};
@@ -55,11 +48,17 @@ class Trial {
   /** The lines as run, with the twin's errors. */
   trace = [];
   unreliable = [];
+  /** The events that reached the page's own handlers. */
+  heard = [];
 
-  constructor({ api, attributes }) {
+  constructor({ api, attributes, listensFor = [], exact }) {
     this.api = api;
+    this.mustBeExact = exact;
+    this.listensFor = listensFor;
     this.twin = new Actor(untouched, api, attributes);
     this.subject = new Actor(globalThis, api, attributes);
+    for (const type of listensFor)
+      this.subject.gl.canvas.addEventListener(`webglcontext${type}`, () => this.heard.push(type));
     this.contextId = vitals.contexts().at(-1).id;
     this.stopListening = vitals.on('*', (event) => event.contextId === this.contextId && this.hear(event));
     const loser = this.twin.gl.getExtension('WEBGL_lose_context');
@@ -81,13 +80,14 @@ class Trial {
     if (type === 'unprotected') this.fail(`stopped protecting: ${detail}`);
     if (type === 'contextRestored') this.lost = false;
     if (type === 'handOver') {
-      if (!FAIR_HAND_OVERS.includes(reason)) this.fail(`handed over, ${reason}: ${detail}`);
+      if (this.mustBeExact || !FAIR_HAND_OVERS.includes(reason)) this.fail(`handed over, ${reason}: ${detail}`);
       this.outcome = 'handedOver';
       this.excuse = detail;
     }
     if (type === 'verdict' && !this.over) {
       this.awaitsVerdict = false;
       if (/GL error/.test(reason)) this.fail(reason);
+      if (verdict === 'partly' && this.mustBeExact) this.fail(`partly: ${reason}`);
       if (verdict === 'partly') this.excuse = reason;
     }
   }
@@ -101,15 +101,16 @@ class Trial {
   }
 
   /** Time enough for the layer's readbacks. */
-  async settle(ticks = 12) {
+  async settle(ticks = 12, ms = TICK_MS) {
     for (let tick = 0; tick < ticks; tick++) {
-      await advance(TICK_MS);
+      await advance(ms);
       await passLatestFence();
     }
   }
 
   markers = {
-    FRAME: () => advance(16),
+    FRAME: () => this.settle(1, 16),
+    SLOW_FRAME: () => this.settle(1, 150),
     SETTLE: () => this.settle(),
     LOSE: () => {
       this.lost = this.awaitsVerdict = true;
@@ -124,48 +125,60 @@ class Trial {
         await reallyWait(1);
       }
       const unowed = this.over ? [] : this.subject.takeErrors().filter((code) => !this.owed.has(code));
-      if (unowed.length) await this.differ('errors after the restore', '', `${unowed}`);
+      const drew = this.trace.slice(this.trace.lastIndexOf('LOSE')).some((line) => /^(multiD|d)raw[AER]/.test(line));
+      if (unowed.length)
+        await this.differ(`errors of ${drew ? 'draws and other ' : ''}calls in the outage`, '', `${unowed}`);
       this.owed.clear();
     },
   };
 
-  async run(lines) {
+  /** Runs a line on both contexts. Returns a difference, if there is one, as the arguments of `differ`. */
+  step(line) {
     const { twin, subject } = this;
-    for (const line of lines) {
-      if (this.over) return;
-      const marker = this.markers[line];
-      // Only these end the task: a loss comes in the middle of one.
-      if (line === 'LOSE') marker();
-      else if (marker) await marker();
-      const [expected, actual] = marker ? [] : [twin.run(line), subject.run(line)];
-      const errors = twin.takeErrors();
-      this.trace.push(errors.length || expected?.startsWith('throws') ? `${line} // ${errors[0] ?? expected}` : line);
-      // A pointer without a buffer is not even sent on to be refused.
-      const unchecked = line.includes('Pointer(') && !twin.gl.getParameter(twin.gl.ARRAY_BUFFER_BINDING);
-      for (const [calls, getters] of errors.length || unchecked ? MISLEADING : [])
-        if (calls.test(line)) this.unreliable.push(getters);
-      // Chromium resets the other draw buffers' masks when it resizes; the layer puts back what the page had set.
-      if (/^gl\.(canvas|drawingBuffer)|^drawingBuffer/.test(line))
-        this.unreliable.push(/^draw buffer [1-9] COLOR_WRITEMASK/);
-      if (expected !== actual) await this.differ(line, expected, actual, line.startsWith('read('));
-      if (this.lost) for (const code of errors) this.owed.add(code);
-      else if (!this.over) {
-        const raised = `${subject.takeErrors()}`;
-        if (raised !== `${errors}`) await this.differ(`errors of ${line}`, `${errors}`, raised);
-      }
+    const [expected, actual] = this.markers[line] ? [] : [twin.run(line), subject.run(line)];
+    const errors = twin.takeErrors();
+    this.refused = errors.length > 0;
+    this.trace.push(this.refused || expected?.startsWith('throws') ? `${line} // ${errors[0] ?? expected}` : line);
+    this.unreliable.push(...misledGetters(twin, line, this.refused));
+    if (this.lost) for (const code of errors) this.owed.add(code);
+    const raised = `${this.lost || this.over ? errors : subject.takeErrors()}`;
+    if (expected !== actual) return [line, expected, actual, line.startsWith('read(')];
+    if (raised !== `${errors}`) return [`errors of ${line}`, `${errors}`, raised];
+  }
+
+  async run(lines) {
+    const lossy = lines.includes('LOSE');
+    for (const pending = [...lines]; pending.length && !this.over; ) {
+      const line = pending.shift();
+      // Only the other markers end the task: a loss comes in the middle of one.
+      if (line === 'LOSE') this.markers.LOSE();
+      else if (this.markers[line]) await this.markers[line]();
+      const difference = this.step(line);
+      if (difference) await this.differ(...difference);
+      pending.unshift(...mendsAfter(this.twin, line, { refused: this.refused, lossy }));
     }
   }
 
   async compare(inspect, isContent) {
     const { twin, subject, api } = this;
     if (this.over) return;
-    const actuals = inspect(subject, api);
-    for (const [label, value] of inspect(twin, api)) {
+    const actuals = inspect(subject, api, this.trace);
+    for (const [label, value] of inspect(twin, api, this.trace)) {
       const [expected, actual] = [twin.describe(value), subject.describe(actuals.next().value?.[1])];
       if (expected !== actual) await this.differ(label, expected, actual, isContent);
       else if (subject.gl.isContextLost()) await nextTask();
       if (this.over) return;
     }
+  }
+
+  /** The page's handlers run after a hand-over, and never otherwise. */
+  async checkHandlers() {
+    const owed = this.outcome === 'handedOver' && this.listensFor.includes('lost') ? ['lost'] : [];
+    for (let waits = 0; this.heard.length < owed.length && waits < PATIENCE; waits++) {
+      await advance(1);
+      await reallyWait(1);
+    }
+    if (`${this.heard}` !== `${owed}`) this.fail(`the page's handlers: expected [${owed}], got [${this.heard}]`);
   }
 
   async end() {
@@ -174,6 +187,7 @@ class Trial {
       await advance(TICK_MS);
     }
     await nextTask();
+    await this.checkHandlers();
     this.stopListening();
     this.loseTwin();
     this.subject.gl.getExtension('WEBGL_lose_context')?.loseContext();
@@ -183,14 +197,15 @@ class Trial {
 /**
  * Runs the lines on a watched context and on its native twin, then compares all their state and contents.
  * `outcome` is `exact`, `reported` or `handedOver`; `problem` is null unless the layer did wrong.
+ * `stages` is how many of those three steps it took; a program may give a number to stop at.
  */
 globalThis.trial = async (program) => {
   const trial = new Trial(program);
   running = trial;
-  await trial.run(program.lines);
-  await trial.compare(stateOf, false);
-  await trial.compare(contentsOf, true);
+  const stages = [() => trial.run(program.lines), () => trial.compare(stateOf), () => trial.compare(contentsOf, true)];
+  let reached = 0;
+  while (reached < (program.stages ?? stages.length) && !trial.over) await stages[reached++]();
   await trial.end();
   const { outcome, problem, excuse, trace } = trial;
-  return { outcome, problem, excuse, trace };
+  return { outcome, problem, excuse, trace, stages: reached };
 };

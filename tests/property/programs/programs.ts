@@ -139,10 +139,13 @@ export const programActions = [
   (w) => w.webgl2 && w.call('uniformBlockBinding', someProgram(w), w.int(0, 1), w.int(0, 2)),
 ];
 
+/** The driver compiles a pipeline for nearly every draw, which takes as long as 400 other calls. */
+const rationed = (action) => (w) => w.drawsLeft-- > 0 && action(w);
+
 export const drawActions = [
-  (w) => chooseTarget(w) ?? prepare(w, someProgram(w)) ?? draw(w),
-  (w) => prepare(w, someProgram(w)) ?? draw(w),
-  (w) => draw(w),
+  rationed((w) => chooseTarget(w) ?? prepare(w, someProgram(w)) ?? draw(w)),
+  rationed((w) => prepare(w, someProgram(w)) ?? draw(w)),
+  rationed(draw),
   setUniform,
 ];
 
@@ -155,7 +158,7 @@ export const feedbackActions = [
     if (w.bool()) w.call('bindTransformFeedback', 'TRANSFORM_FEEDBACK', w.some('TransformFeedback'));
     for (const index of w.pick([[0], [0, 1]])) bindRange(w, 'TRANSFORM_FEEDBACK_BUFFER', index, 'captured');
     w.call('beginTransformFeedback', w.enum('POINTS POINTS POINTS TRIANGLES'));
-    if (w.chance(0.8)) w.call('drawArrays', 'POINTS', 0, w.int(1, 4));
+    if (w.chance(0.8) && w.drawsLeft-- > 0) w.call('drawArrays', 'POINTS', 0, w.int(1, 4));
     if (w.chance(0.7)) w.call('endTransformFeedback');
   },
   (w) => w.call(`${w.pick(['pause', 'resume', 'end'])}TransformFeedback`),

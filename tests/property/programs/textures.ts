@@ -1,5 +1,6 @@
 import { bindBuffer } from './buffers.ts';
 import { arrayOf, COMPRESSED, RGBA, SIZED, WEBGL1, WEBGL2 } from './formats.ts';
+import { anySource } from './sources.ts';
 import { words } from './writer.ts';
 
 const FACES = [...'XYZ'].flatMap((axis) => ['POSITIVE', 'NEGATIVE'].map((sign) => `TEXTURE_CUBE_MAP_${sign}_${axis}`));
@@ -39,7 +40,7 @@ function withPixels(w, array, length, fromBuffer, write) {
   else write(w.data(array, length));
 }
 
-function upload(w, texture, level, offsets, size, face = w.pick(facesOf(texture))) {
+function upload(w, texture, level, offsets, size, face = w.pick(facesOf(texture)), fromSource = w.chance(0.2)) {
   const { internal, layout, types, blockBytes } = texture.format;
   const method = `${blockBytes ? 'compressedTex' : 'tex'}${offsets ? 'Sub' : ''}Image${suffix(texture)}`;
   const place = [face, level, ...(offsets ?? [internal])];
@@ -57,13 +58,12 @@ function upload(w, texture, level, offsets, size, face = w.pick(facesOf(texture)
   const converts = /^(RGBA?|LUMINANCE.*)$/.test(layout) && /^UNSIGNED_(BYTE|SHORT_)|^FLOAT$/.test(type);
   const conversions = ['FLIP_Y', 'PREMULTIPLY_ALPHA'].filter(() => converts && w.chance(0.2));
   for (const name of conversions) w.lines.push(`pixelStorei(UNPACK_${name}_WEBGL, ${w.pick([true, 1, -1])})`);
-  if (!offsets && (w.chance(0.2) || (layout.startsWith('DEPTH') && w.chance(0.7)))) {
+  if (!offsets && !fromSource && (w.chance(0.2) || (layout.startsWith('DEPTH') && w.chance(0.7)))) {
     w.call(method, ...head, layout, type, null);
-  } else if (w.chance(0.2)) {
-    const kind = width === 4 && height * depth === 4 && w.bool() ? 'image' : w.pick(['canvas', 'imageData', 'bitmap']);
+  } else if (fromSource) {
     const sized = isLayered(texture) || (w.webgl2 && w.bool());
     const spare = sized ? w.pick([0, 3]) : 0;
-    const source = `${kind}(${width + spare}, ${height * depth + spare}, ${w.int(0, 99)})`;
+    const source = anySource(w, width + spare, height * depth + spare);
     w.call(method, ...(sized ? head : place), layout, type, source);
   } else {
     const length = w.chance(0.8) ? 1200 : width * height * depth * w.int(1, 4);
@@ -133,6 +133,13 @@ export function samplingParameter(w) {
 export const textureActions = [
   (w) => specify(w, anyFormat(w)),
   (w) => specify(w, w.bool() ? anyFormat(w) : w.pick(COMPRESSED)),
+  (w) => {
+    // The one size that every kind of source has.
+    const texture = bind(w);
+    shape(w, texture, anyFormat(w));
+    Object.assign(texture, { width: 4, height: 4, depth: 1 });
+    upload(w, texture, 0, null, sizeAt(texture, 0), undefined, true);
+  },
   (w) => upload(w, ...part(w)),
   (w) => upload(w, ...part(w)),
   (w) => {

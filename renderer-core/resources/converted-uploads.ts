@@ -1,0 +1,46 @@
+import { save } from '../content/checkpoints.ts';
+import type { Surface } from '../content/surface.ts';
+import type { Context } from '../context.ts';
+import { PIXEL_TYPES, tagOf } from '../gl/pixel-types.ts';
+import type { Region, Writer } from './texture-unpacking.ts';
+
+// A browser may convert a source on the GPU, with other results than our copy of that source would give.
+
+/** An image is read back at once only if that moves little more than the upload did. */
+const SMALL_BYTES = 2 ** 16;
+const MAX_PIXELS_PER_UPLOADED = 4;
+
+/** The GPU filters a video's colours in its own way, and rounds to a packed format where the CPU truncates. */
+function mayDiffer(source: unknown, type: number): boolean {
+  const tag = tagOf(source) ?? '';
+  return tag.includes('Video') || (!!PIXEL_TYPES[type]?.[1] && /Canvas|Bitmap/.test(tag));
+}
+
+const holdsSnapshot = ({ patches }: Surface): boolean => patches.some(({ snapshot }) => snapshot);
+
+function readResult(context: Context, surface: Surface, { width, height }: Region): void {
+  // A stream gets no copy.
+  if (!holdsSnapshot(surface) || (surface.dirty && surface.origin === 'upload')) return;
+  const isCheap =
+    surface.bytes <= SMALL_BYTES || surface.width * surface.height <= width * height * MAX_PIXELS_PER_UPLOADED;
+  if (isCheap) save(context, [surface], true);
+  if (!holdsSnapshot(surface)) return;
+  surface.noteGpuWrite(false, false);
+  surface.saveSoon();
+}
+
+/** Follows such an upload by reading back what it made. */
+export function withResult(
+  where: Region,
+  type: number,
+  source: unknown,
+  write: Writer | undefined,
+): Writer | undefined {
+  if (!write || !mayDiffer(source, type) || !where.width || !where.height) return write;
+  return (level) => {
+    write(level);
+    const { context } = level.texture;
+    if (!context.protecting) return;
+    for (const surface of level.surfaces.slice(where.z, where.z + where.depth)) readResult(context, surface, where);
+  };
+}

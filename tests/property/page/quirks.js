@@ -1,0 +1,81 @@
+import { ENUMS } from './actor.js';
+
+// Where Chromium contradicts itself with no layer. Each rule looks at the twin alone.
+
+const BUFFER_TARGETS = [
+  'ARRAY',
+  'ELEMENT_ARRAY',
+  'COPY_READ',
+  'COPY_WRITE',
+  'PIXEL_PACK',
+  'PIXEL_UNPACK',
+  'UNIFORM',
+  'TRANSFORM_FEEDBACK',
+].map((name) => `${name}_BUFFER`);
+
+/** A pointer without a buffer is not even sent on to be refused. */
+const isRefusedPointer = ({ gl }, refused) => refused || !gl.getParameter(gl.ARRAY_BUFFER_BINDING);
+const isRefused = (_, refused) => refused;
+
+/** Calls, when they mislead, and the getters that say nothing from then on. */
+const MISLEADING = [
+  // Chromium notes these calls for its getters before its GPU process refuses them.
+  [
+    /^vertexAttribI?Pointer/,
+    isRefusedPointer,
+    /VERTEX_ATTRIB_ARRAY_(?!ENABLED|DIVISOR)| offset$|^errors of (multiD|d)raw/,
+  ],
+  [/^renderbufferStorage/, isRefused, /RENDERBUFFER_(WIDTH|HEIGHT|INTERNAL_FORMAT)/],
+  [/^bindBuffer(Base|Range)/, isRefused, /(UNIFORM|TRANSFORM_FEEDBACK)_BUFFER_BINDING/],
+  [/^framebuffer(Texture|Renderbuffer)/, isRefused, /FRAMEBUFFER_ATTACHMENT_/],
+  // It resets the other draw buffers' masks when it resizes; the layer puts back what the page had set.
+  [/^gl\.(canvas|drawingBuffer)|^drawingBuffer/, () => true, /^draw buffer [1-9] COLOR_WRITEMASK/],
+];
+
+export const misledGetters = (twin, line, refused) =>
+  MISLEADING.flatMap(([calls, misleads, getters]) => (calls.test(line) && misleads(twin, refused) ? getters : []));
+
+/**
+ * Calls that leave Chromium's renderer and its GPU process at odds, and lines that make them agree again. Both
+ * contexts run those lines, and everything is still compared.
+ */
+const MENDS = [
+  // After a refusal the renderer acts as if capture had begun. Without a loss the layer must bear with that.
+  [
+    /^beginTransformFeedback/,
+    ({ gl }, { refused, lossy }) =>
+      refused && lossy && !gl.getParameter(gl.TRANSFORM_FEEDBACK_ACTIVE) ? ['endTransformFeedback()'] : [],
+  ],
+  [
+    /^resumeTransformFeedback/,
+    ({ gl }, { refused, lossy }) =>
+      refused && lossy && gl.getParameter(gl.TRANSFORM_FEEDBACK_PAUSED) ? ['pauseTransformFeedback()'] : [],
+  ],
+  // The GPU process forgets a separate binding for reading.
+  [
+    /^getExtension/,
+    (twin) => {
+      const [read, draw] = ['READ', 'DRAW'].map((use) => twin.gl.getParameter(ENUMS[`${use}_FRAMEBUFFER_BINDING`]));
+      return !twin.gl.readBuffer || read === draw
+        ? []
+        : [draw, read].map((framebuffer) => `bindFramebuffer(READ_FRAMEBUFFER, ${twin.describe(framebuffer)})`);
+    },
+  ],
+  // A buffer that something else holds stays bound in the GPU process, though `getParameter` says that none is.
+  [
+    /^deleteBuffer/,
+    ({ gl }) =>
+      BUFFER_TARGETS.filter(
+        (target) =>
+          gl[target] && !gl.getParameter(gl[`${target}_BINDING`]) && gl.getBufferParameter(gl[target], gl.BUFFER_USAGE),
+      ).map((target) => `bindBuffer(${target}, null)`),
+  ],
+];
+
+export function mendsAfter(twin, line, circumstances) {
+  const mend = MENDS.find(([calls]) => calls.test(line))?.[1];
+  if (!mend) return [];
+  const lines = mend(twin, circumstances);
+  twin.takeErrors();
+  return lines;
+}
