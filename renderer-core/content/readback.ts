@@ -4,7 +4,7 @@ import { type Driver, isAlive } from '../gl/driver.ts';
 import { arrayFor, type NumberArray, type NumberArrayConstructor, pixelBytes } from '../gl/pixel-types.ts';
 import { timing } from '../platform.ts';
 import type { Buffer } from '../resources/buffers.ts';
-import { deleteQuietly } from '../resources/link.ts';
+import { deleteBoundFeedback, deleteQuietly } from '../resources/link.ts';
 import { isTestPattern, PATTERN_SIDE, testPattern } from '../scratch-canvas.ts';
 import type { Content } from './content.ts';
 import type { Revision } from './redo/log.ts';
@@ -131,7 +131,7 @@ export class Batch {
     gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, neutral);
     gl.bindBuffer(GL.COPY_READ_BUFFER, backing);
     this.readBoundBuffer(content.size, content, receive);
-    deleteQuietly(gl, 'deleteTransformFeedback', neutral);
+    deleteBoundFeedback(gl, neutral);
   }
 
   private readBoundBuffer(size: number, content: Content | null, receive: Receiver): void {

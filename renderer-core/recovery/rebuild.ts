@@ -10,7 +10,7 @@ import { setResident } from '../memory/state.ts';
 import { takeErrors } from '../probe.ts';
 import { restoreRanges } from '../resources/buffers.ts';
 import { restoreExtensions } from '../resources/extensions.ts';
-import { deleteQuietly } from '../resources/link.ts';
+import { deleteBoundFeedback, deleteQuietly } from '../resources/link.ts';
 import type { Program } from '../resources/programs.ts';
 import { Renderbuffer } from '../resources/renderbuffers.ts';
 import { backingOf, capitalised, type Resource, renew } from '../resources/resource.ts';
@@ -46,7 +46,7 @@ function repeatDeletions({ gl, webgl2 }: Context, deleted: Resource[]): void {
   if (feedback) gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, feedback);
   for (const { kind, backing } of deleted) deleteQuietly(gl, `delete${capitalised(kind)}`, backing);
   if (vertexArray) deleteQuietly(gl, 'deleteVertexArray', vertexArray);
-  if (feedback) deleteQuietly(gl, 'deleteTransformFeedback', feedback);
+  if (feedback) deleteBoundFeedback(gl, feedback);
 }
 
 function restoreUnits({ gl, shadow, webgl2 }: Context): void {

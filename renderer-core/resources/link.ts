@@ -194,3 +194,9 @@ export class Link {
     }
   }
 }
+
+/** Deletes the bound feedback object. If it went while bound, WebKit would report the default one without binding it. */
+export function deleteBoundFeedback(gl: WebGL2RenderingContext, feedback: WebGLTransformFeedback): void {
+  gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, null);
+  deleteQuietly(gl, 'deleteTransformFeedback', feedback);
+}
