@@ -41,3 +41,15 @@ export function ensureFirefox(): void {
       'Elsewhere, install the same and set FIREFOX to the path of Firefox if it is not on PATH.',
   );
 }
+
+/** WebKit's GTK port, which Debian builds, is driven through WebDriver on an X display. */
+const WEBKIT_NEEDS: Record<string, string> = { 'webkit2gtk-driver': 'WebKitWebDriver', xvfb: 'Xvfb' };
+
+export function ensureWebKit(): void {
+  const missing = Object.keys(WEBKIT_NEEDS).filter((name) => !findOnPath([WEBKIT_NEEDS[name]]));
+  const packages = [...missing, ...MESA, 'libgles2'];
+  if (missing.length === 0 || aptInstall(packages)) return;
+  fail(
+    `The WebKit tests need Linux with ${missing.join(', ')}. On Debian, run:\n\n  sudo apt-get install ${packages.join(' ')}`,
+  );
+}

@@ -1,7 +1,6 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import puppeteer from 'puppeteer-core';
 import { findOnPath } from '../../cli/chromium.ts';
+import { startDisplay } from '../support/display.ts';
 import { test as base } from '../support/test.ts';
 
 export { expect } from '../support/test.ts';
@@ -26,17 +25,6 @@ const OFFLINE = {
   'services.settings.server': 'data:,#remote-settings-dummy/v1',
   'toolkit.telemetry.unified': false,
 };
-
-/** On Linux, Firefox has no WebGL without an X display. */
-async function startDisplay() {
-  if (process.platform !== 'linux') return { env: {}, stop() {} };
-  const xvfb = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1400x1000x24', '-nolisten', 'tcp'], {
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  await once(xvfb, 'spawn');
-  const [number] = await once(xvfb.stdout, 'data');
-  return { env: { DISPLAY: `:${String(number).trim()}`, MOZ_ENABLE_WAYLAND: '0' }, stop: () => xvfb.kill() };
-}
 
 export const test = base.extend({
   firefox: [
