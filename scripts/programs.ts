@@ -25,6 +25,13 @@ export function ensureChromium(): void {
   if (!isThere()) fail('Chromium could not be installed. Install it, then put it on PATH or set CHROMIUM to its path.');
 }
 
+/** The tests are much quicker in Chromium's headless shell, and pass without it. */
+export function tryHeadlessShell(): void {
+  const shell = 'chromium-headless-shell';
+  if (process.env.CHROMIUM || findOnPath([shell]) || aptInstall([shell])) return;
+  console.log(`The tests would be quicker with ${shell} on PATH.`);
+}
+
 /** What the Firefox tests need, by Debian package. On Linux, Firefox has no WebGL without an X display and Mesa. */
 const FIREFOX_NEEDS: Record<string, () => unknown> = {
   'firefox-esr': () => process.env.FIREFOX ?? findOnPath(['firefox-esr', 'firefox']),
