@@ -96,7 +96,12 @@ export class FlatCanvas {
     return false;
   }
 
+  protected get isLinked(): boolean {
+    return this.shows.size > 0 || this.feeds;
+  }
+
   protected get isCheckpointDue(): boolean {
+    if (!this.isLinked) return false;
     const since = this.known ? this.copiedAt : Math.max(this.copiedAt, this.unknownSince);
     return timing.now() - since >= Math.max(CHECKPOINT_MS, this.bytes / CHECKPOINT_BYTES_PER_MS);
   }

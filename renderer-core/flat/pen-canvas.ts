@@ -7,8 +7,8 @@ import { coverOf, isStillTrue, keepCall, makeCall, type PenCall, type PenKind, s
 import { isBlank, readImage } from './pixels.ts';
 
 const MAX_CALLS = 4096;
-/** A canvas outside the document may be meant for a texture. Until we see that it is, only a small one is copied. */
-const MAX_UNPROVEN_BYTES = 16 * 2 ** 20;
+/** Any canvas may be meant for a texture, or be repainted in a handler that we keep from running. Small ones are copied. */
+const MAX_UNLINKED_BYTES = 16 * 2 ** 20;
 
 const isPaint = ({ kind }: PenCall): boolean => kind === 'paint';
 
@@ -54,8 +54,7 @@ export class PenCanvas extends FlatCanvas {
   }
 
   protected override get isWorthCopying(): boolean {
-    const mayFeed = !(this.canvas as HTMLCanvasElement).isConnected && this.bytes <= MAX_UNPROVEN_BYTES;
-    return (this.shows.size > 0 || this.feeds || mayFeed) && this.isWanted;
+    return (this.isLinked || this.bytes <= MAX_UNLINKED_BYTES) && this.isWanted;
   }
 
   override get source(): Canvas {

@@ -28,7 +28,7 @@ const STATES: ResourceState[] = ['exact', 'redrawn', 'stale', 'missing'];
 
 export const rank = (state: ResourceState): number => STATES.indexOf(state);
 
-export interface Judging {
+interface Judging {
   since: number;
   /** The first frame that counts. */
   frame: number;
@@ -76,8 +76,9 @@ export class Cycle {
   rebuildError: string | null = null;
   /** Set while we watch the page's first frames to see what our recovery was worth. */
   judging: Judging | null = null;
-  drewInOutage = false;
-  /** The page has drawn since the rebuild, and since it last threw. */
+  /** The context's frame at the loss. */
+  readonly frame: number;
+  /** The page has gone on drawing since the loss, and since it last threw. */
   loopSeen = false;
   /** Uncaught exceptions while the loss was hidden. */
   exceptions = 0;
@@ -99,6 +100,7 @@ export class Cycle {
     const { picture } = shadow;
     this.number = (context.cycle?.number ?? 0) + 1;
     this.gpuBefore = context.gpu;
+    this.frame = context.clock.frame;
     this.plannedOutageMs = context.nextOutageMs;
     context.nextOutageMs = undefined;
     const pace = picture && picture.streak > 2 ? picture.gap : 0;

@@ -4,7 +4,7 @@ import { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import { type ScreenState, screenOf } from '../flat/screen.ts';
 import * as GL from '../gl/constants.ts';
-import { type Cycle, conclude, type Judgement, type Judging, tally } from './cycle.ts';
+import { type Cycle, conclude, type Judgement, tally } from './cycle.ts';
 import { allContents, describeMissing, isDamaged, labelsOf, reportResources } from './damage.ts';
 import { handOver } from './hand-over.ts';
 
@@ -116,7 +116,7 @@ export function adjournRecovery(context: Context, cycle: Cycle): void {
   announce(context, cycle, { verdict: 'unknown', reason: 'It was lost again before a frame had finished.' });
 }
 
-export const hasDrawnSince = ({ memory, shadow }: Context, { frame }: Judging): boolean =>
+export const hasDrawnSince = ({ memory, shadow }: Context, frame: number): boolean =>
   Math.max(memory.drawFrames[0], shadow.picture?.writtenFrame ?? 0) >= frame;
 
 /** After a frame: a page that has since repaired what was wrong, or has started again, is judged again. */
@@ -134,7 +134,7 @@ export function judgeIfSettled(context: Context, now: number): boolean {
   if (!cycle?.judging) return true;
   const { judging } = cycle;
   const damage = damageOf(context);
-  const awaitsLoop = cycle.animated && !cycle.loopSeen && !hasDrawnSince(context, judging);
+  const awaitsLoop = cycle.animated && !cycle.loopSeen && !hasDrawnSince(context, judging.frame);
   const awaitsRepair = !isWhole(damage) && !(isOnlyDoubt(damage) && cycle.looksAsBefore);
   const elapsed = now - judging.since;
   const isPatient = elapsed < (cycle.animated || damage.screen.pending ? ANIMATED_PATIENCE_MS : STILL_PATIENCE_MS);

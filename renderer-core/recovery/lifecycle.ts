@@ -11,11 +11,13 @@ import { callerStack } from '../stack.ts';
 import { Cycle, type LossLabel } from './cycle.ts';
 import { assessDamage, describeMissing, labelsOf } from './damage.ts';
 import { handOver, noteDelivered, reveal } from './hand-over.ts';
+import { hasDrawnSince } from './judge.ts';
 import { Outage, tryRebuild } from './outage.ts';
 import type { Failure } from './rebuild.ts';
 import { countStrikes, describeRelapse } from './relapse.ts';
 
 const MAX_REBUILDS = 3;
+const FRAMES_OF_A_LIVING_LOOP = 4;
 
 function reasonNotToHide(context: Context, cycle: Cycle): Failure | undefined {
   const { unprotected, host, canvas } = context;
@@ -150,9 +152,9 @@ function recover(context: Context, outage: Outage, restoredAt: number): void {
     outage.end();
     announceRestore(context, cycle, 'layer', restoredAt);
     if (!context.shadow.picture?.tainted) cycle.goodAt = timing.now();
-    const { frame } = context.clock;
     outage.replay();
-    cycle.drewInOutage = context.memory.drawFrames[0] >= frame;
+    // A loop that is not driven by animation frames may come to its own end before the restore.
+    cycle.loopSeen = !cycle.exceptions && hasDrawnSince(context, cycle.frame + FRAMES_OF_A_LIVING_LOOP);
     if (context.cycle === cycle) cycle.reconsider(context);
   }
 }

@@ -18,7 +18,7 @@ export function countStrikes(context: Context, cycle: Cycle, previous: Cycle | n
   if (previous?.recoveredBy !== 'layer') return;
   const { judging, report } = previous;
   const unproven = judging && (!report || report.verdict === 'unknown');
-  const drew = unproven && (previous.drewInOutage || hasDrawnSince(context, judging));
+  const drew = unproven && hasDrawnSince(context, previous.frame + 1);
   const hungAgain = cycle.hung && previous.hung && cycle.lostAt - previous.lostAt < RELATED_MS;
   const hungAtOnce = drew && context.progress.stalledMs >= FIRST_FRAME_HANG_MS;
   if (unproven) {

@@ -146,7 +146,8 @@ test('WebGL 2 saves a target without ever waiting for the GPU', async ({ start }
     await kit.until(() => vitals.contexts()[0].copies > 4096);
     return calls;
   });
-  expect(calls).toEqual(['to a buffer', 'signalled', 'fetch']);
+  // A context's first read goes with one of a known pattern.
+  expect(calls).toEqual(['to a buffer', 'to a buffer', 'signalled', 'fetch', 'fetch']);
 });
 
 test('a small target drawn once is safe as soon as the GPU has finished it', async ({ start }) => {
@@ -172,7 +173,7 @@ test('a readback from a dying GPU process does not replace the copy', async ({ s
     kit.fake('getBufferSubData', (_, args) => {
       fetched = dead = !!args[2].fill(0);
     });
-    kit.fake('getParameter', (native) => (dead ? 0 : native()));
+    kit.fake('getParameter', (native) => (dead && typeof native() === 'number' ? 0 : native()));
     kit.install();
     const { gl } = kit.solid();
     kit.target(gl);

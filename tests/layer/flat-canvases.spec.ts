@@ -67,6 +67,12 @@ test('canvases that show WebGL output come back from a real crash, with no help 
         pen.fillStyle = 'white';
         pen.fillRect(40, 40, 10, 10);
       },
+      // One that has nothing to do with WebGL.
+      () => {
+        const tile = new OffscreenCanvas(128, 128).getContext('2d');
+        flat.art(tile);
+        shown('2d').drawImage(tile.canvas, 0, 0);
+      },
       (gl) => {
         // Its scale is set once, and the crash resets that.
         const pen = shown('2d');
@@ -89,7 +95,7 @@ test('canvases that show WebGL output come back from a real crash, with no help 
   const before = await page.screenshot();
   expect(colourCount(before)).toBeGreaterThan(1000);
   await crashGpu();
-  expect(await outcomes(page)).toEqual(Array(6).fill('recovered'));
+  expect(await outcomes(page)).toEqual(Array(7).fill('recovered'));
   expect(difference(before, await page.screenshot(), 0)).toBe(0);
 });
 

@@ -110,7 +110,8 @@ test('content with no copy is handed to a page that can recover, and reported to
 test('a depth buffer that is relied on after the loss leads to a hand-over then', async ({ start }) => {
   const page = await start();
   const result = await page.evaluate(async () => {
-    const { gl } = kit.solid();
+    // WebGL 1 has no way to read it.
+    const { gl } = kit.solid('webgl');
     const seen = kit.listen(gl, { recover: true });
     kit.target(gl);
     const depth = gl.createRenderbuffer();

@@ -28,7 +28,6 @@ test('every method and extension that the browser has is classified', async ({ s
 test('both APIs are watched on both kinds of canvas, and other context types are not', async ({ start }) => {
   const page = await start({ mode: 'loaded' });
   const result = await page.evaluate(async (apis) => {
-    const { drawImage } = CanvasRenderingContext2D.prototype;
     kit.install();
     const contexts = apis.flatMap((api) => [kit.context(api), kit.context(api, {}, new OffscreenCanvas(1, 1))]);
     for (const type of ['2d', 'bitmaprenderer']) document.createElement('canvas').getContext(type);
@@ -43,7 +42,6 @@ test('both APIs are watched on both kinds of canvas, and other context types are
       verdicts: verdicts.map(({ verdict, recoveredBy }) => `${verdict} by ${recoveredBy}`),
       pixels: contexts.map(kit.pixel),
       seen: seen.flat(),
-      untouched: drawImage === CanvasRenderingContext2D.prototype.drawImage,
       same: GpuVitals.install({ mode: 'observe' }) === vitals && vitals.mode,
     };
   }, APIS);
@@ -52,7 +50,6 @@ test('both APIs are watched on both kinds of canvas, and other context types are
     verdicts: Array(4).fill('recovered by layer'),
     pixels: Array(4).fill(GREEN),
     seen: [],
-    untouched: true,
     same: 'protect',
   });
 });

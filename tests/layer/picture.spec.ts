@@ -96,6 +96,9 @@ for (const api of APIS) {
         }
       });
       await kit.until(() => frames > 20);
+      await kit.settle();
+      const settled = frames;
+      await kit.until(() => frames > settled + 10);
       const [{ verdict, recoveredBy, counts }] = await vitals.simulateGpuSwitch({ outageMs: 50 });
       return { verdict, recoveredBy, redrawn: counts.redrawn, seen };
     }, api);

@@ -156,7 +156,7 @@ test('a checkpoint that meets a dying GPU process leaves the strokes to be redon
       refused ||= dying;
       return dying ? 0 : native();
     });
-    kit.fake('getParameter', (native) => (dying && refused ? 0 : native()));
+    kit.fake('getParameter', (native) => (dying && refused && typeof native() === 'number' ? 0 : native()));
     kit.install();
     const { gl } = kit.solid();
     kit.target(gl);
