@@ -63,7 +63,11 @@ export class FlatPatches {
       const standIn = flat?.divert();
       if (standIn && kind === 'set') native.apply(this, given);
       const result = standIn ? makeCall(standIn, { kind, name, args: given }) : native.apply(this, given);
-      flat?.note(kind, name, args);
+      try {
+        flat?.note(kind, name, args);
+      } catch {
+        flat?.noteFault();
+      }
       return result;
     };
   }

@@ -28,6 +28,9 @@ export function watchPage(vitals: Vitals, host: Host): () => void {
     for (const context of host.contexts()) noteActivity(context, { kind: 'hidden', detail: 'The page was hidden.' });
   });
   // A worker's pictures may be shown here.
+  vitals.on('contextCreated', ({ realm, mode }) => {
+    host.flats.workersDraw ||= realm !== host.realm && mode === 'protect';
+  });
   vitals.on('contextRestored', ({ realm }) => {
     if (realm !== host.realm) host.flats.checkAfterLoss();
   });

@@ -105,7 +105,7 @@ export class Content {
 
   /** Each frame builds on what the one before left in it. */
   get accumulates(): boolean {
-    return this.fedBack || (this.drawnOver && !this.overdrawn && !this.isTestBuffer);
+    return !this.isTestBuffer && (this.fedBack || (this.drawnOver && !this.overdrawn));
   }
 
   /** Something that accumulates, or that the page reads, has lately been made from it. */

@@ -33,7 +33,7 @@ function use(context: Context, content: Content | undefined): boolean {
   const { clock, shadow } = context;
   const age = clock.frame - content.writtenFrame;
   // A slow page's target may have been read back since the frame before.
-  const carried = age > 0 && content.streak > 1 && (content.dirty || (content.origin === 'gpu' && age <= 2));
+  const carried = age > 0 && content.streak > 1 && content.origin === 'gpu' && (content.dirty || age <= 2);
   if (carried && (shadow.drawFramebuffer || shadow.feedback.capturing)) content.fedBack = true;
   return content.rely();
 }

@@ -103,7 +103,7 @@ export class Picture extends Surface {
   }
 
   release(): void {
-    this.discard();
+    for (const part of this.parts) part.discard();
     const { gl, epoch } = this.context;
     if (this.keptEpoch !== epoch) return;
     deleteQuietly(gl, 'deleteFramebuffer', this.keptTarget);
@@ -199,9 +199,11 @@ export function restorePicture(context: Context): void {
   const { shadow, gl } = context;
   for (const [method, args] of shadow.canvasSettings) gl[method](...args);
   const picture = pictureOf(context);
-  if (!picture.patches.length) return;
-  gl.bindFramebuffer(GL.FRAMEBUFFER, null);
-  paint(context, picture);
+  for (const surface of [picture, picture.depth]) {
+    if (!surface.patches.length) continue;
+    gl.bindFramebuffer(GL.FRAMEBUFFER, null);
+    paint(context, surface);
+  }
 }
 
 /** After a rebuild, the drawing buffer holds the last frame as if the page had just drawn it. */

@@ -7,8 +7,10 @@ import { resetPipeline } from '../resources/state.ts';
 import { uploadPatch } from './patches.ts';
 import type { Surface } from './surface.ts';
 
-export const quadSource = (vertex: string, fragment: string): LinkSource =>
-  sourceOf(vertex, fragment, new Map([['p', 0]]));
+const quadSource = (vertex: string, fragment: string): LinkSource => sourceOf(vertex, fragment, new Map([['p', 0]]));
+
+const modernSource = (fragment: string): LinkSource =>
+  quadSource('#version 300 es\nin vec4 p;void main(){gl_Position=p;}', `#version 300 es\n${fragment}`);
 
 export const copySource = (precision = 'mediump'): LinkSource =>
   quadSource(
@@ -60,6 +62,19 @@ export function textureLike({ gl, webgl2 }: Context, { format, width, height }: 
   return texture;
 }
 
+/** From the bound texture, in WebGL 2. */
+function paintDepth(gl: Driver): void {
+  const fragment = `precision highp float;uniform highp sampler2D t;out vec4 c;
+void main(){c=vec4(0);gl_FragDepth=texelFetch(t,ivec2(gl_FragCoord.xy),0).r;}`;
+  gl.enable(GL.DEPTH_TEST);
+  gl.depthFunc(GL.ALWAYS);
+  gl.colorMask(false, false, false, false);
+  drawQuad(gl, modernSource(fragment));
+  gl.colorMask(true, true, true, true);
+  gl.depthFunc(GL.LESS);
+  gl.disable(GL.DEPTH_TEST);
+}
+
 /**
  * Puts a surface's copy into the bound framebuffer, during a rebuild. A blit takes every format, but only a draw
  * reaches an antialiased canvas or works in WebGL 1.
@@ -78,7 +93,8 @@ export function paint(context: Context, surface: Surface, patches = surface.patc
     deleteQuietly(gl, 'deleteFramebuffer', source);
   } else {
     gl.viewport(0, 0, width, height);
-    drawQuad(gl, copySource(bestPrecision(gl)));
+    if (surface.isTestBuffer) paintDepth(gl);
+    else drawQuad(gl, copySource(bestPrecision(gl)));
   }
   deleteQuietly(gl, 'deleteTexture', texture);
 }
@@ -119,11 +135,10 @@ export function canDrawAside(context: Context): boolean {
 export function drawAside(context: Context, fragment: string, setUp: () => void): void {
   const { gl, shadow } = context;
   const vertexArray = gl.createVertexArray();
-  const version = '#version 300 es\n';
   resetPipeline(context);
   gl.bindVertexArray(vertexArray);
   setUp();
-  drawQuad(gl, quadSource(`${version}in vec4 p;void main(){gl_Position=p;}`, version + fragment), shadow.unit);
+  drawQuad(gl, modernSource(fragment), shadow.unit);
   gl.useProgram(backingOf(shadow.program));
   deleteQuietly(gl, 'deleteVertexArray', vertexArray);
 }

@@ -18,6 +18,8 @@ interface Origin {
 export class Flats implements Observer {
   /** Bytes of main memory that their copies take. */
   copies = 0;
+  /** A worker has a context, whose bitmaps may be drawn here. */
+  workersDraw = false;
   private losses = 0;
   private byCanvas = new WeakMap<object, FlatCanvas>();
   private readonly all = new Set<Weak<FlatCanvas>>();

@@ -32,10 +32,9 @@ export function makeCall(pen: Pen, { kind, name, args }: PenCall): unknown {
   return Reflect.apply((pen as unknown as Members)[name] as () => unknown, pen, args);
 }
 
-/** By tag. Canvases, bitmaps, videos and pixels are not here: copying them would cost more than copying the result. */
+/** By tag. Canvases, patterns, bitmaps, videos and pixels are not here: they may change or be wiped. */
 const KEEPERS: Record<string, ((value: never) => unknown) | undefined> = {
   CanvasGradient: (value) => value,
-  CanvasPattern: (value) => value,
   HTMLImageElement: (image: HTMLImageElement) => (image.complete ? image : undefined),
   Path2D: (path: Path2D) => new Path2D(path),
   DOMMatrix: (matrix: DOMMatrix) => DOMMatrix.fromMatrix(matrix),

@@ -50,7 +50,9 @@ export class PenCanvas extends FlatCanvas {
 
   /** On a page without WebGL, 2D canvases are none of our business. */
   private get isWanted(): boolean {
-    return this.shows.size > 0 || this.host.contexts().some(({ protecting }) => protecting);
+    return (
+      this.shows.size > 0 || this.host.flats.workersDraw || this.host.contexts().some(({ protecting }) => protecting)
+    );
   }
 
   protected override get isWorthCopying(): boolean {
@@ -91,6 +93,11 @@ export class PenCanvas extends FlatCanvas {
     if (call && kind === 'path' && this.path.length < MAX_CALLS / 4) this.path.push(call);
     if (call) this.calls.push(call);
     else this.noteUnknown();
+  }
+
+  /** A fault of ours must not reach the page. */
+  noteFault(): void {
+    this.noteUnknown();
   }
 
   private noteStack(name: string): void {

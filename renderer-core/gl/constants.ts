@@ -134,6 +134,7 @@ export const INVERT = 0x150a;
 export const KEEP = 0x1e00;
 export const LAST_VERTEX_CONVENTION_WEBGL = 0x8e4e;
 export const LEQUAL = 0x0203;
+export const LESS = 0x0201;
 export const LINEAR = 0x2601;
 export const LINEAR_MIPMAP_LINEAR = 0x2703;
 export const LINES = 0x0001;

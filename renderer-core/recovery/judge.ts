@@ -77,6 +77,7 @@ function announce(context: Context, cycle: Cycle, judgement: Judgement): void {
   conclude(context, cycle, { ...judgement, ...tally(reportResources(context)) });
 }
 
+const DOUBT = 'Only a depth or stencil image was lost, which may have made no difference.';
 const UNSEEN = 'Its pictures are shown outside this worker, and it has not drawn since.';
 
 function concludeRecovery(context: Context, cycle: Cycle, damage: Damage, loopStopped: boolean): void {
@@ -90,6 +91,7 @@ function concludeRecovery(context: Context, cycle: Cycle, damage: Damage, loopSt
   }
   const rules: [applies: unknown, Judgement][] = [
     [loopStopped && exceptions, { verdict: 'failed', reason: 'The page threw, and stopped drawing.' }],
+    [problem && isOnlyDoubt(damage) && cycle.animated, { verdict: 'unknown', reason: `${problem} ${DOUBT}` }],
     [problem, { verdict: isBlank(context, damage) ? 'failed' : 'partly', reason: problem as string }],
     [damage.screen.unseen, { verdict: 'unknown', reason: UNSEEN }],
     [loopStopped, { verdict: 'unknown', reason: 'Everything was rebuilt, but the page has stopped drawing.' }],

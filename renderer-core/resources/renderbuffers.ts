@@ -1,19 +1,19 @@
 import { allocating, type CallTable, command, query, within } from '../calls/call.ts';
 import type { Content } from '../content/content.ts';
 import { saveDepth } from '../content/depth.ts';
-import { paint, textureLike } from '../content/quad.ts';
+import { paint } from '../content/quad.ts';
 import type { Batch } from '../content/readback.ts';
+import { readResolved } from '../content/resolve.ts';
 import { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
-import type { Driver } from '../gl/driver.ts';
+import { type Driver, isAlive } from '../gl/driver.ts';
 import { type Condition, FORMATS, type Format, imageBytes, isInteger } from '../gl/formats.ts';
 import { allocate } from '../memory/allocation.ts';
 import { detachFromBound, readThroughHolder } from './framebuffers.ts';
 import { lifetimeCalls } from './lifetime.ts';
 import { deleteQuietly } from './link.ts';
 import { Resource, setBytes } from './resource.ts';
-import { resetPipeline } from './state.ts';
 
 const WEBGL1_FORMATS: Record<number, Condition | undefined> = {
   [GL.RGBA4]: true,
@@ -30,7 +30,7 @@ const WEBGL1_FORMATS: Record<number, Condition | undefined> = {
 
 export class RenderbufferSurface extends Surface {
   samples = 0;
-
+  private unreadable = false;
   /** As the page named the format. */
   internalFormat = 0;
 
@@ -44,13 +44,19 @@ export class RenderbufferSurface extends Surface {
    * Depth and multisampled colour are worth their extra passes only where strokes build up on them.
    */
   override get saveable(): boolean {
-    const { context, owner, samples, isTestBuffer } = this;
+    const { context } = this;
     if (!this.scratch) return context.webgl2 || this.format.bytes === 2;
-    return context.webgl2 && !!owner && this.needed && this.drawnOver && !(samples && isTestBuffer);
+    return (
+      context.webgl2 &&
+      this.needed &&
+      this.drawnOver &&
+      !this.unreadable &&
+      (!!this.owner || !!context.attributes.preserveDrawingBuffer)
+    );
   }
 
   override get takesBlit(): boolean {
-    return super.takesBlit && !this.samples;
+    return super.takesBlit && !this.samples && !!this.owner;
   }
 
   /** Gives the bound renderbuffer its storage. */
@@ -62,24 +68,14 @@ export class RenderbufferSurface extends Surface {
 
   override save(batch: Batch): boolean {
     if (!this.scratch) return super.save(batch);
-    const { context, owner, width, height, isTestBuffer, attachmentPoint } = this;
-    const { gl } = context;
-    if (!owner || owner.deleted || !this.bytes || !this.format.types.length) return false;
-    const texture = textureLike(context, this);
-    const [from, to] = [gl.createFramebuffer(), gl.createFramebuffer()];
-    resetPipeline(context);
-    gl.bindFramebuffer(GL.FRAMEBUFFER, to);
-    gl.framebufferTexture2D(GL.FRAMEBUFFER, attachmentPoint, GL.TEXTURE_2D, texture, 0);
-    gl.bindFramebuffer(GL.READ_FRAMEBUFFER, from);
-    gl.framebufferRenderbuffer(GL.READ_FRAMEBUFFER, attachmentPoint, GL.RENDERBUFFER, owner.backing);
-    const mask = isTestBuffer ? GL.DEPTH_BUFFER_BIT : GL.COLOR_BUFFER_BIT;
-    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, mask, GL.NEAREST);
-    gl.bindFramebuffer(GL.FRAMEBUFFER, to);
-    const saved = isTestBuffer
-      ? saveDepth(this, texture, batch, (type, depths) => this.keep(type, depths))
-      : this.readBound(batch);
-    for (const framebuffer of [from, to]) deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
-    deleteQuietly(gl, 'deleteTexture', texture);
+    if (this.owner?.deleted || !this.bytes || !this.format.types.length) return false;
+    const saved = readResolved(this, (texture) =>
+      this.isTestBuffer
+        ? saveDepth(this, texture, batch, (type, depths) => this.keep(type, depths))
+        : this.readBound(batch),
+    );
+    // Each refusal would be a warning in the page's console.
+    this.unreadable = !saved && !this.owner && isAlive(this.context.gl);
     return saved;
   }
 

@@ -224,7 +224,9 @@ test("a worker's bitmaps come back on the page, and its verdict does not claim t
     gl.clearColor(1, 0.5, 0, 1);
     gl.clear(gl.COLOR_BUFFER_BIT);
     const bitmap = gl.canvas.transferToImageBitmap();
-    postMessage(bitmap, [bitmap]);`,
+    gl.clear(gl.COLOR_BUFFER_BIT);
+    const bitmaps = [bitmap, gl.canvas.transferToImageBitmap()];
+    postMessage(bitmaps, bitmaps);`,
   );
   await page.evaluate(async (url) => {
     globalThis.worker = new Worker(url);
@@ -232,7 +234,9 @@ test("a worker's bitmaps come back on the page, and its verdict does not claim t
     document.body
       .appendChild(document.createElement('canvas'))
       .getContext('bitmaprenderer')
-      .transferFromImageBitmap(data);
+      .transferFromImageBitmap(data[0]);
+    await kit.until(() => vitals.contexts().length);
+    document.body.appendChild(document.createElement('canvas')).getContext('2d').drawImage(data[1], 0, 0);
     await kit.settle();
   }, worker);
   const before = await page.screenshot();

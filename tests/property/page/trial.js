@@ -87,8 +87,8 @@ class Trial {
     if (type === 'verdict' && !this.over) {
       this.awaitsVerdict = false;
       if (/GL error/.test(reason)) this.fail(reason);
-      if (verdict === 'partly' && this.mustBeExact) this.fail(`partly: ${reason}`);
-      if (verdict === 'partly') this.excuse = reason;
+      if (reason.includes('No exact copy') && this.mustBeExact) this.fail(`${verdict}: ${reason}`);
+      if (reason.includes('No exact copy')) this.excuse = reason;
     }
   }
 
