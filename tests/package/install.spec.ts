@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { serve } from '../../cli/serve.ts';
+import { launchOptions } from '../support/browser.ts';
 import { execute } from '../support/command.ts';
 import { ONLY_IN_FULL } from '../support/full.ts';
 import { watchGpu } from '../support/gpu.ts';
@@ -13,8 +14,8 @@ const tool = (name) => path.join(ROOT, 'node_modules/.bin', name);
 
 let app;
 
-async function succeed(program, args, cwd = app) {
-  const { code, stdout, stderr } = await execute(program, args, { cwd });
+async function succeed(program, args, { cwd = app, env } = {}) {
+  const { code, stdout, stderr } = await execute(program, args, { cwd, env });
   expect(code, `${program} ${args.join(' ')}\n${stdout}${stderr}`).toBe(0);
   return stdout;
 }
@@ -26,7 +27,7 @@ const SOURCES = {
     const { scripts: _, ...manifest } = JSON.parse(readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
     cpSync(path.join(ROOT, 'dist'), path.join(copy, 'dist'), { recursive: true });
     writeFileSync(path.join(copy, 'package.json'), JSON.stringify(manifest));
-    const tarball = (await succeed('npm', ['pack', '--silent', '--pack-destination', app], copy)).trim();
+    const tarball = (await succeed('npm', ['pack', '--silent', '--pack-destination', app], { cwd: copy })).trim();
     rmSync(copy, { recursive: true });
     return `./${tarball}`;
   },
@@ -83,9 +84,11 @@ for (const [name, source] of Object.entries(SOURCES)) {
 
       await test.step('the command tells the unprotected page from the protected ones', async () => {
         const check = (...args) => ['--no', 'gpu-vitals', 'check', '--cycles', '1', ...args];
-        const unprotected = await execute('npx', check('dist', '--timeout', '2'), { cwd: app });
+        const env = { CHROMIUM: launchOptions.executablePath };
+        const unprotected = await execute('npx', check('dist', '--timeout', '2'), { cwd: app, env });
         expect(unprotected.code, unprotected.stderr).toBe(1);
-        expect(await succeed('npx', check('dist', '--mode', 'protect'))).toContain('Recovered by GPU Vitals');
+        expect(await succeed('npx', check('dist', '--mode', 'protect'), { env })).toContain('Recovered by GPU Vitals');
+        // This run is left to find its own browser.
         expect(await succeed('npx', check('dist/protected.html'))).toContain('Recovered by GPU Vitals');
       });
     },
