@@ -34,14 +34,19 @@ function startBuilding(api) {
     /** Stops, and names the scenes that differ from the same steps on a context that was never lost. */
     wrong() {
       stop();
-      const differs = ({ gl, read, build }) => {
+      const faultOf = ({ gl, read, build, name }) => {
         const twin = open(build);
         for (let n = 0; n < steps; n++) twin.step(n);
         const expected = twin.read();
         twin.gl.getExtension('WEBGL_lose_context').loseContext();
-        return new Set(expected).size < 5 || `${read()}` !== `${expected}` || gl.getError();
+        const faults = {
+          flat: new Set(expected).size < 5,
+          differs: `${read()}` !== `${expected}`,
+          error: gl.getError(),
+        };
+        return Object.values(faults).some(Boolean) ? { name, ...faults } : [];
       };
-      return { differing: running.filter(differs).map(({ name }) => name), heard: seen.flat() };
+      return { differing: running.flatMap(faultOf), heard: seen.flat() };
     },
   };
 }
