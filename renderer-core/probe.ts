@@ -1,6 +1,6 @@
 import type { Context } from './context.ts';
 import * as GL from './gl/constants.ts';
-import { type Driver, isAlive } from './gl/driver.ts';
+import { type Driver, isAlive, tryCall } from './gl/driver.ts';
 import { notify } from './host.ts';
 import { handleLateFailure } from './memory/repair.ts';
 import { noticeLoss } from './recovery/lifecycle.ts';
@@ -74,7 +74,7 @@ export function drainErrors(context: Context, codes = new Set<number>()): void {
 /** Makes a call and returns the errors that it alone raised. Earlier ones are kept for the page. */
 export function errorsOf(context: Context, method: string, args: unknown[]): Set<number> {
   drainErrors(context);
-  context.gl[method](...args);
+  if (!tryCall(context.gl, method, args)) return new Set([GL.INVALID_VALUE]);
   return dropDyingErrors(context, takeErrors(context.gl));
 }
 

@@ -1,6 +1,7 @@
 import { running } from '../calls/dispatch.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
+import { tryCall } from '../gl/driver.ts';
 import { isInteger } from '../gl/formats.ts';
 import { drainErrors, errorsOf, takeErrors } from '../probe.ts';
 import { borrow } from '../recovery/borrow.ts';
@@ -64,7 +65,7 @@ function repeatDraw(context: Context, surface: Surface, size: Size, blocking: bo
     gl.enable(GL.BLEND);
     gl.blendEquation(GL.FUNC_ADD);
     gl.blendFunc(GL.ZERO, GL.ZERO);
-    gl[call.name](...args);
+    tryCall(gl, call.name, args);
     gl.blendFunc(GL.ONE, GL.ZERO);
     gl.disable(GL.BLEND);
     batch.readPixels(size, GL.RGBA, GL.UNSIGNED_BYTE, null, (pixels) => {

@@ -17,3 +17,13 @@ export type Driver = WebGL2RenderingContext & Record<string, Native>;
  * and costs a round trip, so it tells whether the answers before it were real.
  */
 export const isAlive = (gl: Driver): boolean => !gl.isContextLost() && gl.getParameter(GL.LINE_WIDTH) > 0;
+
+/** Makes a call with the page's arguments, and returns false if it throws. The page's own call will say why. */
+export function tryCall(gl: Driver, method: string, args: unknown[]): boolean {
+  try {
+    gl[method](...args);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -10,6 +10,7 @@ import { setResident } from '../memory/state.ts';
 import { takeErrors } from '../probe.ts';
 import { restoreRanges } from '../resources/buffers.ts';
 import { restoreExtensions } from '../resources/extensions.ts';
+import { Framebuffer } from '../resources/framebuffers.ts';
 import { deleteBoundFeedback, deleteQuietly } from '../resources/link.ts';
 import type { Program } from '../resources/programs.ts';
 import { Renderbuffer } from '../resources/renderbuffers.ts';
@@ -61,6 +62,21 @@ function restoreUnits({ gl, shadow, webgl2 }: Context): void {
   });
 }
 
+/** Returns the resources that it had to make for that, still empty. */
+function attachBeforeCompressing(gl: Driver, resources: Resource[]): Set<Resource> {
+  const made = new Set<Resource>();
+  for (const framebuffer of resources) {
+    if (!(framebuffer instanceof Framebuffer) || !framebuffer.compressedSince.length) continue;
+    for (const resource of [framebuffer, ...framebuffer.compressedSince]) {
+      if (!made.has(resource)) renew(resource);
+      made.add(resource);
+      if (resource instanceof Texture) gl.bindTexture(resource.target, resource.backing);
+    }
+    framebuffer.attachImages(gl, true);
+  }
+  return made;
+}
+
 /** Returns the programs that no longer link. GL errors that it has to take on the way go into `errors`. */
 function recreate(
   context: Context,
@@ -72,13 +88,14 @@ function recreate(
   const { shadow } = context;
   const plan = markLost(context);
   const bound = new Set<Resource | null>([...shadow.textures, ...plan.resources]);
+  const madeEarly = attachBeforeCompressing(gl, resources);
   const build = (...kinds: ResourceKind[]): void => {
     for (const kind of kinds) {
       for (const resource of resources) {
         if (resource.kind !== kind || (kind === 'texture' && onDemand && !resource.holders && !bound.has(resource)))
           continue;
         const { entry } = resource;
-        renew(resource);
+        if (!madeEarly.has(resource)) renew(resource);
         request(context, entry.bytes, () => resource.rebuild(gl));
         setResident(context, entry, entry.bytes);
       }

@@ -234,6 +234,10 @@ function isBoundElsewhere(buffer: Buffer): boolean {
   );
 }
 
+/** WebGL forbids using a buffer that is bound both for feedback and for something else. */
+export const isInConflict = (buffer: Buffer): boolean =>
+  buffer.context.shadow.feedback.buffers.some((range) => range.buffer === buffer) && isBoundElsewhere(buffer);
+
 const viewOf = (source: object): ArrayBufferView =>
   ArrayBuffer.isView(source) ? source : new Uint8Array(source as ArrayBuffer);
 

@@ -56,8 +56,9 @@ const colorSpace = (property: string, clearsPicture: boolean): CallTable => ({
   }),
 });
 
-function drawingBufferStorage(context: Context, format: number, width: number, height: number): void {
+function drawingBufferStorage(context: Context, format: number, askedWidth: number, askedHeight: number): void {
   const { gl } = context;
+  const [width, height] = [askedWidth || 1, askedHeight || 1];
   if (gl['get drawingBufferFormat']() !== format) return;
   if (gl['get drawingBufferWidth']() !== width || gl['get drawingBufferHeight']() !== height) return;
   if (!context.webgl2 && format !== GL.RGBA8)

@@ -51,6 +51,9 @@ export const isLoseExtension = (name: string): boolean => /lose_context/i.test(n
 export const coreName = (method: string): string =>
   method === 'getQueryObjectEXT' ? 'getQueryParameter' : method.replace(/(ANGLE|EXT|OES|OVR|WEBGL)$/, '');
 
+/** With one of these, a redo could draw what GL had refused, or sample what it had taken for black. */
+const CHANGES_DRAWS = /color_buffer|float|_render_|draw_buffers$|element_index/i;
+
 const extensions = new WeakMap<object, Extension>();
 
 export const extensionOf = (handle: object): Extension | undefined => extensions.get(handle);
@@ -106,6 +109,7 @@ function enable(context: Context, object: object | null, name: string): object |
   context.shadow.extensions.set(key, extension);
   extensions.set(handle, extension);
   updateWatch(context);
+  if (CHANGES_DRAWS.test(name)) context.shadow.redo.clear();
   // A script's own object has its methods on itself, where we would not see them being called.
   if (!modelled && Object.values(object).some((value) => typeof value === 'function'))
     useUnmodelled(context, `The layer does not model the extension ${name}.`);

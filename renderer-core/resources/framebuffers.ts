@@ -27,6 +27,10 @@ interface Attachment {
   views: number;
 }
 
+/** ANGLE refuses to attach one. */
+const isCompressedLayer = ({ image, face, level }: Pick<Attachment, 'image' | 'face' | 'level'>): boolean =>
+  image?.kind === 'texture' && !face && !!(image as Texture).levelAt(0, level)?.format.compressed;
+
 /** Which buffers are drawn and read. The default framebuffer has this too. Null means as created. */
 export class FramebufferState {
   drawBuffers: number[] | null = null;
@@ -44,18 +48,28 @@ export class Framebuffer extends Resource {
   readonly attachments: Attachment[] = [];
   views = 1;
 
-  override rebuild(gl: Driver): void {
-    if (!this.everBound) return;
+  /** Textures that were given a compressed format after a layer was attached. A rebuild must keep that order. */
+  get compressedSince(): Texture[] {
+    return this.attachments.filter(isCompressedLayer).map(({ image }) => image as Texture);
+  }
+
+  attachImages(gl: Driver, compressed: boolean): void {
     gl.bindFramebuffer(GL.FRAMEBUFFER, this.backing);
-    this.attachments.forEach(({ image, face, level, layer, views }, slot) => {
+    this.attachments.forEach((attachment, slot) => {
+      const { image, face, level, layer, views } = attachment;
+      if (!image || isCompressedLayer(attachment) !== compressed) return;
       const point = attachmentPoint(slot);
       const backing = backingOf(image);
-      if (!image) return;
       if (image.kind === 'renderbuffer') gl.framebufferRenderbuffer(GL.FRAMEBUFFER, point, GL.RENDERBUFFER, backing);
       else if (views) gl.framebufferTextureMultiview(GL.FRAMEBUFFER, point, backing, level, layer, views);
       else if (face) gl.framebufferTexture2D(GL.FRAMEBUFFER, point, face, backing, level);
       else gl.framebufferTextureLayer(GL.FRAMEBUFFER, point, backing, level, layer);
     });
+  }
+
+  override rebuild(gl: Driver): void {
+    if (!this.everBound) return;
+    this.attachImages(gl, false);
     this.state.restore(gl);
   }
 
@@ -216,6 +230,7 @@ function attachLayers(
   layer: number,
   views = 0,
 ): void {
+  if (isCompressedLayer({ image: texture, face: 0, level })) return;
   const { MAX_3D_TEXTURE_SIZE, MAX_ARRAY_TEXTURE_LAYERS } = context.limits;
   const layers =
     texture?.target === GL.TEXTURE_2D_ARRAY

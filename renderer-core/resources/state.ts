@@ -255,6 +255,7 @@ export function resetPipeline(context: Context, slots: Iterable<StateSlot> = con
   for (const { method, args } of slots) {
     if (method === 'clipControl') gl.clipControl(GL.LOWER_LEFT_EXT, GL.NEGATIVE_ONE_TO_ONE_EXT);
     if (method === 'enable' && args[0] !== GL.DITHER) gl.disable(args[0]);
+    if (method === 'clipControl') gl.clipControl(GL.LOWER_LEFT_EXT, GL.NEGATIVE_ONE_TO_ONE_EXT);
     if (method === 'polygonMode') gl.polygonMode(args[0], GL.FILL_WEBGL);
   }
   gl.disable(GL.BLEND);

@@ -86,6 +86,11 @@ const CASES = {
     'clearing one layer of a rebuilt 3D texture leaves the others': `texture = createTexture()
       bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 8, 8, 3, 0, RGBA, UNSIGNED_BYTE, u8(768, 1))
       LOSE; RESTORE; ${FRAMEBUFFER}; framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 0); ${CLEAR}`,
+    'a layer stays attached once it is compressed, and cannot be attached anew': `${FRAMEBUFFER}; texture = createTexture()
+      bindTexture(TEXTURE_2D_ARRAY, texture); framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 1)
+      getExtension('WEBGL_compressed_texture_astc'); texStorage3D(TEXTURE_2D_ARRAY, 1, COMPRESSED_RGBA_ASTC_4x4_KHR, 8, 8, 3)
+      other = createFramebuffer(); bindFramebuffer(FRAMEBUFFER, other)
+      framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 1)`,
     'a compressed 3D texture is rebuilt without an error': `getExtension('EXT_texture_compression_bptc')
       texture = createTexture(); bindTexture(TEXTURE_3D, texture)
       compressedTexImage3D(TEXTURE_3D, 0, COMPRESSED_RGBA_BPTC_UNORM_EXT, 4, 4, 2, 0, u8(32, 1))`,
@@ -104,6 +109,10 @@ const CASES = {
     'a canvas uploaded as Display P3 comes back to the last bit': `gl.unpackColorSpace = 'display-p3'; ${TEXTURE}
       texImage2D(TEXTURE_2D, 0, RGBA, RGBA, UNSIGNED_BYTE, canvas(8, 8, 18))`,
     "a drawing buffer keeps a size that is not its canvas's": `drawingBufferStorage(RGBA8, 4, 6); ${CLEAR}`,
+    'a drawing buffer that was given no width keeps the least': `drawingBufferStorage(RGBA16F, 0, 8)
+      drawingBufferStorage(RGBA8, 0, 8); ${CLEAR}`,
+    'a drawing buffer of its own size keeps it when the canvas is set to the size that it has': `drawingBufferStorage(RGBA8, 4, 6)
+      gl.canvas.width = 8; ${CLEAR}; SETTLE; LOSE; gl.canvas.height = 8; gl.drawingBufferWidth; RESTORE`,
     'a drawing buffer of its own size follows a resize during the outage': `drawingBufferStorage(RGBA8, 4, 6); LOSE
       gl.canvas.width = 5; ${CLEAR}; RESTORE`,
     'a readback does not lose a context that has a feedback buffer for reading': `${CAPTURING}
@@ -127,7 +136,28 @@ const UNBROKEN = {
     ${buffer('list', 'ELEMENT_ARRAY_BUFFER')}${'; drawElements(TRIANGLES, 3000, UNSIGNED_SHORT, 0); FRAME'.repeat(4)}`,
 };
 
+const DRAWING = `${PROGRAM}; linkProgram(program); useProgram(program); ${buffer('corners', 'ARRAY_BUFFER')}
+  vertexAttribPointer(0, 4, FLOAT, false, 0, 0); enableVertexAttribArray(0)`;
+
+/** A redo must not make these calls, which did nothing. They may be reported, but never come back wrong. */
+const NOT_REDONE = {
+  'a draw that throws': `${DRAWING}; ${CLEAR}; drawArrays(TRIANGLES, 0)`,
+  'a draw from a buffer that is bound for feedback': `${DRAWING}; bindBufferBase(TRANSFORM_FEEDBACK_BUFFER, 0, corners)
+    drawArrays(TRIANGLES, 0, 12)`,
+  'a clear of a float texture before its extension': `${TEXTURE}; texStorage2D(TEXTURE_2D, 1, RGBA16F, 4, 4); ${FRAMEBUFFER}
+    framebufferTexture2D(FRAMEBUFFER, COLOR_ATTACHMENT0, TEXTURE_2D, texture, 0); ${CLEAR}
+    getExtension('EXT_color_buffer_float')`,
+};
+
 const run = sharedTrials();
+
+for (const [name, text] of Object.entries(NOT_REDONE)) {
+  test(`${name} is not redone`, async () => {
+    const { problem, trace } = await run({ api: 'webgl2', lines: [...text.split(/; |\n */), 'LOSE', 'RESTORE'] });
+    expect(problem, trace.join('\n')).toBeNull();
+    expect(trace.join()).toContain(' // ');
+  });
+}
 
 for (const [name, text] of Object.entries(UNBROKEN)) {
   test(name, async () => {

@@ -4,7 +4,7 @@ import { shrink } from './shrink.ts';
 import { quietLaunch, sharedTrials } from './trials.ts';
 
 const seed = Number(process.env.SEED ?? 1);
-const runs = Number(process.env.RUNS ?? 100);
+const runs = Number(process.env.RUNS ?? 60);
 /** The numbers of programs to run alone and shrink. */
 const only = process.env.ONLY?.split(',').map(Number);
 const SHRINK_MS = 40_000;

@@ -1,6 +1,6 @@
 import type { Context } from '../../context.ts';
 import * as GL from '../../gl/constants.ts';
-import type { Buffer, BufferRange } from '../../resources/buffers.ts';
+import { type Buffer, type BufferRange, isInConflict } from '../../resources/buffers.ts';
 import { attachmentPoint, type Framebuffer, surfaceAt } from '../../resources/framebuffers.ts';
 import type { Link } from '../../resources/link.ts';
 import { resetPipeline, resetPixelStore, type StateSlot } from '../../resources/state.ts';
@@ -102,6 +102,8 @@ export const readFramebuffer: Binding = (draft) => {
 function readBuffer(draft: Draft, buffer: Buffer): (stage: Stage) => WebGLBuffer {
   const { content } = buffer;
   const { size } = content;
+  // GL refuses the call for a binding that a redo would not have.
+  if (isInConflict(buffer)) draft.possible = false;
   draft.read(content);
   return (stage) => stage.buffer(buffer, size);
 }

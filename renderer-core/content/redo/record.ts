@@ -69,7 +69,7 @@ function takeDown(context: Context, method: string, args: unknown[], bindings: B
   const { needs, setUps, bytes } = draft;
   const run = (stage: Stage): void => {
     for (const setUp of setUps) setUp(stage);
-    stage.gl[method](...copies);
+    stage.call(method, copies);
   };
   const step: Step = { needs, makes: [], bytes, needed: false, run };
   for (const { content, covers, before } of writes) {

@@ -75,7 +75,7 @@ export function redo(context: Context, { steps, contents }: Plan): Set<number> {
   }
   const errors = takeErrors(gl);
   errors.delete(GL.CONTEXT_LOST_WEBGL);
-  const failed = errors.size > 0 && isAlive(gl);
+  const failed = (errors.size > 0 || stage.threw) && isAlive(gl);
   if (failed) for (const content of contents) content.noteLost();
   stage.close(new Set(failed ? [] : [...contents].map(({ revision }) => revision)));
   return earlier;

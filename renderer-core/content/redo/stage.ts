@@ -1,6 +1,6 @@
 import type { Context } from '../../context.ts';
 import * as GL from '../../gl/constants.ts';
-import type { Driver } from '../../gl/driver.ts';
+import { type Driver, tryCall } from '../../gl/driver.ts';
 import { isDepthOrStencil } from '../../gl/formats.ts';
 import { pixelBytes } from '../../gl/pixel-types.ts';
 import { type Buffer, BufferContent } from '../../resources/buffers.ts';
@@ -43,6 +43,8 @@ const bufferTarget = ({ holdsIndices }: Buffer): number => (holdsIndices ? GL.EL
 /** Where steps are made again: a context in mid-rebuild, whose images and buffers hold what our copies do. */
 export class Stage {
   readonly gl: Driver;
+  /** A step was taken down from a call that throws. */
+  threw = false;
   private readonly homes = new Map<object, Home>();
   private readonly programs = new Map<LinkSource, StagedProgram>();
   private readonly stepUndos: (() => void)[] = [];
@@ -50,6 +52,11 @@ export class Stage {
 
   constructor(readonly context: Context) {
     this.gl = context.gl;
+  }
+
+  /** Makes a step's own call. */
+  call(method: string, args: unknown[]): void {
+    if (!tryCall(this.gl, method, args)) this.threw = true;
   }
 
   afterStep(undo: () => void): void {

@@ -21,6 +21,8 @@ export class Actor {
   variables = {};
   names = new Map();
   extensions = new Set();
+  /** Attachments that GL refused and the browser still names. */
+  phantoms = [];
 
   constructor(realm, api, attributes) {
     const canvas = Object.assign(realm.document.createElement('canvas'), { width: 8, height: 8 });

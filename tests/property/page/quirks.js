@@ -35,6 +35,9 @@ const MISLEADING = [
 export const misledGetters = (twin, line, refused) =>
   MISLEADING.flatMap(([calls, misleads, getters]) => (calls.test(line) && misleads(twin, refused) ? getters : []));
 
+const boundAt = ({ gl }, target) =>
+  gl.getParameter(target === 'READ_FRAMEBUFFER' ? ENUMS.READ_FRAMEBUFFER_BINDING : gl.FRAMEBUFFER_BINDING);
+
 /**
  * Calls that leave Chromium's renderer and its GPU process at odds, and lines that make them agree again. Both
  * contexts run those lines, and everything is still compared.
@@ -43,13 +46,41 @@ const MENDS = [
   // After a refusal the renderer acts as if capture had begun. Without a loss the layer must bear with that.
   [
     /^beginTransformFeedback/,
-    ({ gl }, { refused, lossy }) =>
-      refused && lossy && !gl.getParameter(gl.TRANSFORM_FEEDBACK_ACTIVE) ? ['endTransformFeedback()'] : [],
+    ({ gl }, { refused, lossy }) => {
+      const program = gl.getParameter(gl.CURRENT_PROGRAM);
+      // It also begins with a program that says that it is not linked.
+      const isAtOdds = gl.getParameter(gl.TRANSFORM_FEEDBACK_ACTIVE)
+        ? program && !gl.getProgramParameter(program, gl.LINK_STATUS)
+        : refused;
+      return lossy && isAtOdds ? ['endTransformFeedback()'] : [];
+    },
   ],
   [
     /^resumeTransformFeedback/,
     ({ gl }, { refused, lossy }) =>
       refused && lossy && gl.getParameter(gl.TRANSFORM_FEEDBACK_PAUSED) ? ['pauseTransformFeedback()'] : [],
+  ],
+  // The renderer takes a refused image to be attached, and on its deletion detaches what really is.
+  [
+    /^framebuffer(Texture|Renderbuffer)/,
+    (twin, { refused, line }) => {
+      const [target, point, ...rest] = line.slice(line.indexOf('(') + 1, -1).split(', ');
+      const attached =
+        refused &&
+        twin.run(`getFramebufferAttachmentParameter(${target}, ${point}, FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)`);
+      if (rest.includes(attached))
+        twin.phantoms.push({ image: attached, target, point, framebuffer: boundAt(twin, target) });
+      return [];
+    },
+  ],
+  [
+    /^delete(Texture|Renderbuffer)/,
+    (twin, { line }) =>
+      twin.phantoms
+        .filter(
+          ({ image, target, framebuffer }) => line.endsWith(`(${image})`) && boundAt(twin, target) === framebuffer,
+        )
+        .map(({ target, point }) => `framebufferRenderbuffer(${target}, ${point}, RENDERBUFFER, null)`),
   ],
   // The GPU process forgets a separate binding for reading.
   [
@@ -75,7 +106,7 @@ const MENDS = [
 export function mendsAfter(twin, line, circumstances) {
   const mend = MENDS.find(([calls]) => calls.test(line))?.[1];
   if (!mend) return [];
-  const lines = mend(twin, circumstances);
+  const lines = mend(twin, { ...circumstances, line });
   twin.takeErrors();
   return lines;
 }
