@@ -10,8 +10,35 @@ import { formatBytes } from '../renderer-core/log/wording/format.ts';
 /** Time for the demo to draw, and for `protect` to copy the clouds that exist only on the GPU. */
 const SETTLE_MS = 2500;
 
+interface Browser {
+  page: Page;
+  devtools: Page;
+  panel: Frame;
+}
+
+async function photograph({ page, devtools }: Browser, folder: string, name: string): Promise<string> {
+  mkdirSync(folder, { recursive: true });
+  const [panelFile, pageFile] = ['panel.png', `${name}.png`].map((file) => path.resolve(folder, file));
+  await devtools.screenshot({ path: panelFile });
+  await page.screenshot({ path: pageFile });
+  return `Panel: ${panelFile}\nPage:  ${pageFile}`;
+}
+
+/** For a page of the user's: one simulated switch under Protect, and what the panel says of it. */
+export async function switchOnce(browser: Browser, folder: string): Promise<void> {
+  const { panel } = browser;
+  await sleep(SETTLE_MS);
+  await panel.getByRole('button', { name: 'Simulate GPU switch', exact: true }).click();
+  const verdict = await panel
+    .getByRole('heading', { name: /recovered|cannot tell/i })
+    .first()
+    .innerText();
+  console.log(`\nProtect, simulated GPU switch: ${verdict}\n\n${await photograph(browser, folder, 'page')}`);
+}
+
 /** Does in the real panel what the demo asks of a person, and throws if the panel does not answer as it should. */
-export async function tour({ page, devtools, panel }: { page: Page; devtools: Page; panel: Frame }, folder: string) {
+export async function tour(browser: Browser, folder: string): Promise<void> {
+  const { page, devtools, panel } = browser;
   const press = (name: string) => panel.getByRole('button', { name, exact: true }).click();
 
   async function switchGpu(mode: string, expected: RegExp): Promise<void> {
@@ -27,12 +54,8 @@ export async function tour({ page, devtools, panel }: { page: Page; devtools: Pa
   await switchGpu('Observe', /Not recovered/);
   await switchGpu('Protect', /Recovered by GPU Vitals/);
 
-  mkdirSync(folder, { recursive: true });
-  const [panelFile, demoFile, logFile] = ['panel.png', 'demo.png', 'session-log.json'].map((name) =>
-    path.resolve(folder, name),
-  );
-  await devtools.screenshot({ path: panelFile });
-  await page.screenshot({ path: demoFile });
+  const pictures = await photograph(browser, folder, 'demo');
+  const logFile = path.resolve(folder, 'session-log.json');
 
   await page.getByRole('button', { name: 'Run out of memory' }).click();
   await page.getByRole('status').getByText('Done').waitFor();
@@ -46,5 +69,5 @@ export async function tour({ page, devtools, panel }: { page: Page; devtools: Pa
   if (!incident) throw new Error('The panel recorded no out-of-memory event.');
   console.log(`Protect, simulated memory budget: out of memory with ${formatBytes(incident.event.memUsed)} in use`);
 
-  console.log(`\nPanel: ${panelFile}\nDemo:  ${demoFile}\nLog:   ${logFile} (${events.length} events)`);
+  console.log(`\n${pictures}\nLog:   ${logFile} (${events.length} events)`);
 }

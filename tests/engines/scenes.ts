@@ -72,11 +72,15 @@ async function bundle(file) {
   return output[0].code;
 }
 
-/** Bundles the scene's engine, once, and gives its page's URL. `query` takes `width`, `height`, `loop`, `isolated`. */
+export function bundleOf(file) {
+  if (!bundles.has(file)) bundles.set(file, bundle(file));
+  return bundles.get(file);
+}
+
+/** Serves the scene and gives its page's URL. `query` takes `width`, `height`, `loop`, `isolated`. */
 export async function sceneUrl(server, id, query = {}) {
   const [file, scene] = id.split('/');
-  if (!bundles.has(file)) bundles.set(file, bundle(file));
-  server.add(`/scenes/${file}.js`, await bundles.get(file));
+  server.add(`/scenes/${file}.js`, await bundleOf(file));
   const page = server.add(`/scenes/${file}.html`, `${BLANK}<script type="module" src="${file}.js"></script>`);
   return `${page}?${new URLSearchParams({ scene, ...query })}`;
 }

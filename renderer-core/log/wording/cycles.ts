@@ -42,7 +42,7 @@ export const HAND_OVERS: Record<HandOverReason, Wording> = {
   },
   contentLost: {
     title: 'Some content had no exact copy',
-    advice: 'The page has a restore listener, so it gets the chance to render that content again.',
+    advice: 'The page has a loss handler, so it gets the chance to render that content again.',
   },
   readOfLostContent: {
     title: 'The page read content that was lost',
