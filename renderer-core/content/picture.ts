@@ -44,6 +44,16 @@ export class Picture extends Surface {
     return this.width > 0 && canvas.width === this.canvasWidth && canvas.height === this.canvasHeight;
   }
 
+  /** By being presented. An offscreen canvas is only if it has a placeholder, which we cannot see. */
+  get mayBeWiped(): boolean {
+    const { attributes, canvas } = this.context;
+    return !attributes.preserveDrawingBuffer && (canvas as HTMLCanvasElement).isConnected !== false;
+  }
+
+  override get accumulates(): boolean {
+    return super.accumulates && !this.mayBeWiped;
+  }
+
   /** A multisampled blit needs formats that match, and the drawing buffer's real format is the browser's secret. */
   override get takesBlit(): boolean {
     return super.takesBlit && !this.context.attributes.antialias;
@@ -158,7 +168,11 @@ export function beginPicture(context: Context): void {
   const { shadow, clock } = context;
   const picture = pictureOf(context);
   if (shadow.wipePending) wipe(context);
-  if (picture.writtenFrame === clock.frame || !isWipedBetweenFrames(context)) return;
+  if (picture.writtenFrame === clock.frame) return;
+  if (!isWipedBetweenFrames(context)) {
+    if (picture.origin && picture.mayBeWiped && context.protecting) shadow.redo.revise(picture, null);
+    return;
+  }
   // The browser may not have presented the last frame yet, so only a new drawing buffer is surely blank.
   const blank = picture.origin || !context.protecting ? null : shadow.redo.present(picture);
   picture.noteGpuWrite(true, false);

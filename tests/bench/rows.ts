@@ -26,19 +26,23 @@ async function mainThreadMs(page) {
 /** `show` is `ratio`, to the unpatched page, or `value`. `most` holds the targets. */
 const line = (title, cells, unit, most = {}, show = 'ratio') => ({ title, cells, unit, most, show });
 
-const reference = (title, prepare) => async (lab) => {
-  // A new page each time, since the engine compiles the same loop better in some pages than in others.
-  const { call } = await lab.interleave(async (tool) => {
-    const page = await lab.open(tool, 'raw/reference');
-    await time(page, 'submission', 500);
-    await prepare?.(page);
-    await time(page, 'submission', 1500);
-    const call = ((await time(page, 'submission', 700)) * 1e6) / 3000;
-    await lab.closePages();
-    return { call };
-  });
-  return [line(title, call, 'ns a call', { observe: 1.2, protect: 1.5 })];
-};
+const REFERENCE = { id: 'raw/reference', calls: 3000, most: { observe: 1.2, protect: 1.5 } };
+
+const submission =
+  (title, { id, calls, most }, prepare) =>
+  async (lab) => {
+    // A new page each time, since the engine compiles the same loop better in some pages than in others.
+    const { call } = await lab.interleave(async (tool) => {
+      const page = await lab.open(tool, id);
+      await time(page, 'submission', 500);
+      await prepare?.(page);
+      await time(page, 'submission', 1500);
+      const call = ((await time(page, 'submission', 700)) * 1e6) / calls;
+      await lab.closePages();
+      return { call };
+    });
+    return [line(title, call, 'ns a call', most)];
+  };
 
 const wholeFrames = (title, id) => async (lab) => {
   const pageOf = lab.pages(id, HD, async (page) => {
@@ -141,8 +145,12 @@ function size() {
 
 /** A name's part before the dash selects its whole group. */
 export const ROWS = {
-  'calls-fresh': reference('Reference workload'),
-  'calls-recovered': reference('Reference workload after a recovery', (page) => time(page, 'simulatedCycle')),
+  'calls-fresh': submission('Reference workload', REFERENCE),
+  'calls-recovered': submission('Reference workload after a recovery', REFERENCE, (page) =>
+    time(page, 'simulatedCycle'),
+  ),
+  'calls-strokes': submission('Strokes that are kept for redoing', { id: 'raw/strokes', calls: 50 }),
+  'calls-flat': submission('Calls on a 2D canvas', { id: 'raw/flat', calls: 3000 }),
   'frames-three': wholeFrames('three.js', 'three/shadows'),
   'frames-pixi': wholeFrames('PixiJS sprites', 'pixi/sprites'),
   'frames-buffer': wholeFrames('streamed buffer', 'raw/streamedBuffer'),

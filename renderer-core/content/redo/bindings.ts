@@ -248,11 +248,13 @@ export const copyTarget =
 export const reading =
   (content: Content | undefined): Binding =>
   (draft) => {
-    const { shadow, clock, attributes, canvas } = draft.context;
+    const { picture } = draft.context.shadow;
     // The browser wipes a drawing buffer when it presents it, and does not say when that is.
-    const mayBePresented = (canvas as HTMLCanvasElement).isConnected !== false && !attributes.preserveDrawingBuffer;
     const mayBeWiped =
-      content === shadow.picture && !!content.origin && content.writtenFrame !== clock.frame && mayBePresented;
+      content === picture &&
+      picture.mayBeWiped &&
+      !!picture.origin &&
+      picture.writtenFrame !== draft.context.clock.frame;
     if (!content || mayBeWiped || draft.written.includes(content)) draft.possible = false;
     else draft.read(content);
   };

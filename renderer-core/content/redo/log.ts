@@ -6,7 +6,9 @@ import type { Stage } from './stage.ts';
 
 /** The budget of one context's log. */
 const MAX_STEPS = 4096;
-const MAX_STEPS_IN_A_FRAME = 1024;
+/** Recording a step costs far more than making it, so only a burst may go past the steady rate. */
+const STEPS_A_FRAME = 256;
+const MAX_BURST = 1024;
 const MAX_BYTES = 32 * 2 ** 20;
 const SHARE_OF_COPY_BUDGET = 1 / 4;
 /** A page that outruns the budget pays for recording less and less often. */
@@ -46,6 +48,7 @@ export class RedoLog {
   private frame = 0;
   /** The steps that were added in that frame. */
   private added = 0;
+  private allowance = MAX_BURST;
   private sweptAt = 0;
   private pausedUntil = 0;
   private pauseMs = FIRST_PAUSE_MS;
@@ -76,10 +79,12 @@ export class RedoLog {
   }
 
   add(context: Context, step: Step): void {
-    this.added = this.addedIn(context.clock.frame) + 1;
-    this.frame = context.clock.frame;
+    const { frame } = context.clock;
+    this.allowance = Math.min(MAX_BURST, this.allowance + (frame - this.frame) * STEPS_A_FRAME) - 1;
+    this.added = this.addedIn(frame) + 1;
+    this.frame = frame;
     this.steps.push(step);
-    if (this.added > MAX_STEPS_IN_A_FRAME) this.giveUp();
+    if (this.allowance < 0) this.giveUp();
     else this.charge(context, step.bytes);
   }
 

@@ -72,6 +72,48 @@ run({
     return scene;
   },
 
+  /** Fifty strokes a frame on a target that is never cleared. */
+  strokes() {
+    const gl = createContext(4, 4);
+    const program = useProgram(
+      gl,
+      'attribute vec2 at; void main() { gl_Position = vec4(at * 0.1, 0, 1); }',
+      'uniform vec4 tint; void main() { gl_FragColor = tint; }',
+    );
+    const tint = gl.getUniformLocation(program, 'tint');
+    const painting = gl.createFramebuffer();
+    createMesh(gl, TRIANGLE);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, painting);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, createTexture(gl, 64), 0);
+    const draw = () => {
+      gl.bindFramebuffer(gl.FRAMEBUFFER, painting);
+      for (let index = 0; index < 50; index++) {
+        gl.uniform4f(tint, index / 50, 0, 0, 1);
+        gl.drawArrays(gl.TRIANGLES, 0, 3);
+      }
+      // The timer's own read must not be of the painting.
+      gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    };
+    return { draw };
+  },
+
+  /** A 2D chart beside a WebGL canvas, repainted in every frame. */
+  flat() {
+    createContext(4, 4);
+    const pen = document.body.appendChild(document.createElement('canvas')).getContext('2d');
+    const draw = () => {
+      pen.clearRect(0, 0, 300, 150);
+      for (let index = 0; index < 600; index++) {
+        pen.fillStyle = index % 2 ? 'red' : 'blue';
+        pen.beginPath();
+        pen.rect(index / 2, index % 140, 2, 2);
+        pen.closePath();
+        pen.fill();
+      }
+    };
+    return { draw };
+  },
+
   /** 256 KB of new vertices on each frame. */
   streamedBuffer({ width, height }) {
     const gl = createContext(width, height);
