@@ -42,7 +42,10 @@ export function drawQuad(gl: Driver, source: LinkSource, unit = 0): void {
 }
 
 /** A new, bound texture of the surface's shape. */
-export function textureLike({ gl, webgl2 }: Context, { format, width, height }: Surface): WebGLTexture {
+export function textureLike(
+  { gl, webgl2 }: Context,
+  { format, width, height }: Pick<Surface, 'format' | 'width' | 'height'>,
+): WebGLTexture {
   const texture = gl.createTexture();
   gl.bindTexture(GL.TEXTURE_2D, texture);
   gl.texImage2D(

@@ -24,6 +24,9 @@ const ATTACHMENT_POINTS: Record<number, number | undefined> = {
   [GL.STENCIL_INDEX8]: GL.STENCIL_ATTACHMENT,
 };
 
+/** Where a framebuffer of ours takes an image of this format. */
+export const attachmentPointOf = ({ layout }: Format): number => ATTACHMENT_POINTS[layout] ?? GL.COLOR_ATTACHMENT0;
+
 /** One 2D image: a texture's level, face or layer, a renderbuffer, or the drawing buffer. */
 export abstract class Surface extends Content implements Box {
   readonly x = 0;
@@ -58,9 +61,8 @@ export abstract class Surface extends Content implements Box {
     return isDepthOrStencil(this.format);
   }
 
-  /** Where a framebuffer of ours takes it. */
   get attachmentPoint(): number {
-    return ATTACHMENT_POINTS[this.format.layout] ?? GL.COLOR_ATTACHMENT0;
+    return attachmentPointOf(this.format);
   }
 
   /** Whether a blit can fill it. If not, it takes a draw. */

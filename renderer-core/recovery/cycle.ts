@@ -84,6 +84,8 @@ export class Cycle {
   exceptions = 0;
   /** The picture is what it was before the loss, as far as thumbnails can tell. */
   looksAsBefore = false;
+  /** What a painting lost for good. It is no longer traced, but the cycle can never be called recovered. */
+  accepted: string | null = null;
   /** How many more times a verdict short of `recovered` may be taken up again. */
   appeals = 3;
   /** Set from when the page sees the loss until its own recovery is settled. */

@@ -66,7 +66,7 @@ function isBlank({ shadow: { picture }, canvas }: Context, { screen }: Damage): 
 
 function problemOf(cycle: Cycle, damage: Damage): string | null {
   if (cycle.rebuildError) return cycle.rebuildError;
-  if (isWhole(damage) || (isOnlyDoubt(damage) && cycle.looksAsBefore)) return null;
+  if (isWhole(damage) || (isOnlyDoubt(damage) && cycle.looksAsBefore)) return cycle.accepted;
   return describeMissing([...labelsOf(damage.contents), ...damage.screen.damaged.map(({ label }) => label)]);
 }
 
@@ -108,6 +108,7 @@ function concludeRecovery(context: Context, cycle: Cycle, damage: Damage, loopSt
   );
   if (problem && damage.contents.length && !context.shadow.readsBack && damage.contents.every(isPainting)) {
     cycle.appeals = 0;
+    cycle.accepted = problem;
     for (const content of damage.contents) content.setTainted(false);
   }
 }

@@ -75,8 +75,8 @@ export class RenderbufferSurface extends Surface {
         : this.readBound(batch),
     );
     // Each refusal would be a warning in the page's console.
-    this.unreadable = !saved && !this.owner && isAlive(this.context.gl);
-    return saved;
+    this.unreadable = saved === undefined && isAlive(this.context.gl);
+    return !!saved;
   }
 
   protected override attach(gl: Driver): boolean {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { execute } from '../support/command.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { BLANK, startServer } from '../support/server.ts';
 import { COMMAND, expect, SITE, test } from './support.ts';
 
@@ -42,7 +43,7 @@ test('a selector that never matches exits 2', async ({ check }) => {
   expectRefusal(await check(SITE, '--wait-for #absent --timeout 1'), 'Nothing matched --wait-for "#absent"');
 });
 
-test('the browser is closed when the command is ended in mid-check', async () => {
+test('the browser is closed when the command is ended in mid-check', ONLY_IN_FULL, async () => {
   const command = spawn(process.execPath, [COMMAND, 'check', SITE, '--out', test.info().outputPath()]);
   await new Promise((resolve) => command.stderr.on('data', (text) => String(text).includes('Cycle 1') && resolve()));
   const { stdout } = await execute('pgrep', ['-P', String(command.pid)]);

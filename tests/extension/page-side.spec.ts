@@ -40,7 +40,7 @@ test('a page that ships the library has one layer, with its own options', async 
     .toContain('canvas#next');
 });
 
-test('commands reach the page, and time out while it is paused', async ({ extension, page, server }) => {
+test('commands reach the page, and time out while it is paused', ONLY_IN_FULL, async ({ extension, page, server }) => {
   await extension.enable(server.origin);
   await page.goto(server.add('/green.html', GREEN_PAGE));
   const inspected = await inspect(extension, page);

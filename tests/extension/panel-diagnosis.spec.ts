@@ -1,3 +1,4 @@
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { colourOf, expect, GREEN, test } from './panel-support.ts';
 
 const RED = [255, 0, 0, 255];
@@ -73,29 +74,33 @@ test('a shader is edited live, a bad edit changes nothing, and one click reverts
   await expect.poll(() => colourOf(page)).toEqual(GREEN);
 });
 
-test('the chart shows the gallery failing in observe beside it keeping to the budget in protect', async ({
-  inspect,
-  page,
-}) => {
-  const { panel, button, rows, show } = await inspect({ mode: 'observe', path: '/tests/memory/fixtures/gallery.html' });
-  async function tourUnderBudget(mode) {
-    await expect(panel.getByRole('figure', { name: `This load, in ${mode} mode` })).toBeVisible();
-    await button('Arm').click();
-    await expect(panel.getByText('allocations fail past 64 MB')).toBeVisible();
-    return page.evaluate('gallery.load().then(() => gallery.tour())');
-  }
-  await show('Memory');
-  expect(await tourUnderBudget('observe')).not.toEqual([]);
-  await expect(panel.getByRole('img', { name: /out of memory [1-9]/ })).toBeVisible();
+test(
+  'the chart shows the gallery failing in observe beside it keeping to the budget in protect',
+  ONLY_IN_FULL,
+  async ({ inspect, page }) => {
+    const { panel, button, rows, show } = await inspect({
+      mode: 'observe',
+      path: '/tests/memory/fixtures/gallery.html',
+    });
+    async function tourUnderBudget(mode) {
+      await expect(panel.getByRole('figure', { name: `This load, in ${mode} mode` })).toBeVisible();
+      await button('Arm').click();
+      await expect(panel.getByText('allocations fail past 64 MB')).toBeVisible();
+      return page.evaluate('gallery.load().then(() => gallery.tour())');
+    }
+    await show('Memory');
+    expect(await tourUnderBudget('observe')).not.toEqual([]);
+    await expect(panel.getByRole('img', { name: /out of memory [1-9]/ })).toBeVisible();
 
-  await button('Protect').click();
-  expect(await tourUnderBudget('protect')).toEqual([]);
-  const chartOf = (mode) => panel.getByRole('figure', { name: `in ${mode} mode` });
-  await expect(chartOf('observe')).toContainText(/out of memory [1-9]/);
-  await expect(chartOf('protect')).toContainText('Peak 256 MB in use');
-  const [, onGpu] = /([\d.]+) MB on the GPU/.exec(await chartOf('protect').textContent());
-  expect(Number(onGpu)).toBeLessThanOrEqual(64);
-  await expect(rows('Largest resources').first()).toContainText('4 MB');
-  await show('Out of memory');
-  await expect(rows('Out-of-memory history').last()).toContainText(/Other.*Simulated budget/);
-});
+    await button('Protect').click();
+    expect(await tourUnderBudget('protect')).toEqual([]);
+    const chartOf = (mode) => panel.getByRole('figure', { name: `in ${mode} mode` });
+    await expect(chartOf('observe')).toContainText(/out of memory [1-9]/);
+    await expect(chartOf('protect')).toContainText('Peak 256 MB in use');
+    const [, onGpu] = /([\d.]+) MB on the GPU/.exec(await chartOf('protect').textContent());
+    expect(Number(onGpu)).toBeLessThanOrEqual(64);
+    await expect(rows('Largest resources').first()).toContainText('4 MB');
+    await show('Out of memory');
+    await expect(rows('Out-of-memory history').last()).toContainText(/Other.*Simulated budget/);
+  },
+);

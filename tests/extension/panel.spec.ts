@@ -89,37 +89,36 @@ test(
   },
 );
 
-test("one click each brings in a frame of another site and a worker's canvas", async ({
-  inspect,
-  page,
-  server,
-  extension,
-}) => {
-  server.add('/draws.js', `onmessage = ({ data }) => { self.gl = data.getContext('webgl'); };`);
-  server.add(
-    '/host.html',
-    `<canvas id="offscreen"></canvas><iframe src="${server.otherSite}${SCENE}"></iframe>
+test(
+  "one click each brings in a frame of another site and a worker's canvas",
+  ONLY_IN_FULL,
+  async ({ inspect, page, server, extension }) => {
+    server.add('/draws.js', `onmessage = ({ data }) => { self.gl = data.getContext('webgl'); };`);
+    server.add(
+      '/host.html',
+      `<canvas id="offscreen"></canvas><iframe src="${server.otherSite}${SCENE}"></iframe>
     <script>
       const canvas = offscreen.transferControlToOffscreen();
       window.worker = new Worker('draws.js');
       worker.postMessage(canvas, [canvas]);
     </script>`,
-  );
-  await extension.allow(server.otherSite);
-  const { panel, button, rows } = await inspect({ mode: 'observe', path: '/host.html' });
-  const unmonitored = panel.getByText('Unmonitored, as a worker draws to it: canvas#offscreen');
-  await expect(unmonitored).toBeVisible();
+    );
+    await extension.allow(server.otherSite);
+    const { panel, button, rows } = await inspect({ mode: 'observe', path: '/host.html' });
+    const unmonitored = panel.getByText('Unmonitored, as a worker draws to it: canvas#offscreen');
+    await expect(unmonitored).toBeVisible();
 
-  await button('Enable http://localhost').click();
-  await expect(rows('Contexts')).toHaveText([/^Frame.*localhost/, /canvas#scene/]);
-  await button('Wrap workers and reload').click();
-  await expect(rows('Contexts')).toHaveText([/^Frame/, /canvas#scene/, /^Worker/, /OffscreenCanvas/]);
-  await expect(panel.getByRole('checkbox', { name: 'Wrap workers' })).toBeChecked();
-  await expect(unmonitored).toBeHidden();
+    await button('Enable http://localhost').click();
+    await expect(rows('Contexts')).toHaveText([/^Frame.*localhost/, /canvas#scene/]);
+    await button('Wrap workers and reload').click();
+    await expect(rows('Contexts')).toHaveText([/^Frame/, /canvas#scene/, /^Worker/, /OffscreenCanvas/]);
+    await expect(panel.getByRole('checkbox', { name: 'Wrap workers' })).toBeChecked();
+    await expect(unmonitored).toBeHidden();
 
-  const canvas = page.frameLocator('iframe').locator('canvas');
-  await rows('Contexts').nth(1).hover();
-  await expect(canvas).toHaveCSS('outline-style', 'solid');
-  await button('Faults').hover();
-  await expect(canvas).toHaveCSS('outline-style', 'none');
-});
+    const canvas = page.frameLocator('iframe').locator('canvas');
+    await rows('Contexts').nth(1).hover();
+    await expect(canvas).toHaveCSS('outline-style', 'solid');
+    await button('Faults').hover();
+    await expect(canvas).toHaveCSS('outline-style', 'none');
+  },
+);

@@ -123,6 +123,7 @@ test('a depth buffer that is relied on after the loss leads to a hand-over then'
     await kit.settle();
     const [{ verdict }] = await vitals.simulateGpuSwitch({ outageMs: 0 });
     const quiet = [...seen];
+    gl.clear(gl.COLOR_BUFFER_BIT);
     kit.draw(gl);
     await kit.until(() => seen.length > 1);
     return [verdict, quiet, seen, gl.isContextLost()];
