@@ -38,6 +38,21 @@ export const misledGetters = (twin, line, refused) =>
 const boundAt = ({ gl }, target) =>
   gl.getParameter(target === 'READ_FRAMEBUFFER' ? ENUMS.READ_FRAMEBUFFER_BINDING : gl.FRAMEBUFFER_BINDING);
 
+const staleTargets = (gl) =>
+  BUFFER_TARGETS.filter(
+    (target) => gl[target] && !gl.getParameter(gl[`${target}_BINDING`]) && gl.getBufferParameter(gl[target], gl.BUFFER_USAGE),
+  ).map((target) => `bindBuffer(${target}, null)`);
+
+function staleRanges(gl) {
+  const lines = (gl.bindBufferBase ? ['UNIFORM_BUFFER', 'TRANSFORM_FEEDBACK_BUFFER'] : []).flatMap((target) => {
+    const get = (part, index) => gl.getIndexedParameter(gl[`${target}_${part}`], index);
+    return [0, 1, 2]
+      .filter((index) => !get('BINDING', index) && get('SIZE', index))
+      .map((index) => `bindBufferBase(${target}, ${index}, null)`);
+  });
+  return lines.length && gl.getParameter(gl.TRANSFORM_FEEDBACK_ACTIVE) ? ['endTransformFeedback()', ...lines] : lines;
+}
+
 /**
  * Calls that leave Chromium's renderer and its GPU process at odds, and lines that make them agree again. Both
  * contexts run those lines, and everything is still compared.
@@ -95,11 +110,7 @@ const MENDS = [
   // A buffer that something else holds stays bound in the GPU process, though `getParameter` says that none is.
   [
     /^deleteBuffer/,
-    ({ gl }) =>
-      BUFFER_TARGETS.filter(
-        (target) =>
-          gl[target] && !gl.getParameter(gl[`${target}_BINDING`]) && gl.getBufferParameter(gl[target], gl.BUFFER_USAGE),
-      ).map((target) => `bindBuffer(${target}, null)`),
+    ({ gl }) => [...staleTargets(gl), ...staleRanges(gl)],
   ],
 ];
 
