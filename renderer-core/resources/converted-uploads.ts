@@ -1,7 +1,9 @@
 import { save } from '../content/checkpoints.ts';
 import type { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
+import { type Format, isInteger } from '../gl/formats.ts';
 import { PIXEL_TYPES, tagOf } from '../gl/pixel-types.ts';
+import { isObject } from '../stamp.ts';
 import type { Region, Writer } from './texture-unpacking.ts';
 
 // A browser may convert a source on the GPU, with other results than our copy of that source would give.
@@ -10,10 +12,10 @@ import type { Region, Writer } from './texture-unpacking.ts';
 const SMALL_BYTES = 2 ** 16;
 const MAX_PIXELS_PER_UPLOADED = 4;
 
-/** The GPU filters a video's colours in its own way, and rounds to a packed format where the CPU truncates. */
-function mayDiffer(source: unknown, type: number): boolean {
+/** The GPU filters a video's colours in its own way, and rounds to packed and integer formats unlike the CPU. */
+function mayDiffer(source: unknown, format: Format, type: number): boolean {
   const tag = tagOf(source) ?? '';
-  return tag.includes('Video') || (!!PIXEL_TYPES[type]?.[1] && /Canvas|Bitmap/.test(tag));
+  return tag.includes('Video') || ((isInteger(format) || !!PIXEL_TYPES[type]?.[1]) && /Canvas|Bitmap/.test(tag));
 }
 
 const holdsSnapshot = ({ patches }: Surface): boolean => patches.some(({ snapshot }) => snapshot);
@@ -36,11 +38,11 @@ export function withResult(
   source: unknown,
   write: Writer | undefined,
 ): Writer | undefined {
-  if (!write || !mayDiffer(source, type) || !where.width || !where.height) return write;
+  if (!write || !isObject(source) || ArrayBuffer.isView(source) || !where.width || !where.height) return write;
   return (level) => {
     write(level);
     const { context } = level.texture;
-    if (!context.protecting) return;
+    if (!context.protecting || !mayDiffer(source, level.format, type)) return;
     for (const surface of level.surfaces.slice(where.z, where.z + where.depth)) readResult(context, surface, where);
   };
 }

@@ -91,6 +91,8 @@ const CASES = {
       getExtension('WEBGL_compressed_texture_astc'); texStorage3D(TEXTURE_2D_ARRAY, 1, COMPRESSED_RGBA_ASTC_4x4_KHR, 8, 8, 3)
       other = createFramebuffer(); bindFramebuffer(FRAMEBUFFER, other)
       framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 1)`,
+    'a canvas in an integer format comes back as the GPU rounded it': `${TEXTURE}
+      texImage2D(TEXTURE_2D, 0, RGBA8UI, RGBA_INTEGER, UNSIGNED_BYTE, canvasElement(4, 4, 32)); LOSE; RESTORE`,
     'a compressed 3D texture is rebuilt without an error': `getExtension('EXT_texture_compression_bptc')
       texture = createTexture(); bindTexture(TEXTURE_3D, texture)
       compressedTexImage3D(TEXTURE_3D, 0, COMPRESSED_RGBA_BPTC_UNORM_EXT, 4, 4, 2, 0, u8(32, 1))`,

@@ -40,7 +40,8 @@ const boundAt = ({ gl }, target) =>
 
 const staleTargets = (gl) =>
   BUFFER_TARGETS.filter(
-    (target) => gl[target] && !gl.getParameter(gl[`${target}_BINDING`]) && gl.getBufferParameter(gl[target], gl.BUFFER_USAGE),
+    (target) =>
+      gl[target] && !gl.getParameter(gl[`${target}_BINDING`]) && gl.getBufferParameter(gl[target], gl.BUFFER_USAGE),
   ).map((target) => `bindBuffer(${target}, null)`);
 
 function staleRanges(gl) {
@@ -108,10 +109,7 @@ const MENDS = [
     },
   ],
   // A buffer that something else holds stays bound in the GPU process, though `getParameter` says that none is.
-  [
-    /^deleteBuffer/,
-    ({ gl }) => [...staleTargets(gl), ...staleRanges(gl)],
-  ],
+  [/^deleteBuffer/, ({ gl }) => [...staleTargets(gl), ...staleRanges(gl)]],
 ];
 
 export function mendsAfter(twin, line, circumstances) {
