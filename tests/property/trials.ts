@@ -20,9 +20,11 @@ async function openPage(browser, server, mode) {
   const page = await browser.newPage();
   await page.goto(server.url());
   await page.evaluate(`import('/tests/property/page/trial.js').then(() => {})`);
-  await page.evaluate(`{${layerScript({ mode })}}`);
+  if (mode) await page.evaluate(`{${layerScript({ mode })}}`);
   return { page, trials: 0 };
 }
+
+const isCrash = (error) => /crashed/.test(error?.message);
 
 async function inTime(promise) {
   let timer;
@@ -45,6 +47,13 @@ export function sharedTrials() {
   });
   test.afterAll(() => Promise.all([...open.keys()].map(close)));
 
+  async function crashesWithoutLayer(program) {
+    const { page } = await openFor();
+    const failure = await page.evaluate((program) => withoutLayer(program), program).catch((error) => error);
+    await page.close();
+    return isCrash(failure);
+  }
+
   return async (program) => {
     const { mode = 'protect' } = program;
     if (!open.has(mode)) open.set(mode, await openFor(mode));
@@ -53,6 +62,8 @@ export function sharedTrials() {
       return await inTime(current.page.evaluate((program) => trial(program), program));
     } catch (error) {
       current.trials = TRIALS_PER_PAGE;
+      if (isCrash(error) && (await crashesWithoutLayer(program)))
+        return { outcome: 'crashesChromium', problem: null, trace: program.lines };
       return { outcome: 'broken', problem: error.message, trace: program.lines };
     } finally {
       if (++current.trials >= TRIALS_PER_PAGE) await close(mode);

@@ -27,7 +27,7 @@ for (const number of only ?? []) {
 // One test for each worker. Each takes every other pair of programs, and so both versions of WebGL.
 for (const half of only ? [] : [0, 1]) {
   test(`random programs end as their twins do, or are told (${half + 1} of 2)`, async () => {
-    const outcomes = { exact: 0, reported: 0, handedOver: 0 };
+    const outcomes = { exact: 0, reported: 0, handedOver: 0, crashesChromium: 0 };
     const failures = [];
     const numbers = [...Array(runs).keys()].filter((number) => (number >> 1) % 2 === half);
     for (const number of numbers) {

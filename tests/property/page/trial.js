@@ -209,3 +209,10 @@ globalThis.trial = async (program) => {
   const { outcome, problem, excuse, trace } = trial;
   return { outcome, problem, excuse, trace, stages: reached };
 };
+
+/** Runs the lines on the twin alone, to see whether the browser survives them. */
+globalThis.withoutLayer = ({ api, attributes, lines }) => {
+  const twin = new Actor(untouched, api, attributes);
+  for (const line of lines) twin.run(line);
+  twin.takeErrors();
+};

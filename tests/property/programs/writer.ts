@@ -52,6 +52,8 @@ export class Writer {
       const index = this.int(0, given.length - 1);
       if (this.chance(0.05)) given.pop();
       else given[index] = this.wrongValue(given[index]);
+      // Chromium's renderer can crash on -1 for a pixel type.
+      if (/^tex(Sub)?Image/.test(method) && given[index] === -1 && /^[A-Z]/.test(args[index])) given[index] = 1;
     }
     return `${method}(${given.map(String).join(', ')})`;
   }
