@@ -45,9 +45,12 @@ const ranged =
 
 const uniform: Narrower = (args, context, method) => {
   const at = method.includes('Matrix') ? 2 : 1;
+  const given = args[at];
   ranged(at)(args, context, method);
   const list = args[at];
-  if (!isList(list)) return;
+  if (!isList(list) || !isList(given)) return;
+  // An empty list is an error even with no location, which a range past the end is not.
+  if (!lengthOf(list) && lengthOf(given)) args.splice(at, 2, part(given, 0, 1), 1);
   // Values past the uniform's end are ignored. Whether there are any, and whether they are whole elements, matters.
   // Every setter's size divides this number.
   const period = 144;

@@ -4,6 +4,7 @@ import type { Context } from '../context.ts';
 import { type Format, isInteger } from '../gl/formats.ts';
 import { PIXEL_TYPES, tagOf } from '../gl/pixel-types.ts';
 import { isObject } from '../stamp.ts';
+import type { Level } from './texture-levels.ts';
 import type { Region, Writer } from './texture-unpacking.ts';
 
 // A browser may convert a source on the GPU, with other results than our copy of that source would give.
@@ -45,4 +46,9 @@ export function withResult(
     if (!context.protecting || !mayDiffer(source, level.format, type)) return;
     for (const surface of level.surfaces.slice(where.z, where.z + where.depth)) readResult(context, surface, where);
   };
+}
+
+/** Chromium copies a source on the GPU into a level even after refusing to specify that level anew. */
+export function noteStrayCopy(level: Level | undefined, source: unknown): void {
+  if (/Canvas|Bitmap|Video/.test(tagOf(source) ?? '')) level?.surfaceAt(0)?.noteGpuWrite(false, false);
 }

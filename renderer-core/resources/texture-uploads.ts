@@ -9,7 +9,7 @@ import { FORMATS, type Format, isDepthOrStencil, isInteger, unsizedFormat } from
 import { channelsOf } from '../gl/pixel-types.ts';
 import { allocate } from '../memory/allocation.ts';
 import { boundBuffer } from './buffers.ts';
-import { withResult } from './converted-uploads.ts';
+import { noteStrayCopy, withResult } from './converted-uploads.ts';
 import { readSurface } from './framebuffers.ts';
 import { hasPowerOfTwoSides } from './mipmaps.ts';
 import type { RenderbufferSurface } from './renderbuffers.ts';
@@ -94,6 +94,8 @@ function texImage(
   offset = 0,
 ): void {
   const format = internal === layout ? unsizedFormat(layout, type) : context.webgl2 ? FORMATS.get(internal) : undefined;
+  const texture = textureFor(context, where);
+  if (texture?.immutable) noteStrayCopy(texture.levelAt(where.target, where.index), pixels);
   if (!takes(format, layout, type)) return;
   // Both are errors by the specification, but a browser may ignore the border, or take null for the offset 0.
   const stray = pixels === null && !!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER);
@@ -115,7 +117,7 @@ const EFFECTIVE: Record<number, number | undefined> = {
 
 function texSubImage(context: Context, where: Region, layout: number, type: number, pixels: unknown, offset = 0): void {
   const level = levelFor(context, where);
-  if (!level || pixels === null || (isDepthOrStencil(level.format) && !context.webgl2)) return;
+  if (!level || pixels === null || pixels === undefined || (isDepthOrStencil(level.format) && !context.webgl2)) return;
   const effective = context.webgl2 ? FORMATS.get(EFFECTIVE[level.format.types[0]] ?? 0) : undefined;
   if (!takes(effective ?? level.format, layout, type)) return;
   withResult(where, type, pixels, writerFor(context, where, layout, type, pixels, offset))?.(level);

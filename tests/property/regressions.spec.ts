@@ -93,6 +93,13 @@ const CASES = {
       framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 1)`,
     'a canvas in an integer format comes back as the GPU rounded it': `${TEXTURE}
       texImage2D(TEXTURE_2D, 0, RGBA8UI, RGBA_INTEGER, UNSIGNED_BYTE, canvasElement(4, 4, 32)); LOSE; RESTORE`,
+    'a partial upload of undefined erases nothing': `texture = createTexture(); bindTexture(TEXTURE_3D, texture)
+      texImage3D(TEXTURE_3D, 0, RGBA, 2, 2, 1, 0, RGBA, UNSIGNED_BYTE, u8(16, 1))
+      texSubImage3D(TEXTURE_3D, 0, 0, 0, 0, 2, 2, 1, RGBA, UNSIGNED_BYTE, undefined)`,
+    'immutable storage keeps what a refused upload of a canvas wrote to it': `${TEXTURE}
+      texStorage2D(TEXTURE_2D, 1, R8, 5, 1); texImage2D(TEXTURE_2D, 0, R8, 5, 1, 0, RED, UNSIGNED_BYTE, webglCanvas(8, 4, 15))`,
+    'a bad range for no location raises no error from the journal': `LOSE; uniform4fv(null, f32(8, 1), 1, 99)
+      RESTORE`,
     'a compressed 3D texture is rebuilt without an error': `getExtension('EXT_texture_compression_bptc')
       texture = createTexture(); bindTexture(TEXTURE_3D, texture)
       compressedTexImage3D(TEXTURE_3D, 0, COMPRESSED_RGBA_BPTC_UNORM_EXT, 4, 4, 2, 0, u8(32, 1))`,
