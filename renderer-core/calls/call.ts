@@ -77,6 +77,4 @@ export const named = (name: string, spec: CallSpec): Call => ({
   shorter: spec.shorter && named(name, spec.shorter),
 });
 
-export const isFalsy = (_context: Context, result: unknown): boolean => !result;
-
 export const within = (value: number, lowest: number, highest: number): boolean => value >= lowest && value <= highest;

@@ -4,6 +4,7 @@ import { timing } from '../platform.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { withinBudget } from './budget.ts';
 import type { Content } from './content.ts';
+import { canDrawAside } from './quad.ts';
 import { Batch } from './readback.ts';
 
 /** Content that is not being animated is read this soon. A readback is watched closely for as long. */
@@ -22,13 +23,17 @@ const STALL_COST_OF_A_READ = 2 ** 16;
 
 const isAnimated = ({ dirty, streak, isFastPaced }: Content): boolean => dirty && streak >= 3 && isFastPaced;
 
+/** The page's present state keeps it from being read. It stays unsaved, and the page's next call wakes us. */
+const mustWait = ({ context, owner, isTestBuffer }: Content): boolean =>
+  owner?.kind === 'buffer' ? context.shadow.feedback.locked : isTestBuffer && !canDrawAside(context);
+
 export function save(context: Context, contents: Content[], blocking?: boolean, most = Number.POSITIVE_INFINITY): void {
   if (!contents.length) return;
   borrow(context, () => {
     const batch = new Batch(context, blocking);
     for (const content of contents) {
       if (batch.bytes >= most) break;
-      if (content.owner?.kind === 'buffer' && context.shadow.feedback.locked) continue;
+      if (mustWait(content)) continue;
       const fits = withinBudget(context.host, content.bytes - content.copyBytes) || content.reserve(content.bytes);
       // A dying GPU process refuses everything, which is no reason to give content up.
       if (!fits || (!content.save(batch) && isAlive(context.gl))) context.shadow.unsaved.delete(content);
@@ -57,13 +62,14 @@ export function saveWhatIsDue(context: Context, now: number): void {
   while (batches[0]?.ready) borrow(context, () => batches.shift()?.finish());
   if (!context.protecting) unsaved.clear();
   redo.tidy(now, !batches.length && !unsaved.size);
-  if (batches.length || (unsaved.size && !shadow.feedback.locked)) clock.wake();
+  const readable = [...unsaved].filter((content) => !mustWait(content));
+  if (batches.length || (readable.length && !shadow.feedback.locked)) clock.wake();
   if (batches[0] && now - batches[0].takenAt < QUIET_MS) clock.hurry();
-  if (batches.length || !unsaved.size) return;
+  if (batches.length || !readable.length) return;
 
   const settled: Content[] = [];
   const changing: Content[] = [];
-  for (const content of unsaved) {
+  for (const content of readable) {
     const quiet = isAnimated(content) ? Math.max(200, content.gap * 2) : content.urgent ? 0 : QUIET_MS;
     (now - content.writtenAt >= quiet ? settled : changing).push(content);
   }

@@ -3,7 +3,7 @@ import { arrayFor, type NumberArray } from '../gl/pixel-types.ts';
 import { deleteQuietly } from '../resources/link.ts';
 import { backingOf } from '../resources/resource.ts';
 import type { TextureSurface } from '../resources/texture-levels.ts';
-import { canDrawAside, drawAside, scratchTarget } from './quad.ts';
+import { drawAside, scratchTarget } from './quad.ts';
 import type { Batch } from './readback.ts';
 import type { Surface } from './surface.ts';
 
@@ -50,7 +50,7 @@ export function saveDepth(
   const { gl, shadow } = context;
   const [type] = format.types;
   const encode = ENCODINGS[type];
-  if (!encode || !canDrawAside(context)) return false;
+  if (!encode) return false;
 
   const { release } = scratchTarget(context, width, height);
   const sampler = gl.createSampler();

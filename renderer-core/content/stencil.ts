@@ -1,7 +1,7 @@
 import * as GL from '../gl/constants.ts';
 import type { RenderbufferSurface } from '../resources/renderbuffers.ts';
 import { Content } from './content.ts';
-import { canDrawAside, drawAside, scratchTarget } from './quad.ts';
+import { drawAside, scratchTarget } from './quad.ts';
 import type { Batch } from './readback.ts';
 import type { Shape } from './redo/shapes.ts';
 import type { Surface } from './surface.ts';
@@ -24,14 +24,16 @@ export class StencilHalf extends Content {
   }
 
   override get saveable(): boolean {
-    return this.context.webgl2 && this.owner?.kind === 'renderbuffer';
+    const { layout } = this.surface.format;
+    const hasStencil = layout === GL.DEPTH_STENCIL || layout === GL.STENCIL_INDEX8;
+    return this.context.webgl2 && this.owner?.kind === 'renderbuffer' && hasStencil;
   }
 
   override save(batch: Batch): boolean {
     const { context, owner, surface } = this;
     const { gl } = context;
     const { width, height, samples, attachmentPoint } = surface as RenderbufferSurface;
-    if (!owner || owner.deleted || !surface.bytes || !canDrawAside(context)) return false;
+    if (!owner || owner.deleted || !surface.bytes) return false;
     const marked = scratchTarget(context, width, height, samples);
     gl.framebufferRenderbuffer(GL.FRAMEBUFFER, attachmentPoint, GL.RENDERBUFFER, owner.backing);
     const isComplete = gl.checkFramebufferStatus(GL.FRAMEBUFFER) === GL.FRAMEBUFFER_COMPLETE;

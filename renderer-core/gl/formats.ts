@@ -78,11 +78,11 @@ const SINGLES: [internal: number, layout: number, types: number[], renderable: C
 
 /** Runs of consecutive enums with 4x4 blocks: the first enum, then each one's bytes per block. */
 const COMPRESSED: [extension: string, first: number, bytes: number[]][] = [
-  ['texture_s3tc', GL.COMPRESSED_RGB_S3TC_DXT1_EXT, [8, 8, 16, 16]],
+  ['texture_s3tc$', GL.COMPRESSED_RGB_S3TC_DXT1_EXT, [8, 8, 16, 16]],
   ['s3tc_srgb', GL.COMPRESSED_SRGB_S3TC_DXT1_EXT, [8, 8, 16, 16]],
   ['rgtc', GL.COMPRESSED_RED_RGTC1_EXT, [8, 8, 16, 16]],
   ['bptc', GL.COMPRESSED_RGBA_BPTC_UNORM_EXT, [16, 16, 16, 16]],
-  ['texture_etc', GL.COMPRESSED_R11_EAC, [8, 8, 16, 16, 8, 8, 8, 8, 16, 16]],
+  ['texture_etc$', GL.COMPRESSED_R11_EAC, [8, 8, 16, 16, 8, 8, 8, 8, 16, 16]],
   ['etc1', GL.COMPRESSED_RGB_ETC1_WEBGL, [8]],
 ];
 const ASTC_WIDTHS = [4, 5, 5, 6, 6, 8, 8, 8, 10, 10, 10, 10, 12, 12];

@@ -1,4 +1,4 @@
-import { type CallTable, command, isFalsy, query, within } from '../calls/call.ts';
+import { type CallTable, command, query, within } from '../calls/call.ts';
 import { beginPicture, isWipedBetweenFrames, pictureOf } from '../content/picture.ts';
 import type { Surface } from '../content/surface.ts';
 import type { Context } from '../context.ts';
@@ -275,6 +275,6 @@ export const framebufferCalls: CallTable = {
   }),
   drawBuffers: command('.', drawBuffers),
   readBuffer: command('u', readBuffer),
-  checkFramebufferStatus: query('', { doubtful: isFalsy }),
+  checkFramebufferStatus: query(''),
   getFramebufferAttachmentParameter: query('', { result: toHandle }),
 };

@@ -176,16 +176,18 @@ export function blockWriter(
   context: Context,
   where: Region,
   format: Format,
-  data: ArrayBufferView | number,
+  given: unknown,
   offset: number,
   length: number,
 ): Writer | undefined {
+  // Whatever is not an array is converted to a size.
+  const data = ArrayBuffer.isView(given) ? given : (given as number) | 0;
   const fromBuffer = typeof data === 'number';
   if (!!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER) !== fromBuffer) return;
   const layerBytes = imageBytes(format, where.width, where.height);
   const start = fromBuffer || !context.webgl2 ? 0 : offset * elementBytes(data);
-  const given = fromBuffer ? data : (context.webgl2 && length * elementBytes(data)) || data.byteLength - start;
-  if (given !== layerBytes * where.depth) return;
+  const bytes = fromBuffer ? data : (context.webgl2 && length * elementBytes(data)) || data.byteLength - start;
+  if (bytes !== layerBytes * where.depth) return;
   const stride = Math.ceil(where.width / format.blockWidth) * format.bytes;
-  return rowWriter(context, where, fromBuffer ? offset : data, start, given, stride, layerBytes, format.layout, 0);
+  return rowWriter(context, where, fromBuffer ? offset : data, start, bytes, stride, layerBytes, format.layout, 0);
 }

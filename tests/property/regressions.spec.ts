@@ -56,6 +56,20 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'an extension brings no formats of another whose name begins alike': `getExtension('WEBGL_compressed_texture_etc1')
+      getExtension('WEBGL_compressed_texture_s3tc_srgb'); ${TEXTURE}
+      compressedTexImage2D(TEXTURE_2D, 0, COMPRESSED_RG11_EAC, 8, 8, 0, u8(64, 38))
+      compressedTexImage2D(TEXTURE_2D, 0, COMPRESSED_RGB_S3TC_DXT1_EXT, 8, 8, 0, u8(32, 38))`,
+    'a colour image at the stencil point is not read as a stencil': `${FRAMEBUFFER}; ${RENDERBUFFER}
+      framebufferRenderbuffer(FRAMEBUFFER, STENCIL_ATTACHMENT, RENDERBUFFER, renderbuffer)
+      renderbufferStorage(RENDERBUFFER, RGBA8I, 1, 4); clearBufferfi(DEPTH_STENCIL, 0, 0.375, 3)`,
+    'a compressed upload may have undefined for its size': `getExtension('WEBGL_compressed_texture_etc'); ${TEXTURE}
+      compressedTexImage2D(TEXTURE_2D, 0, COMPRESSED_RG11_EAC, 8, 8, 0, undefined, 3)`,
+    'depth that cannot be read while a deleted program is in use is redone': `${PROGRAM}; linkProgram(program)
+      useProgram(program); ${TEXTURE}; texStorage2D(TEXTURE_2D, 1, DEPTH_COMPONENT16, 8, 8); ${FRAMEBUFFER}
+      framebufferTexture2D(FRAMEBUFFER, DEPTH_ATTACHMENT, TEXTURE_2D, texture, 0); enable(DEPTH_TEST)
+      ${buffer('corners', 'ARRAY_BUFFER')}; vertexAttribPointer(0, 3, FLOAT, false, 0, 0); enableVertexAttribArray(0)
+      drawArrays(TRIANGLES, 0, 9); deleteProgram(program)`,
     'a read in flight from an earlier frame of a canvas that is not shown is redone': `${CLEAR}; FRAME
       ${buffer('pixels', 'PIXEL_PACK_BUFFER')}; readPixels(0, 0, 4, 4, RGBA, UNSIGNED_BYTE, 0); LOSE; RESTORE`,
     'a capture goes on without the buffer that the page deleted': `${CAPTURING}; beginTransformFeedback(POINTS)

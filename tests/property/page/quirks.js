@@ -81,6 +81,9 @@ const MENDS = [
     /^framebuffer(Texture|Renderbuffer)/,
     (twin, { refused, line }) => {
       const [target, point, ...rest] = line.slice(line.indexOf('(') + 1, -1).split(', ');
+      // It also takes 0 for a face, with no error, and then holds an attachment that is no image.
+      if (!refused && line.startsWith('framebufferTexture2D') && twin.run(rest[0]) === '0')
+        return [`framebufferRenderbuffer(${target}, ${point}, RENDERBUFFER, null)`];
       const attached =
         refused &&
         twin.run(`getFramebufferAttachmentParameter(${target}, ${point}, FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)`);

@@ -3,7 +3,7 @@ import { anySource } from './sources.ts';
 // What builds on itself from frame to frame. A program has one scene, and each action is one more step of it.
 
 const SIDE = 8;
-const VERTEX = `'attribute vec4 a;uniform vec4 move;varying vec4 v;void main(){gl_Position=vec4(a.xyz+move.xyz-.5,1);v=a*.75+move;}'`;
+const VERTEX = `'attribute vec4 a;uniform vec4 move;varying vec4 v;void main(){gl_PointSize=2.;gl_Position=vec4(a.xyz+move.xyz-.5,1);v=a*.75+move;}'`;
 const FRAGMENT = `'precision highp float;uniform sampler2D t;uniform vec4 tint;varying vec4 v;void main(){gl_FragColor=fract(texture2D(t,v.xy)+tint);}'`;
 const FULL_SCREEN = 'new Float32Array([-2, -2, 0, 1, 6, -2, 0, 1, -2, 6, 0, 1])';
 
