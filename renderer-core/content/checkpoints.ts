@@ -4,8 +4,8 @@ import { timing } from '../platform.ts';
 import { borrow } from '../recovery/borrow.ts';
 import { withinBudget } from './budget.ts';
 import type { Content } from './content.ts';
-import { canDrawAside } from './quad.ts';
-import { Batch } from './readback.ts';
+import { canDrawAside, scratchTarget } from './quad.ts';
+import { Batch, hasTriedBlockingReads, readNow } from './readback.ts';
 
 /** Content that is not being animated is read this soon. A readback is watched closely for as long. */
 const QUIET_MS = 40;
@@ -55,11 +55,23 @@ function checkpointIfDue(context: Context, changing: Content[], now: number): vo
   save(context, building);
 }
 
+/** Contexts whose page makes blocking reads, and on which we have yet to try one. */
+const untriedStallers = new WeakSet<Context>();
+
+function tryBlockingRead(context: Context): void {
+  borrow(context, () => {
+    const { release } = scratchTarget(context, 1, 1);
+    readNow(context, 1, 1);
+    release();
+  });
+}
+
 /** Between frames: reads back what has stopped changing, and checkpoints what never stops but builds on itself. */
 export function saveWhatIsDue(context: Context, now: number): void {
   const { shadow, clock } = context;
   const { batches, unsaved, redo } = shadow;
   while (batches[0]?.ready) borrow(context, () => batches.shift()?.finish());
+  if (untriedStallers.delete(context)) tryBlockingRead(context);
   if (!context.protecting) unsaved.clear();
   redo.tidy(now, !batches.length && !unsaved.size);
   const readable = [...unsaved].filter((content) => !mustWait(content));
@@ -93,6 +105,11 @@ export function saveEverything(context: Context): void {
 export function saveDuringStall(context: Context): void {
   const { clock, shadow } = context;
   if (!context.protecting || !shadow.unsaved.size) return;
+  // The pattern that tests reads is uploaded between frames: a draw that overruns its buffer can see that memory.
+  if (!hasTriedBlockingReads(context)) {
+    untriedStallers.add(context);
+    return;
+  }
   const now = timing.now();
   clock.stallCreditFrom = Math.max(clock.stallCreditFrom, now - STALL_BURST_BYTES / STALL_BYTES_PER_MS);
   const affordable: Content[] = [];

@@ -231,3 +231,5 @@ export function readNow(context: Context, width: number, height: number): Uint8A
   }
   return pixels;
 }
+
+export const hasTriedBlockingReads = ({ gl }: Context): boolean => honesty.get(gl)?.direct !== undefined;

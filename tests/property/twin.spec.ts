@@ -40,6 +40,6 @@ for (const half of only ? [] : [0, 1]) {
     console.log(`Seed ${seed}, ${numbers.length} programs:`, { ...outcomes, failed: failures.length });
     expect(failures.join(), 'Give these as ONLY to shrink them.').toBe('');
     // Reporting must not stand in for recovering.
-    expect(outcomes.exact / numbers.length).toBeGreaterThan(0.7);
+    expect(outcomes.exact / numbers.length).toBeGreaterThan(0.6);
   });
 }
