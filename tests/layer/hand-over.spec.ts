@@ -1,6 +1,5 @@
-import { launchOptions } from '../support/browser.ts';
-import { killGpuProcess, layerScript } from '../support/gpu.ts';
-import { expect, fixture, GREEN, test } from './support.ts';
+import { killGpuProcess } from '../support/gpu.ts';
+import { expect, GREEN, test } from './support.ts';
 
 const reasons = (page) => page.evaluate(() => kit.eventsOf('handOver').map(({ reason }) => reason));
 
@@ -209,31 +208,21 @@ test('the deadline does not run while the page is hidden', async ({ start }) => 
 });
 
 test('on a site that the browser has blocked after two real crashes, the layer hands over and stops', async ({
-  playwright,
-  server,
+  startBlocking,
 }) => {
-  const args = launchOptions.args.filter((flag) => !flag.includes('domain-blocking'));
-  const browser = await playwright.chromium.launch({ ...launchOptions, args });
-  try {
-    const page = await browser.newPage();
-    await page.addInitScript({ path: fixture('kit.js') });
-    await page.addInitScript(layerScript({ restoreDeadlineMs: 4000 }));
-    await page.goto(server.url('/'));
-    await page.evaluate(() => {
-      globalThis.gl = kit.solid().gl;
-      globalThis.seen = kit.listen(gl);
-    });
-    await killGpuProcess(browser);
-    await page.evaluate(() => kit.verdict());
-    await killGpuProcess(browser);
-    expect(await page.evaluate(() => kit.until(() => seen.length && [seen, gl.isContextLost()]))).toEqual([
-      ['lost'],
-      true,
-    ]);
-    expect(await reasons(page)).toEqual(['noRestore']);
-  } finally {
-    await browser.close();
-  }
+  const { browser, page } = await startBlocking({ restoreDeadlineMs: 4000 });
+  await page.evaluate(() => {
+    globalThis.gl = kit.solid().gl;
+    globalThis.seen = kit.listen(gl);
+  });
+  await killGpuProcess(browser);
+  await page.evaluate(() => kit.verdict());
+  await killGpuProcess(browser);
+  expect(await page.evaluate(() => kit.until(() => seen.length && [seen, gl.isContextLost()]))).toEqual([
+    ['lost'],
+    true,
+  ]);
+  expect(await reasons(page)).toEqual(['noRestore']);
 });
 
 test('evicted contexts are handed over at once, and none is brought back', async ({ start }) => {

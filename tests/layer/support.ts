@@ -1,4 +1,6 @@
 import { fileURLToPath } from 'node:url';
+import { launchOptions } from '../support/browser.ts';
+import { layerScript } from '../support/gpu.ts';
 import { test as base } from '../support/test.ts';
 
 export { colourCount, difference, expect, frames, pixelAt } from '../support/test.ts';
@@ -17,5 +19,19 @@ export const test = base.extend({
     await page.addInitScript({ path: fixture('kit.js') });
     await use(open);
     base.expect({ faults, pageErrors }).toEqual({ faults: [], pageErrors: [] });
+  },
+
+  /** A page with `kit` and the layer, in a browser of its own that blocks a site at its second reset, as stock Chromium does. */
+  startBlocking: async ({ playwright, server }, use) => {
+    const args = launchOptions.args.filter((flag) => !flag.includes('domain-blocking'));
+    const browser = await playwright.chromium.launch({ ...launchOptions, args });
+    await use(async (options = {}) => {
+      const page = await browser.newPage();
+      await page.addInitScript({ path: fixture('kit.js') });
+      await page.addInitScript(layerScript(options));
+      await page.goto(server.url('/'));
+      return { browser, page };
+    });
+    await browser.close();
   },
 });

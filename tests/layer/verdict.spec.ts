@@ -1,5 +1,4 @@
-import { launchOptions } from '../support/browser.ts';
-import { killGpuProcess, layerScript } from '../support/gpu.ts';
+import { killGpuProcess } from '../support/gpu.ts';
 import { expect, fixture, test } from './support.ts';
 
 test('content past the budget is handed to a page that listens in any way', async ({ start }) => {
@@ -125,40 +124,29 @@ test('a verdict is revised when the page later repairs what was missing', async 
 });
 
 test('a draw that hangs the GPU is revived once, never called recovered, and named; then the block is found', async ({
-  playwright,
-  server,
+  startBlocking,
 }) => {
-  // As stock Chromium: it blocks a site at its second reset.
-  const args = launchOptions.args.filter((flag) => !flag.includes('domain-blocking'));
-  const browser = await playwright.chromium.launch({ ...launchOptions, args });
-  try {
-    const page = await browser.newPage();
-    await page.addInitScript({ path: fixture('kit.js') });
-    await page.addInitScript(layerScript({}));
-    await page.goto(server.url('/'));
-    await page.evaluate(async () => {
-      const { gl } = kit.solid();
-      gl.canvas.width = gl.canvas.height = 400;
-      gl.viewport(0, 0, 400, 400);
-      let frames = 0;
-      kit.animate(() => kit.draw(gl) || frames++);
-      await kit.until(() => frames > 12);
-      vitals.on('contextRestored', () => console.log('restored'));
-      const slow = 'void main(){float a=v.x;for(int i=0;i<60000;i++)a=sin(a*3.1+v.y)+cos(a);gl_FragColor=vec4(a);}';
-      kit.program(gl, slow).label = 'march';
-    });
-    // The test plays the driver's watchdog.
-    const watchdog = () => new Promise((resolve) => setTimeout(resolve, 2000)).then(() => killGpuProcess(browser));
-    await Promise.all([watchdog(), page.waitForEvent('console', (message) => message.text() === 'restored')]);
-    await watchdog();
-    const events = await page.evaluate(async () => {
-      await kit.verdict(2);
-      return ['verdict', 'handOver', 'finding'].map(kit.eventsOf);
-    });
-    expect(events[0].map(({ verdict }) => verdict)).toEqual(['unknown', 'failed']);
-    expect(events[1]).toMatchObject([{ cycle: 2, reason: 'repeatedLoss', detail: expect.stringContaining('march') }]);
-    expect(events[2].map(({ code }) => code)).toContain('webglBlocked');
-  } finally {
-    await browser.close();
-  }
+  const { browser, page } = await startBlocking();
+  await page.evaluate(async () => {
+    const { gl } = kit.solid();
+    gl.canvas.width = gl.canvas.height = 400;
+    gl.viewport(0, 0, 400, 400);
+    let frames = 0;
+    kit.animate(() => kit.draw(gl) || frames++);
+    await kit.until(() => frames > 12);
+    vitals.on('contextRestored', () => console.log('restored'));
+    const slow = 'void main(){float a=v.x;for(int i=0;i<60000;i++)a=sin(a*3.1+v.y)+cos(a);gl_FragColor=vec4(a);}';
+    kit.program(gl, slow).label = 'march';
+  });
+  // The test plays the driver's watchdog.
+  const watchdog = () => new Promise((resolve) => setTimeout(resolve, 2000)).then(() => killGpuProcess(browser));
+  await Promise.all([watchdog(), page.waitForEvent('console', (message) => message.text() === 'restored')]);
+  await watchdog();
+  const events = await page.evaluate(async () => {
+    await kit.verdict(2);
+    return ['verdict', 'handOver', 'finding'].map(kit.eventsOf);
+  });
+  expect(events[0].map(({ verdict }) => verdict)).toEqual(['unknown', 'failed']);
+  expect(events[1]).toMatchObject([{ cycle: 2, reason: 'repeatedLoss', detail: expect.stringContaining('march') }]);
+  expect(events[2].map(({ code }) => code)).toContain('webglBlocked');
 });
