@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Page } from 'playwright-core';
+import { Requests } from '../../renderer-core/requests.ts';
 
 /** A DevTools protocol connection. `sessionId` names a child target; without it, the page. */
 export interface Tunnel {
@@ -15,31 +16,22 @@ export async function openTunnel(page: Page): Promise<Tunnel> {
   const root = await carrier.send('Target.attachToTarget', { targetId, flatten: false });
 
   const events = new EventEmitter();
-  const pending = new Map<number, { sessionId?: string; resolve(result?: never): void }>();
-  let lastId = 0;
-
-  function settle(id: number, result?: never): void {
-    pending.get(id)?.resolve(result);
-    pending.delete(id);
-  }
+  const requests = new Requests<never>();
 
   carrier.on('Target.receivedMessageFromTarget', ({ message }) => {
     const { id, result, method, params, sessionId } = JSON.parse(message);
     if (method) events.emit(method, params, sessionId);
-    else settle(id, result as never);
+    else requests.settle(id, result as never);
   });
-  events.on('Target.detachedFromTarget', ({ sessionId }) => {
-    for (const [id, request] of pending) if (request.sessionId === sessionId) settle(id);
-  });
+  events.on('Target.detachedFromTarget', ({ sessionId }) => requests.abandon(sessionId));
 
   return {
     on: (method, listener) => events.on(method, listener),
     send: (sessionId, method, params) =>
       new Promise((resolve) => {
-        const id = ++lastId;
-        pending.set(id, { sessionId, resolve });
+        const id = requests.open(resolve, sessionId);
         const message = JSON.stringify({ id, sessionId, method, params });
-        carrier.send('Target.sendMessageToTarget', { ...root, message }).catch(() => settle(id));
+        carrier.send('Target.sendMessageToTarget', { ...root, message }).catch(() => requests.settle(id));
       }),
   };
 }

@@ -1,4 +1,5 @@
 import type { Line } from '../../injected/transport/protocol.ts';
+import { Requests } from '../../renderer-core/requests.ts';
 import { MAX_EVENT_SIZE } from '../limits.ts';
 import type { Command } from '../messages.ts';
 import type { Uplink } from './uplink.ts';
@@ -17,8 +18,7 @@ export class Frame {
   readonly #line: Line;
   readonly #uplink: Uplink;
   readonly #contexts = new Set<unknown>();
-  readonly #awaitingReply = new Map<unknown, (outcome: unknown) => void>();
-  #lastCommandId = 0;
+  readonly #commands = new Requests();
   #replayed: { events: string[]; size: number } | undefined;
   /** Until a frame has more to say than that it exists, nothing of it is sent: history is no list of pages visited. */
   #quiet = true;
@@ -30,8 +30,7 @@ export class Frame {
     line.listen('replayed', (text) => this.#takeReplayed(text));
     line.listen('reply', (text) => {
       const { id, outcome } = peek(text);
-      this.#awaitingReply.get(id)?.(outcome);
-      this.#awaitingReply.delete(id);
+      this.#commands.settle(id, outcome);
     });
   }
 
@@ -44,8 +43,7 @@ export class Frame {
   command(command: Command, respond: (outcome: unknown) => void): boolean {
     if ('contextId' in command && command.contextId && !this.#contexts.has(command.contextId)) return false;
     if (command.name === 'simulateGpuSwitch' && this.#contexts.size === 0) return false;
-    const id = ++this.#lastCommandId;
-    this.#awaitingReply.set(id, respond);
+    const id = this.#commands.open(respond);
     if (command.name === 'replay') this.#replayed = { events: [], size: 0 };
     this.#line.send('command', JSON.stringify({ id, command }));
     if (this.#replayed && !this.#quiet) this.#uplink.post({ type: 'replayed', events: this.#replayed.events });

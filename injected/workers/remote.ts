@@ -1,5 +1,6 @@
 import type { Faults, VerdictReport } from '../../renderer-core/log/events.ts';
 import { timing } from '../../renderer-core/platform.ts';
+import { Requests } from '../../renderer-core/requests.ts';
 import type { ContextInfo, SwitchOptions } from '../api.ts';
 import type { Layer } from '../layer.ts';
 import type { Call, Method, Report } from './protocol.ts';
@@ -8,16 +9,12 @@ export type Remote = ReturnType<typeof addRemote>;
 
 /** Makes the worker at the other end of `port` part of `layer`. */
 export function addRemote(layer: Layer, port: MessagePort) {
-  const pending = new Map<number | undefined, (value?: unknown) => void>();
+  const requests = new Requests();
   const lastSeq = new Map<string, number>();
   let contexts: ContextInfo[] = [];
-  let lastId = 0;
 
   const call = (method: Method, ...args: unknown[]) =>
-    new Promise((resolve) => {
-      pending.set(++lastId, resolve);
-      port.postMessage([lastId, method, args] satisfies Call);
-    });
+    new Promise((resolve) => port.postMessage([requests.open(resolve), method, args] satisfies Call));
 
   const remote = {
     call,
@@ -29,7 +26,7 @@ export function addRemote(layer: Layer, port: MessagePort) {
     end() {
       port.close();
       if (!layer.remotes.delete(remote)) return;
-      for (const resolve of pending.values()) resolve();
+      requests.abandon();
       for (let [realm, seq] of lastSeq) {
         for (const { id: contextId } of contexts) {
           if (contextId.startsWith(realm)) {
@@ -44,8 +41,7 @@ export function addRemote(layer: Layer, port: MessagePort) {
     if (!data) return remote.end();
     const { event, id } = data;
     contexts = data.contexts;
-    pending.get(id)?.(data.value);
-    pending.delete(id);
+    requests.settle(id, data.value);
     if (event) {
       lastSeq.set(event.realm, event.seq);
       layer.relay(event);
