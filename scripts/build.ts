@@ -2,11 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { build } from 'vite';
 import { configOf, type Group, targets } from '../vite.config.ts';
 import { finishExtension } from './extension.ts';
+import { writeLogTypes } from './log-types.ts';
 
 /** What a group needs once its bundles are written. */
 const finishers: Partial<Record<Group, () => unknown>> = {
   extension: finishExtension,
-  package: () => execFileSync('npx', ['tsc', '-p', 'scripts/tsconfig.types.json'], { stdio: 'inherit' }),
+  package() {
+    execFileSync('npx', ['tsc', '-p', 'scripts/tsconfig.types.json'], { stdio: 'inherit' });
+    writeLogTypes('dist/types/renderer-core/log/schema.d.ts');
+  },
 };
 
 const wanted = process.argv.slice(2);

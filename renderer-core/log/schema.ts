@@ -1,11 +1,14 @@
+/** The session log's format: see docs/log-format.md. Its types and its JSON Schema are both derived from this file. */
 import * as v from 'valibot';
-import { type EventOf, type EventType, FORMAT_VERSION, LOG_FORMAT, type SessionLog } from './events.ts';
 import { LIMITS } from './limits.ts';
+import { FORMAT_VERSION, LOG_FORMAT } from './version.ts';
 
 const upTo = (length: number) => v.pipe(v.string(), v.maxLength(length));
 const between = (least: number, most: number) => v.pipe(v.number(), v.minValue(least), v.maxValue(most));
 const list = <T extends v.GenericSchema>(item: T, length: number = LIMITS.list) =>
   v.pipe(v.array(item), v.maxLength(length));
+/** The explanation reaches the JSON Schema and the package's types, which a comment would not. */
+const about = <T extends v.GenericSchema>(schema: T, explanation: string) => v.pipe(schema, v.description(explanation));
 
 const LAST_DATE = 8.64e15;
 
@@ -16,14 +19,27 @@ const text = upTo(LIMITS.text);
 const finite = between(-Number.MAX_VALUE, Number.MAX_VALUE);
 const bytes = between(0, Number.MAX_VALUE);
 const count = v.pipe(between(0, Number.MAX_SAFE_INTEGER), v.integer());
-const time = between(0, LAST_DATE);
+const time = about(between(0, LAST_DATE), 'Milliseconds since 1970.');
 const numbersByName = v.pipe(v.record(id, finite), v.maxEntries(LIMITS.list));
 const thumbnail = v.pipe(upTo(LIMITS.thumbnail), v.regex(/^data:image\/png;base64,[A-Za-z0-9+/]+={0,2}$/));
 
 const mode = v.picklist(['observe', 'protect']);
 const recoveredBy = v.picklist(['layer', 'page']);
-const stack = list(v.object({ name: label, url, line: count, column: count }), LIMITS.stackFrames);
-const gpu = v.object({ vendor: label, renderer: label, limits: numbersByName, extensions: list(id) });
+
+const stackFrame = v.object({
+  name: label,
+  url: about(url, 'Without query, fragment or credentials.'),
+  line: about(count, 'Lines and columns start at 1.'),
+  column: count,
+});
+const stack = about(list(stackFrame, LIMITS.stackFrames), 'Innermost call first.');
+
+const gpu = v.object({
+  vendor: label,
+  renderer: label,
+  limits: about(numbersByName, 'By GL name, such as `MAX_TEXTURE_SIZE`.'),
+  extensions: list(id),
+});
 
 const activity = v.object({
   kind: v.picklist(['allocation', 'link', 'resize', 'hidden', 'contextCreated']),
@@ -34,7 +50,7 @@ const activity = v.object({
 });
 
 const resource = v.object({
-  id: count,
+  id: about(count, 'Counts from 1 within a context. The drawing buffer is 0.'),
   kind: v.picklist([
     'texture',
     'buffer',
@@ -49,12 +65,15 @@ const resource = v.object({
     'sync',
     'drawingBuffer',
   ]),
-  label,
+  label: about(label, 'The page\'s label, or a description such as "512x512 2D texture".'),
   bytes,
   stack: v.optional(stack),
 });
 
-const ofCycle = { contextId: id, cycle: count };
+const ofCycle = {
+  contextId: id,
+  cycle: about(count, "Counts a context's losses from 1."),
+};
 
 const diagnosis = {
   cause: v.picklist(['simulated', 'deliberate', 'evicted', 'outOfMemory', 'gpuSwitch', 'gpuReset', 'unknown']),
@@ -62,27 +81,42 @@ const diagnosis = {
   evidence: list(text),
 };
 
-export const uniformsSchema = list(v.object({ name: label, type: id, value: text }), LIMITS.uniforms);
+const uniform = v.object({
+  name: label,
+  type: about(id, 'The GLSL type, such as `vec3`.'),
+  value: about(text, 'As text, since JSON has no NaN. Long arrays are cut short.'),
+});
+
+export const uniformsSchema = list(uniform, LIMITS.uniforms);
 
 export const faultsSchema = v.object({
-  loseAtCall: v.optional(count),
-  loseAtStartUp: v.optional(v.boolean()),
-  weakerGpu: v.optional(v.object({ limits: v.optional(numbersByName), withoutExtensions: v.optional(list(id)) })),
+  loseAtCall: about(v.optional(count), 'Lose the context at its Nth call from now.'),
+  loseAtStartUp: about(v.optional(v.boolean()), 'Lose each new context straight after `getContext`.'),
+  weakerGpu: about(
+    v.optional(v.object({ limits: v.optional(numbersByName), withoutExtensions: v.optional(list(id)) })),
+    'What a context finds when it next comes back.',
+  ),
   deletesThrow: v.optional(v.boolean()),
   memoryBudget: v.optional(v.object({ bytes, onExceeded: v.picklist(['error', 'loss']) })),
 });
 
-const event = <T extends EventType, Fields extends v.ObjectEntries>(type: T, fields: Fields) =>
-  v.object({ type: v.literal(type), realm: id, seq: count, time, ...fields });
+const envelope = {
+  realm: about(id, 'The page, frame or worker that reported the event. `realm` and `seq` together identify it.'),
+  seq: about(count, 'Counts from 1 within a realm.'),
+  time,
+};
 
-/** One event. Parsing drops fields that it does not know. */
+const event = <T extends string, Fields extends v.ObjectEntries>(type: T, fields: Fields) =>
+  v.object({ type: v.literal(type), ...envelope, ...fields });
+
+/** One event; docs/log-format.md says what each type reports. Parsing drops fields that it does not know. */
 export const eventSchema = v.variant('type', [
   event('realm', {
     kind: v.picklist(['page', 'frame', 'worker']),
     url,
     userAgent: label,
     mode,
-    installedBy: v.picklist(['page', 'extension']),
+    installedBy: about(v.picklist(['page', 'extension']), 'Whose settings are in force.'),
     contextLimit: count,
     criticalThreshold: bytes,
     copyBudget: bytes,
@@ -90,7 +124,7 @@ export const eventSchema = v.variant('type', [
   event('contextCreated', {
     contextId: id,
     api: v.picklist(['webgl', 'webgl2']),
-    label,
+    label: about(label, 'Such as `canvas#map` or `OffscreenCanvas`.'),
     width: count,
     height: count,
     mode,
@@ -117,23 +151,35 @@ export const eventSchema = v.variant('type', [
     ]),
     detail: text,
   }),
-  event('contextRestored', { ...ofCycle, recoveredBy, outageMs: finite, rebuildMs: finite, gpu }),
+  event('contextRestored', {
+    ...ofCycle,
+    recoveredBy: about(
+      recoveredBy,
+      '`page` means that recovery is left to the page; the verdict says whether it managed.',
+    ),
+    outageMs: finite,
+    rebuildMs: finite,
+    gpu,
+  }),
   event('verdict', {
     ...ofCycle,
     verdict: v.picklist(['recovered', 'partly', 'failed', 'unknown']),
-    recoveredBy: v.nullable(recoveredBy),
+    recoveredBy: about(v.nullable(recoveredBy), 'Null when the context never came back.'),
     reason: text,
     firstGoodFrameMs: v.optional(finite),
-    before: v.optional(thumbnail),
+    before: about(v.optional(thumbnail), 'A thumbnail as a `data:image/png;base64,` URL, like `after`.'),
     after: v.optional(thumbnail),
-    difference: v.optional(between(0, 1)),
+    difference: about(v.optional(between(0, 1)), 'Share of thumbnail pixels that differ, 0 to 1.'),
     counts: v.object({ exact: count, redrawn: count, stale: count, missing: count }),
-    resources: list(
-      v.object({
-        ...resource.entries,
-        state: v.picklist(['exact', 'redrawn', 'stale', 'missing']),
-        ageMs: v.optional(finite),
-      }),
+    resources: about(
+      list(
+        v.object({
+          ...resource.entries,
+          state: v.picklist(['exact', 'redrawn', 'stale', 'missing']),
+          ageMs: about(v.optional(finite), 'For `stale`: how much older than the loss the copy is.'),
+        }),
+      ),
+      'At most 200, the worst first.',
     ),
   }),
   event('unprotected', {
@@ -143,7 +189,7 @@ export const eventSchema = v.variant('type', [
     resources: list(resource),
   }),
   event('finding', {
-    key: text,
+    key: about(text, 'A later finding with the same key in the same realm replaces the earlier one.'),
     code: v.picklist([
       'lossNotCancelled',
       'exceptionDuringCycle',
@@ -175,15 +221,18 @@ export const eventSchema = v.variant('type', [
     contextId: v.optional(id),
     cycle: v.optional(count),
     detail: text,
-    count,
-    stack: v.optional(stack),
-    createdAt: v.optional(stack),
+    count: about(count, 'The total so far.'),
+    stack: about(v.optional(stack), 'Where it first happened.'),
+    createdAt: about(v.optional(stack), 'Where the object concerned was made.'),
   }),
   event('program', {
     contextId: id,
     programId: count,
     name: label,
-    state: v.picklist(['linked', 'failed', 'interrupted']),
+    state: about(
+      v.picklist(['linked', 'failed', 'interrupted']),
+      '`interrupted`: a loss, not the source, is why it has no result.',
+    ),
     shaders: list(
       v.object({
         stage: v.picklist(['vertex', 'fragment']),
@@ -204,24 +253,31 @@ export const eventSchema = v.variant('type', [
   event('memory', {
     contextId: id,
     memUsed: bytes,
-    resident: bytes,
+    resident: about(bytes, '`memUsed` less what the layer has released from the GPU.'),
     byKind: v.object({ texture: bytes, buffer: bytes, renderbuffer: bytes }),
     drawingBuffer: bytes,
     copies: bytes,
     criticalThreshold: bytes,
-    largest: v.optional(list(resource)),
+    largest: about(
+      v.optional(list(resource)),
+      'At most 50, like `sites`. Each is left out when the earlier list still holds.',
+    ),
     sites: v.optional(list(v.object({ stack, bytes, count, growth: finite }))),
   }),
   event('outOfMemory', {
     contextId: id,
-    incident: count,
+    incident: about(count, 'Counts from 1 within a context.'),
     memUsed: bytes,
     criticalThreshold: bytes,
     source: v.picklist(['reported', 'simulated', 'suspected']),
     evidence: list(text),
     allocations: list(activity),
   }),
-  event('errorsFolded', { contextId: id, incident: count, errors: numbersByName }),
+  event('errorsFolded', {
+    contextId: id,
+    incident: count,
+    errors: about(numbersByName, 'Totals, by GL error name, of the errors that followed the incident.'),
+  }),
   event('memoryReleased', { contextId: id, textures: count, bytes }),
   event('faults', { armed: faultsSchema }),
   event('unmonitored', {
@@ -242,6 +298,9 @@ export const logSchema = v.object({
   events: list(eventSchema, LIMITS.events),
 });
 
+/** The package has this type written out, so that its users need no valibot: see scripts/log-types.ts. */
+export type SessionLog = v.InferOutput<typeof logSchema>;
+
 /** What the published JSON Schema defines once and refers to by name. */
 export const namedSchemas = {
   id,
@@ -251,6 +310,9 @@ export const namedSchemas = {
   count,
   bytes,
   time,
+  realm: envelope.realm,
+  seq: envelope.seq,
+  cycle: ofCycle.cycle,
   thumbnail,
   stack,
   gpu,
@@ -258,15 +320,3 @@ export const namedSchemas = {
   resource,
   event: eventSchema,
 };
-
-type Complete<T> = T extends object ? { [K in keyof T]-?: Complete<T[K]> } : T;
-/** Optional fields count too: parsing would silently drop one that the schema lacks. */
-type Same<A, B> = [A, B, Complete<A>, Complete<B>] extends [B, A, Complete<B>, Complete<A>] ? true : false;
-type Parsed<T extends EventType> = Extract<v.InferOutput<typeof eventSchema>, { type: T }>;
-type Mismatched =
-  | { [T in EventType]: Same<Parsed<T>, EventOf<T>> extends true ? never : T }[EventType]
-  | (Same<Omit<v.InferOutput<typeof logSchema>, 'events'>, Omit<SessionLog, 'events'>> extends true ? never : 'log');
-type None<T extends never> = T;
-
-/** Fails to compile, naming the event, when a schema and its type in events.ts drift apart. */
-export type SchemasMatchTypes = None<Mismatched>;
