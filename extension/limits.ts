@@ -7,8 +7,8 @@ export const MAX_EVENT_SIZE = 8 * MB;
 export const BATCH_SIZE = MB;
 /** What one frame may have waiting for the background. */
 export const MAX_UNSENT_SIZE = 256 * MB;
-/** What one frame may have parked, out of `storage.local`'s 10 MB. The reserve is for a leaving frame's vital events. */
-export const PARKING = { size: 2 * MB, reserve: MB };
+/** One frame's share of `storage.local`'s 10 MB. The reserve is for the vital events of a frame that is leaving. */
+export const BACKUP_LIMITS = { size: 2 * MB, reserve: MB };
 
 /** For each frame, and again for each page load as a whole. The bursts leave room for the heaviest start-up. */
 export const RATE = {
@@ -40,7 +40,7 @@ export const DROP_REASONS = {
   rate: `Past the limit of ${RATE.events.perSecond} events or ${RATE.size.perSecond / MB} MB a second`,
   invalid: 'Not a valid event',
   unsaved: 'Shown live, but not saved to history',
-  gone: `Past the ${PARKING.size / MB} MB kept of a page that goes while the extension is waking`,
+  gone: `Past the ${BACKUP_LIMITS.size / MB} MB kept of a page that goes while the extension is waking`,
 };
 
 /** The share of a burst that only vital events may use, so that a loss still shows in the middle of a flood. */

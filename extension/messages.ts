@@ -20,11 +20,11 @@ export interface Batch {
   dropped: Record<string, number>;
 }
 
-/** Starts the keys of `Parked` entries in `storage.local`. A new shape takes a new prefix. */
-export const PARKED_PREFIX = 'parked.v1 ';
+/** Starts the keys of `Backup` entries in `storage.local`. A new shape takes a new prefix. */
+export const BACKUP_PREFIX = 'parked.v1 ';
 
-/** A batch that its port may never deliver. */
-export interface Parked {
+/** A copy of a batch that the background has not confirmed, in case the port never delivers it. */
+export interface Backup {
   relayId: string;
   session: Session;
   batch: Batch;
@@ -40,7 +40,7 @@ export type FromRelay =
 export type ToRelay = { type: 'welcome'; session: Session } | { type: 'received'; number: number };
 
 /** Sent to every frame of a tab, with or without an open port. The first answer wins. */
-export type ToFrames = { type: 'command'; command: Command } | { type: 'holds'; sessionId: string };
+export type ToFrames = { type: 'command'; command: Command } | { type: 'belongsTo'; sessionId: string };
 
 export type FromPanel =
   /** Follow this tab. Repeated after a navigation, to learn whether the session has ended. */

@@ -6,7 +6,7 @@ export type EnabledSites = Record<string, SiteSettings>;
 
 const FILES = 'file://';
 
-/** Empty for a URL that has no origin to speak of. */
+/** Empty for a URL without a web or file origin, such as `about:blank`. */
 export function originOf(url: string): string {
   if (url.startsWith('file:')) return FILES;
   const origin = /^(?:blob:)?(https?:\/\/[^/?#]+)/.exec(url)?.[1];

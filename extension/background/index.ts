@@ -1,12 +1,12 @@
 import browser, { type Runtime } from 'webextension-polyfill';
 import { type FromPanel, type Outcome, PANEL_PORT, RELAY_PORT, type Request } from '../messages.ts';
-import { ParkedBatches } from './parked.ts';
+import { BackupCollector } from './backups.ts';
 import { answer } from './requests.ts';
 import { updateSites } from './settings.ts';
 import { Tab } from './tab.ts';
 
 const tabs = new Map<number, Tab>();
-const parked = new ParkedBatches((sessionId, json) => {
+const backups = new BackupCollector((sessionId, json) => {
   for (const tab of tabs.values()) tab.announce(sessionId, json);
 });
 
@@ -21,7 +21,7 @@ const isOwnPage = (sender?: Runtime.MessageSender) => sender?.url?.startsWith(br
 
 browser.runtime.onConnect.addListener((port) => {
   const tabId = port.sender?.tab?.id;
-  if (port.name === RELAY_PORT && tabId !== undefined) parked.waitFor(port, tabOf(tabId).addRelay(port));
+  if (port.name === RELAY_PORT && tabId !== undefined) backups.skipUntil(port, tabOf(tabId).addRelay(port));
   else if (port.name === PANEL_PORT && isOwnPage(port.sender)) {
     port.onMessage.addListener((received) => {
       const message = received as FromPanel;
@@ -43,7 +43,7 @@ browser.tabs.onRemoved.addListener((id) => {
   browser.storage.session.remove(`${id}`);
 });
 
-// Registered scripts do not outlive an update, nor in every browser a restart.
+// An update removes the registered scripts, and in some browsers so does a restart.
 for (const event of [browser.runtime.onInstalled, browser.runtime.onStartup, browser.permissions.onRemoved]) {
   event.addListener(() => updateSites());
 }

@@ -4,7 +4,7 @@ import { eventSchema } from '../../renderer-core/log/schema.ts';
 import { type Packed, pack } from '../history/store.ts';
 import { DROP_REASONS } from '../limits.ts';
 import type { Batch } from '../messages.ts';
-import { scrubbed } from '../scrubbed.ts';
+import { scrubField } from '../scrub-field.ts';
 
 const REASONS = Object.values(DROP_REASONS);
 
@@ -19,7 +19,7 @@ function parseEvent(text: string): VitalsEvent | undefined {
 export const packReplayed = (texts: string[]): Packed =>
   pack(
     texts.flatMap((text) => parseEvent(text) ?? []),
-    scrubbed,
+    scrubField,
   );
 
 /** Keeps a batch's valid events, scrubbed of URL secrets, and counts the rest in `dropped` events. */
@@ -41,5 +41,5 @@ export function packBatch(relayId: string, batch: Batch, admits: (event: string)
     const count = dropped[reason];
     if (count) events.push({ type: 'dropped', realm: `relay-${relayId}`, seq, time: Date.now(), count, reason });
   });
-  return pack(events, scrubbed);
+  return pack(events, scrubField);
 }

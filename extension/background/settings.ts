@@ -8,7 +8,7 @@ const inTurn = serial();
 function scriptsFor([siteId, { mode, wrapWorkers }]: [string, SiteSettings]): Scripting.RegisteredContentScript[] {
   const page = [...(wrapWorkers ? ['wrap-workers.js'] : []), `${mode}.js`];
   const where = { matches: [patternOf(siteId)], allFrames: true, matchOriginAsFallback: true };
-  // The id names all that can differ, so comparing ids is enough.
+  // Each id spells out the site and the files, so `updateSites` only has to compare ids.
   return [
     { ...where, runAt: 'document_start', id: `${siteId} relay.js`, js: ['relay.js'] },
     { ...where, runAt: 'document_start', id: `${siteId} ${page.join(' ')}`, js: page, world: 'MAIN' },

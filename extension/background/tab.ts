@@ -56,7 +56,7 @@ export class Tab {
     await this.#inTurn(async () => this.#relays.delete(port));
   }
 
-  /** Shows events that reached history by another way than a port. */
+  /** Shows events that reached history from a backup. */
   announce(sessionId: string, json: string): void {
     this.#inTurn(async () => {
       if (sessionId === this.#session?.id) this.#tellPanels({ type: 'events', sessionId, json });
@@ -87,13 +87,13 @@ export class Tab {
     }
     const { number } = message.batch;
     const packed = packBatch(relay.id, message.batch, this.#admits);
-    this.#report(port.sender?.tab?.incognito ? PRIVATE_WINDOW : await this.#store(relay, number, packed));
-    // Only now: a panel that attaches finds each batch in history, or hears of it afterwards.
+    this.#setStorageProblem(port.sender?.tab?.incognito ? PRIVATE_WINDOW : await this.#store(relay, number, packed));
+    // Panels are told after storing, so one that attaches meanwhile either reads the batch from history or is told.
     this.#tellPanels({ type: 'events', sessionId, json: packed.json });
     post(port, { type: 'received', number });
   }
 
-  /** A top frame starts a session. Any other joins the tab's, or starts one under a top frame whose site is off. */
+  /** A top frame starts a session. Any other frame joins the tab's, or starts one if the top frame's site is off. */
   async #sessionFor(sender: Runtime.MessageSender, { relayId, session: known, shown }: Hello): Promise<Session> {
     if (known && !shown) return known;
     const current = this.#session;
@@ -108,13 +108,13 @@ export class Tab {
     this.#admits = rateLimiter();
     this.#unsaved = 0;
     this.#tellPanels({ type: 'session', session, fresh });
-    if (this.#storageProblem === SESSION_FULL) this.#report(null);
+    if (this.#storageProblem === SESSION_FULL) this.#setStorageProblem(null);
     await browser.storage.session.set({ [this.#id]: session });
   }
 
   async #isShown({ id }: Session): Promise<boolean> {
     if ([...this.#relays.values()].some(({ session }) => session.id === id)) return true;
-    const question: ToFrames = { type: 'holds', sessionId: id };
+    const question: ToFrames = { type: 'belongsTo', sessionId: id };
     // A frame that is there but silent is busy, or paused in the debugger.
     const silence = new Promise((resolve) => setTimeout(resolve, ANSWER_MS, true));
     const answer = browser.tabs.sendMessage(this.#id, question).catch(() => false);
@@ -133,7 +133,7 @@ export class Tab {
     }
   }
 
-  #report(problem: string | null): void {
+  #setStorageProblem(problem: string | null): void {
     if (problem === this.#storageProblem) return;
     this.#storageProblem = problem;
     this.#tellPanels({ type: 'storage', problem });

@@ -8,7 +8,7 @@ const NO_ANSWER = 'The page did not answer. If it is busy or paused in the debug
 
 const refusal = v.object({ error: v.string() });
 
-/** Resolves with a value that the page may have chosen. */
+/** Sends a request to the background. The result may come from the page, so the caller must validate it. */
 export async function ask(request: Request): Promise<unknown> {
   const silence = new Promise((resolve) => setTimeout(resolve, ANSWER_MS, { error: NO_ANSWER }));
   const answer = browser.runtime.sendMessage(request);

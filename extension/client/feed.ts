@@ -3,7 +3,7 @@ import type { Session } from '../messages.ts';
 import type { LiveListener } from '../panel-client.ts';
 
 /** Returns a filter that passes each event the first time it sees it. */
-export function onceEach(): (event: VitalsEvent) => boolean {
+export function withoutRepeats(): (event: VitalsEvent) => boolean {
   const seen = new Map<string, Set<number>>();
   return ({ realm, seq }) => {
     const numbers = seen.get(realm) ?? new Set();
@@ -18,7 +18,7 @@ export class Feed {
   readonly #listeners = new Set<LiveListener>();
   #session: Session | null = null;
   #events: VitalsEvent[] = [];
-  #isNew = onceEach();
+  #isNew = withoutRepeats();
 
   get session(): Session | null {
     return this.#session;
@@ -34,7 +34,7 @@ export class Feed {
   start(session: Session | null): void {
     this.#session = session;
     this.#events = [];
-    this.#isNew = onceEach();
+    this.#isNew = withoutRepeats();
     for (const listener of this.#listeners) listener.reset(session);
   }
 

@@ -10,9 +10,9 @@ import type { Command } from '../messages.ts';
 import type { History, PanelClient } from '../panel-client.ts';
 import { originOf } from '../sites.ts';
 import { ask, obtainPermission } from './ask.ts';
-import { onceEach } from './feed.ts';
+import { withoutRepeats } from './feed.ts';
 import { watchInspectedPage } from './inspected-page.ts';
-import { Live } from './live.ts';
+import { LiveSession } from './live.ts';
 
 const HISTORY_REFRESH_MS = 500;
 
@@ -38,7 +38,7 @@ function storageFailed(error: unknown): never {
 export function createPanelClient(): PanelClient {
   const { tabId } = browser.devtools.inspectedWindow;
   const store = new HistoryStore();
-  const live = new Live(tabId, store);
+  const live = new LiveSession(tabId, store);
   const history = signal<History>({ sessions: [], usedBytes: 0, capBytes: HISTORY.total.bytes });
   const readProblem = signal<string | null>(null);
   const command = (command: Command) => ask({ type: 'command', tabId, command });
@@ -110,7 +110,7 @@ export function createPanelClient(): PanelClient {
       const stored = await store.read(id).catch(storageFailed);
       if (!stored) throw new Error('That session is no longer in history.');
       const { log, gap } = stored;
-      return { ...log, events: log.events.filter(onceEach()).concat(gap ?? []) };
+      return { ...log, events: log.events.filter(withoutRepeats()).concat(gap ?? []) };
     },
     deleteSession: (id) => changeHistory(store.delete(id)),
     clearHistory: () => changeHistory(store.clear()),

@@ -7,7 +7,7 @@ import { type EnabledSites, SITES_KEY, siteIdOf } from '../sites.ts';
 const POLL_MS = 2000;
 const MAX_FRAME_SITES = 50;
 
-/** Runs in the page, which can bend all of it but the first URL. */
+/** Runs in the page, which can falsify the frames' URLs but not its own. */
 const PAGE_AND_FRAME_URLS = `[[location.href, ...Array.from(document.querySelectorAll('iframe, frame'), (f) => f.src)]]`;
 
 interface Resource {
@@ -15,7 +15,7 @@ interface Resource {
   type?: string;
 }
 
-/** Chromium's alone. It also knows frames that are nested, redirected or in a shadow root. */
+/** Only Chromium has these. They also list frames that are nested, redirected or in a shadow root. */
 interface Resources {
   getResources?(callback: (resources: Resource[]) => void): void;
   onResourceAdded?: { addListener(listener: (resource: Resource) => void): void };
@@ -43,11 +43,11 @@ export function watchInspectedPage() {
 
   const noteResource = ({ type, url }: Resource) => type === 'document' && noteFrame(url);
 
-  async function look(): Promise<void> {
+  async function readUrls(): Promise<void> {
     const before = navigations;
     const [url, ...frames] = await pageAndFrameUrls();
     if (before !== navigations) return;
-    // A page in mid-navigation gives no answer either, so silence changes nothing that is known.
+    // A page in mid-navigation gives no answer either, so no answer leaves the known site as it is.
     if (url || siteId.value === undefined) siteId.value = siteIdOf(url ?? '');
     frames.forEach(noteFrame);
   }
@@ -65,8 +65,8 @@ export function watchInspectedPage() {
   });
   resources.onResourceAdded?.addListener(noteResource);
   resources.getResources?.((all) => all.forEach(noteResource));
-  setInterval(look, POLL_MS);
-  look();
+  setInterval(readUrls, POLL_MS);
+  readUrls();
   readSettings();
 
   return {

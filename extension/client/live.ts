@@ -11,13 +11,13 @@ const RETRY_MS = 250;
 /** Browsers stop a background that has heard nothing for 30 s. */
 const KEEP_ALIVE_MS = 20_000;
 
-/** False once a session was deleted from history while it went on. */
+/** The first event is missing if the session was deleted from history while its page was still open. */
 function hasBeginning(events: VitalsEvent[]): boolean {
   return events.some(({ type, seq }) => type === 'realm' && seq === 1);
 }
 
 /** The inspected tab's current session, followed through navigations and restarts of the background. */
-export class Live {
+export class LiveSession {
   readonly feed = new Feed();
   readonly connected = signal(false);
   readonly storageProblem = signal<string | null>(null);

@@ -3,7 +3,7 @@ import type { SessionInfo } from '../panel-client.ts';
 
 type Entry = Pick<SessionInfo, 'id' | 'site' | 'bytes' | 'updatedAt'>;
 
-/** What must go now that `growing` has grown: its own site's oldest first, then anybody's. Never `growing` itself. */
+/** The sessions to delete to make room for `growing`: the oldest of its own site first, then the oldest of any. */
 export function sessionsToEvict(sessions: Entry[], growing: Entry, limits: HistoryLimits): string[] {
   const oldestFirst = sessions.filter(({ id }) => id !== growing.id).sort((a, b) => a.updatedAt - b.updatedAt);
   const evicted = new Set<string>();

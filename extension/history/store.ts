@@ -16,7 +16,7 @@ interface SessionRow extends SessionInfo {
   formatVersion: number;
   chunks: number;
   lastChunkSize: number;
-  /** The last batch taken from each source, so that one sent twice is stored once. */
+  /** The last batch taken from each relay, so that one sent twice is stored once. */
   lastBatch: Map<string, number>;
   unsaved: number;
 }
@@ -67,7 +67,7 @@ export class HistoryStore {
     this.#limits = limits;
   }
 
-  /** Hears of what other stores write, not this one. */
+  /** Calls `listener` when another `HistoryStore` writes. This one's own writes do not call it. */
   onChange(listener: () => void): void {
     this.#changes.addEventListener('message', listener);
   }
@@ -76,11 +76,11 @@ export class HistoryStore {
    * Resolves false if the session is at its limit, and the events were only counted.
    * `missed` events came earlier, while storage was failing.
    */
-  append(session: Session, source: string, batch: number, packed: Packed, missed = 0): Promise<boolean> {
+  append(session: Session, relayId: string, batch: number, packed: Packed, missed = 0): Promise<boolean> {
     return this.#write(async (tx) => {
       const row = (await tx.objectStore('sessions').get(session.id)) ?? emptyRow(session, false);
-      if (batch <= (row.lastBatch.get(source) ?? 0)) return true;
-      row.lastBatch.set(source, batch);
+      if (batch <= (row.lastBatch.get(relayId) ?? 0)) return true;
+      row.lastBatch.set(relayId, batch);
       const { bytes, events } = this.#limits.session;
       const fits = row.bytes + packed.json.length <= bytes && row.events + packed.events <= events;
       row.unsaved += missed + (fits ? 0 : packed.events);
@@ -108,17 +108,17 @@ export class HistoryStore {
     };
   }
 
-  /** For each source that history has heard from: where its batches went, and the last of them. */
-  async sources(): Promise<Map<string, { session: Session; lastBatch: number }>> {
+  /** For each relay that history knows: its session, and the number of its last stored batch. */
+  async progressByRelay(): Promise<Map<string, { session: Session; lastBatch: number }>> {
     const rows = await (await this.#open()).getAll('sessions');
     return new Map(
-      rows.flatMap(({ id, site, url, startedAt, lastBatch: sources }) =>
-        [...sources].map(([source, lastBatch]) => [source, { session: { id, site, url, startedAt }, lastBatch }]),
+      rows.flatMap(({ id, site, url, startedAt, lastBatch: relays }) =>
+        [...relays].map(([relayId, lastBatch]) => [relayId, { session: { id, site, url, startedAt }, lastBatch }]),
       ),
     );
   }
 
-  /** The log holds what was stored; `unsaved` counts what was not, and `gap` says so as an event. */
+  /** `log` holds what was stored. If some events were not, `gap` is a `dropped` event that counts them. */
   async read(id: string): Promise<{ log: SessionLog; gap?: VitalsEvent } | undefined> {
     const tx = (await this.#open()).transaction(['sessions', 'chunks']);
     const [row, chunks] = await Promise.all([
@@ -158,6 +158,7 @@ export class HistoryStore {
     }
     row.updatedAt = Date.now();
     await tx.objectStore('sessions').put(row);
+    // Eviction reads every session's row, so it runs only when this one has grown by another step.
     if (Math.ceil(row.bytes / EVICT_EVERY_BYTES) === Math.ceil(bytesBefore / EVICT_EVERY_BYTES)) return;
     for (const id of sessionsToEvict(await tx.objectStore('sessions').getAll(), row, this.#limits)) {
       await this.#remove(tx, id);

@@ -4,30 +4,35 @@ import type { Batch } from '../messages.ts';
 const DROP_REPORT_MS = 1000;
 
 /**
- * Batches a frame's events and keeps each batch until the background has it. An event leaves at the end of its task
- * unless a receipt is on its way, so batches grow with load and a tab that dies has lost as little as can be.
+ * Batches a frame's events and keeps each batch until the background has it. An event is sent at the end of its task,
+ * so a tab that dies loses little. While a receipt is awaited, events gather instead, so batches grow with the load.
  */
 export class Outbox {
   readonly #send: (batch: Batch) => void;
   readonly #admits = rateLimiter();
-  readonly #underWay = new Map<Batch, number>();
+  readonly #unconfirmed = new Map<Batch, number>();
   #open: Batch = { number: 1, events: [], dropped: {} };
   #openSize = 0;
   #unsentSize = 0;
   #flushQueued = false;
   #dropTimer: ReturnType<typeof setTimeout> | undefined;
-  /** What ends a batch: each task until the background answers, then its receipts, and each event as the page goes. */
-  pace: 'task' | 'receipt' | 'event' = 'task';
+  /**
+   * When the open batch is sent.
+   * - `task`: after each task, until the background answers.
+   * - `receipt`: once the background has confirmed the batch before.
+   * - `event`: at once, because the page is going away.
+   */
+  flushOn: 'task' | 'receipt' | 'event' = 'task';
 
   constructor(send: (batch: Batch) => void) {
     this.#send = send;
   }
 
-  get underWay(): Batch[] {
-    return [...this.#underWay.keys()];
+  get unconfirmed(): Batch[] {
+    return [...this.#unconfirmed.keys()];
   }
 
-  /** A held event waits for the next one that is not. */
+  /** A `held` event causes no sending. It goes with the next event that does. */
   add(event: string, held = false): void {
     if (event.length > MAX_EVENT_SIZE) this.#drop(DROP_REASONS.size);
     else if (this.#unsentSize > MAX_UNSENT_SIZE || !this.#admits(event)) this.#drop(DROP_REASONS.rate);
@@ -35,15 +40,15 @@ export class Outbox {
       this.#open.events.push(event);
       this.#openSize += event.length;
       this.#unsentSize += event.length;
-      if (this.#openSize >= BATCH_SIZE || (this.pace === 'event' && !held)) this.flush();
+      if (this.#openSize >= BATCH_SIZE || (this.flushOn === 'event' && !held)) this.flush();
       else if (!held) this.#queueFlush();
     }
   }
 
   received(number: number): void {
-    for (const [batch, size] of this.#underWay) {
+    for (const [batch, size] of this.#unconfirmed) {
       if (batch.number > number) return;
-      this.#underWay.delete(batch);
+      this.#unconfirmed.delete(batch);
       this.#unsentSize -= size;
     }
     if (this.#open.events.length > 0) this.flush();
@@ -52,7 +57,7 @@ export class Outbox {
   flush(): void {
     const batch = this.#open;
     if (batch.events.length === 0 && Object.keys(batch.dropped).length === 0) return;
-    this.#underWay.set(batch, this.#openSize);
+    this.#unconfirmed.set(batch, this.#openSize);
     this.#open = { number: batch.number + 1, events: [], dropped: {} };
     this.#openSize = 0;
     this.#send(batch);
@@ -63,7 +68,7 @@ export class Outbox {
     this.#flushQueued = true;
     queueMicrotask(() => {
       this.#flushQueued = false;
-      if (this.#underWay.size === 0 || this.pace === 'task') this.flush();
+      if (this.#unconfirmed.size === 0 || this.flushOn === 'task') this.flush();
     });
   }
 

@@ -8,7 +8,7 @@ export interface LogContents {
   thumbnails?: boolean;
 }
 
-/** A detached JSON copy of the events, with every URL scrubbed whoever wrote it. */
+/** A deep copy of the events with every URL scrubbed, including those inside the page's own messages. */
 export function scrubEvents(
   events: readonly VitalsEvent[],
   { shaderSources = true, thumbnails = true }: LogContents = {},
@@ -16,7 +16,7 @@ export function scrubEvents(
   function clean(this: object, key: string, value: unknown) {
     if (typeof value !== 'string') return value;
     if (key === 'before' || key === 'after') return thumbnails ? value : undefined;
-    // Only what is plainly a URL: to `scrubText`, much GLSL would look like one.
+    // `scrubText` would take a GLSL comment for a URL, so only http(s) URLs are scrubbed in a shader.
     if (key === 'source' && 'stage' in this) return shaderSources ? value.replace(/https?:\/\/[^\s*]+/g, scrubUrl) : '';
     return key === 'url' ? scrubUrl(value) : scrubText(value);
   }

@@ -29,7 +29,8 @@ function decode(bytes: ArrayBuffer): string {
 
 function parseJson(text: string): unknown {
   if (text.trim() === '') throw new LogError('The file is empty.');
-  // Spares parsing a large file of another kind. With its keys sorted, a log cut short has only its events.
+  // Refuses a large file of another kind without parsing it. A log with sorted keys starts with its events,
+  // so if it is cut short it has "realm" but not the format's name.
   if (!text.includes(`"${LOG_FORMAT}"`) && !text.includes('"realm"')) throw new LogError(FOREIGN);
   try {
     return JSON.parse(text);

@@ -12,7 +12,7 @@ function fenceFor(text: string, least: number): string {
   return '`'.repeat(Math.max(least, longestRun + 1));
 }
 
-/** A code span: the one inline construct in which GitHub neither links nor mentions. Not for table cells. */
+/** A code span, where GitHub makes no links or mentions. Not safe in a table cell, which a `|` would end. */
 export function quote(text: string): string {
   const line = oneLine(text) || ' ';
   const shown = line.length > MAX_INLINE ? `${line.slice(0, MAX_INLINE)}…` : line;

@@ -1,29 +1,28 @@
 import type { EventOf, GpuInfo, RecoveredBy, Verdict } from './events.ts';
 import type { Context, Cycle } from './session.ts';
 
-/** A verdict, or why there is none: still `lost`, back and being `judged`, or `released` on purpose. */
+/** A verdict, or why there is none: still `lost`, restored and being `judged`, or `released` on purpose. */
 export type Status = Verdict | 'lost' | 'judged' | 'released';
 
 export interface Outcome {
   status: Status;
   /** Whose job the recovery was once the context came back; null if it has not. */
   by: RecoveredBy | null;
-  /** Left out when a later event has overtaken it. */
+  /** Left out when a later hand-over or restore has made it obsolete. */
   verdict?: EventOf<'verdict'>;
 }
 
 /** How a cycle stands. A hand-over takes back whatever the layer had claimed before it. */
 export function outcomeOf({ diagnosis, handOver, restored, verdict, findings }: Cycle): Outcome {
-  const overtaken =
-    verdict &&
-    (verdict.recoveredBy === 'layer' ? handOver : !verdict.recoveredBy && restored && restored.seq > verdict.seq);
-  const standing = overtaken ? undefined : verdict;
-  const cameBack = restored?.recoveredBy ?? standing?.recoveredBy ?? null;
-  const by = cameBack && handOver ? 'page' : cameBack;
+  const undoneByHandOver = verdict?.recoveredBy === 'layer' && handOver;
+  const restoredAfterAll = verdict?.recoveredBy === null && restored && restored.seq > verdict.seq;
+  const current = undoneByHandOver || restoredAfterAll ? undefined : verdict;
+  const restoredBy = restored?.recoveredBy ?? current?.recoveredBy ?? null;
+  const by = restoredBy && handOver ? 'page' : restoredBy;
 
-  const disposal = diagnosis?.cause === 'deliberate' && !by && findings.size === 0;
-  if (disposal) return { status: 'released', by };
-  return { status: standing?.verdict ?? (by ? 'judged' : 'lost'), by, verdict: standing };
+  const isDisposal = diagnosis?.cause === 'deliberate' && !by && findings.size === 0;
+  if (isDisposal) return { status: 'released', by };
+  return { status: current?.verdict ?? (by ? 'judged' : 'lost'), by, verdict: current };
 }
 
 export type ContextState = 'alive' | 'lost' | 'released' | 'collected';
@@ -60,8 +59,9 @@ export function mostTelling(cycles: Cycle[]): Cycle | undefined {
   let best: Cycle | undefined;
   let bestUrgency = 0;
   for (const cycle of cycles) {
-    const current = cycle === cycle.context.lastCycle && !cycle.context.collected;
-    const urgency = Math.min(URGENCY[outcomeOf(cycle).status], current ? 2 : 1);
+    // A failure is no longer urgent once its context has been lost again or has gone.
+    const stillShows = cycle === cycle.context.lastCycle && !cycle.context.collected;
+    const urgency = Math.min(URGENCY[outcomeOf(cycle).status], stillShows ? URGENCY.failed : URGENCY.recovered);
     if (urgency >= bestUrgency) [best, bestUrgency] = [cycle, urgency];
   }
   return best;

@@ -10,7 +10,7 @@ function ensure<K, V>(map: Map<K, V>, key: K, create: () => NoInfer<V>): V {
   return value;
 }
 
-/** The realm's own order decides what replaces what, so the order of arrival does not matter. */
+/** Compares by `seq`, so that the order of arrival does not matter. */
 const later = <T extends Envelope>(held: T | undefined, next: T): T => (held && held.seq > next.seq ? held : next);
 
 function contextOf(realm: Realm, { contextId, time }: { contextId: string; time: number }): Context {
@@ -48,15 +48,19 @@ function incidentOf(realm: Realm, event: EventOf<'outOfMemory' | 'errorsFolded'>
   return ensure(context.incidents, event.incident, () => ({ context }));
 }
 
-function keep<Slot extends string, T extends Envelope>(holder: { [K in Slot]?: NoInfer<T> }, slot: Slot, event: T) {
+function keepLatest<Slot extends string, T extends Envelope>(
+  holder: { [K in Slot]?: NoInfer<T> },
+  slot: Slot,
+  event: T,
+) {
   holder[slot] = later<T>(holder[slot], event);
 }
 
-function diagnose(event: EventOf<'contextLost' | 'causeRevised'>, realm: Realm) {
-  keep(cycleOf(realm, event), 'diagnosis', event);
+function recordCause(event: EventOf<'contextLost' | 'causeRevised'>, realm: Realm) {
+  keepLatest(cycleOf(realm, event), 'diagnosis', event);
 }
 
-function fileFinding(event: EventOf<'finding'>, realm: Realm) {
+function recordFinding(event: EventOf<'finding'>, realm: Realm) {
   const { contextId, cycle: number, time } = event;
   const context = contextId === undefined ? undefined : contextOf(realm, { contextId, time });
   // Cycles count from 1: a finding from before the first loss belongs to none.
@@ -71,37 +75,37 @@ function fileFinding(event: EventOf<'finding'>, realm: Realm) {
 type Handler<T extends EventType> = (event: EventOf<T>, realm: Realm, session: Session) => void;
 
 const HANDLERS: { [T in EventType]: Handler<T> } = {
-  realm: (event, realm) => keep(realm, 'info', event),
-  faults: (event, realm) => keep(realm, 'faults', event),
-  contextCreated: (event, realm) => keep(contextOf(realm, event), 'created', event),
-  contextCollected: (event, realm) => keep(contextOf(realm, event), 'collected', event),
+  realm: (event, realm) => keepLatest(realm, 'info', event),
+  faults: (event, realm) => keepLatest(realm, 'faults', event),
+  contextCreated: (event, realm) => keepLatest(contextOf(realm, event), 'created', event),
+  contextCollected: (event, realm) => keepLatest(contextOf(realm, event), 'collected', event),
   contextCreationFailed: (event, _realm, session) => session.creationFailures.push(event),
   contextLost(event, realm) {
-    keep(cycleOf(realm, event), 'lost', event);
-    diagnose(event, realm);
+    keepLatest(cycleOf(realm, event), 'lost', event);
+    recordCause(event, realm);
   },
-  causeRevised: diagnose,
-  handOver: (event, realm) => keep(cycleOf(realm, event), 'handOver', event),
-  contextRestored: (event, realm) => keep(cycleOf(realm, event), 'restored', event),
-  verdict: (event, realm) => keep(cycleOf(realm, event), 'verdict', event),
+  causeRevised: recordCause,
+  handOver: (event, realm) => keepLatest(cycleOf(realm, event), 'handOver', event),
+  contextRestored: (event, realm) => keepLatest(cycleOf(realm, event), 'restored', event),
+  verdict: (event, realm) => keepLatest(cycleOf(realm, event), 'verdict', event),
   unprotected(event, realm) {
     const { unprotected } = contextOf(realm, event);
     unprotected.set(event.reason, later(unprotected.get(event.reason), event));
   },
-  finding: fileFinding,
-  program: (event, realm) => keep(programOf(realm, event), 'link', event),
+  finding: recordFinding,
+  program: (event, realm) => keepLatest(programOf(realm, event), 'link', event),
   programDeleted(event, realm) {
     programOf(realm, event).deleted = true;
   },
   memory(event, realm) {
     const context = contextOf(realm, event);
     context.samples.push(event);
-    keep(context, 'memory', event);
-    if (event.largest) keep(context, 'withLargest', event);
-    if (event.sites) keep(context, 'withSites', event);
+    keepLatest(context, 'memory', event);
+    if (event.largest) keepLatest(context, 'withLargest', event);
+    if (event.sites) keepLatest(context, 'withSites', event);
   },
-  outOfMemory: (event, realm) => keep(incidentOf(realm, event), 'event', event),
-  errorsFolded: (event, realm) => keep(incidentOf(realm, event), 'folded', event),
+  outOfMemory: (event, realm) => keepLatest(incidentOf(realm, event), 'event', event),
+  errorsFolded: (event, realm) => keepLatest(incidentOf(realm, event), 'folded', event),
   memoryReleased(event, realm) {
     const { released } = contextOf(realm, event);
     released.textures += event.textures;

@@ -41,7 +41,7 @@ export function findingsOf(session: Session): Finding[] {
   return sortFindings(realmsOf(session).flatMap((realm) => [...realm.findings.values()]));
 }
 
-/** Deleted programs too. */
+/** Includes deleted programs. */
 export function programsOf(session: Session): LinkedProgram[] {
   return contextsOf(session).flatMap(({ programs }) =>
     [...programs.values()].filter((program): program is LinkedProgram => !!program.link).sort((a, b) => a.id - b.id),

@@ -1,8 +1,8 @@
 import type { EventOf, VitalsEvent } from './events.ts';
 
 /**
- * What the reducer builds from events. Any event may be missing, so whatever only one event tells is optional.
- * Everything named by the page is a key of a `Map`, never of an object.
+ * What the reducer builds from events. Any event may be missing, so a field that comes from one event is optional.
+ * Names from the page are keys of `Map`s, since one such as `__proto__` would corrupt a plain object.
  */
 export interface Session {
   /** In order of arrival, each once. */
@@ -19,6 +19,7 @@ export interface Session {
 /** A page, frame or worker. */
 export interface Realm {
   id: string;
+  /** The `seq` of each event applied so far. */
   seen: Set<number>;
   info?: EventOf<'realm'>;
   faults?: EventOf<'faults'>;
@@ -55,6 +56,7 @@ export interface Cycle {
   /** When it began, as far as is known. */
   time: number;
   lost?: EventOf<'contextLost'>;
+  /** The latest event that names a cause. */
   diagnosis?: EventOf<'contextLost' | 'causeRevised'>;
   handOver?: EventOf<'handOver'>;
   restored?: EventOf<'contextRestored'>;
@@ -79,6 +81,7 @@ export interface Program {
 export interface Incident {
   context: Context;
   event?: EventOf<'outOfMemory'>;
+  /** Totals of the GL errors that followed. */
   folded?: EventOf<'errorsFolded'>;
 }
 

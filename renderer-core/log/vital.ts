@@ -1,3 +1,6 @@
-/** Whether an event, as the JSON that the layer writes, is part of a context's life story: the last to be given up. */
+/**
+ * Vital events tell when contexts were made, lost and restored, so they are dropped last when a limit is reached.
+ * This reads the JSON without parsing it: the layer always writes `type` first.
+ */
 export const isVital = (json: string): boolean =>
   /^{"type":"(realm|context|causeRevised|handOver|verdict|outOfMemory|faults)/.test(json);

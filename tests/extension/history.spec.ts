@@ -210,7 +210,7 @@ test('a private window is shown live, and nothing of it is stored', async ({ ser
     const page = await opened;
     await page.goto(server.add('/scene.html', scenePage()));
     const told = await follow(history.page, page.url());
-    // An event during `pagehide` is one that would be parked.
+    // An event during `pagehide` is one that would be backed up.
     await page.evaluate(() =>
       addEventListener('pagehide', () =>
         globalThis[Symbol.for('gpu-vitals')].emit('finding', {
@@ -223,7 +223,7 @@ test('a private window is shown live, and nothing of it is stored', async ({ ser
     );
     await page.reload();
     await expect.poll(told).toMatch(/private window.*"last".*contextCreated/);
-    expect([await history.sessions(), await history.parked()]).toEqual([[], []]);
+    expect([await history.sessions(), await history.backups()]).toEqual([[], []]);
   } finally {
     await extension.close();
   }

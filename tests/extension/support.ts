@@ -1,5 +1,5 @@
 import { build } from 'vite';
-import { PARKED_PREFIX } from '../../extension/messages.ts';
+import { BACKUP_PREFIX } from '../../extension/messages.ts';
 import { launchWithExtension } from '../../scripts/extension-browser.ts';
 import { test as base, expect } from '../support/test.ts';
 
@@ -27,7 +27,7 @@ export const test = base.extend({
     for (const page of sharedBrowser.context.pages()) if (!before.has(page)) await page.close();
     const own = await ownPage(sharedBrowser);
     // Or the closed pages' last events would turn up in the next test's history.
-    await expect.poll(() => parkedKeys(own)).toEqual([]);
+    await expect.poll(() => backupKeys(own)).toEqual([]);
     await own.evaluate(async () => {
       const sites = (await chrome.storage.local.get('sites.v1'))['sites.v1'] ?? {};
       for (const siteId of Object.keys(sites)) await chrome.runtime.sendMessage({ type: 'disable', siteId });
@@ -50,8 +50,8 @@ export async function ownPage({ context, id }) {
   return page;
 }
 
-export const parkedKeys = async (own) =>
-  Object.keys(await own.evaluate(() => chrome.storage.local.get())).filter((key) => key.startsWith(PARKED_PREFIX));
+export const backupKeys = async (own) =>
+  Object.keys(await own.evaluate(() => chrome.storage.local.get())).filter((key) => key.startsWith(BACKUP_PREFIX));
 
 let probe;
 
@@ -97,9 +97,9 @@ export async function storedHistory(extension) {
   await loadProbe(page);
   await page.evaluate(() => {
     globalThis.store = new probe.HistoryStore();
-    globalThis.parked = [];
+    globalThis.backups = [];
     chrome.storage.local.onChanged.addListener((changes) => {
-      parked.push(...Object.values(changes).flatMap(({ newValue }) => (newValue?.batch ? newValue : [])));
+      backups.push(...Object.values(changes).flatMap(({ newValue }) => (newValue?.batch ? newValue : [])));
     });
   });
   const sessions = () => page.evaluate(async () => (await store.list()).sessions);
@@ -109,9 +109,9 @@ export async function storedHistory(extension) {
       async ([type, id]) => ((await store.read(id))?.log.events ?? []).filter((event) => !type || event.type === type),
       [type, id ?? (await sessions())[0]?.id ?? ''],
     );
-  /** All that relays have parked since this page opened. */
-  const parked = () => page.evaluate('parked');
-  return { page, sessions, events, parked };
+  /** All that relays have backed up since this page opened. */
+  const backups = () => page.evaluate('backups');
+  return { page, sessions, events, backups };
 }
 
 /** Follows the tab at `url` from one of the extension's pages, as a panel does. Returns a reader of all it is told. */

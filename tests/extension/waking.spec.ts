@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { DROP_REASONS, PARKING } from '../../extension/limits.ts';
+import { BACKUP_LIMITS, DROP_REASONS } from '../../extension/limits.ts';
 import {
+  backupKeys,
   test as base,
   countsOf,
   emitFindings,
   expect,
   follow,
-  parkedKeys,
   scenePage,
   seesSession,
   stopServiceWorker,
@@ -89,9 +89,9 @@ for (const [goes, go] of Object.entries(WAYS_TO_GO)) {
       await go(page);
     });
     await expect.poll(() => history.events('contextLost', session)).toHaveLength(1);
-    await expect.poll(() => parkedKeys(history.page)).toEqual([]);
+    await expect.poll(() => backupKeys(history.page)).toEqual([]);
     expect(countsOf(await history.events('finding', session))).toEqual(upTo(12));
-    expect(JSON.stringify(await history.parked())).toMatch(/^(?!.*secret).*at https:\/\/example\.test/);
+    expect(JSON.stringify(await history.backups())).toMatch(/^(?!.*secret).*at https:\/\/example\.test/);
   });
 }
 
@@ -105,11 +105,11 @@ test('a page that stays, or comes back from the back/forward cache, has each eve
 }) => {
   await emitFindings(page, 0, 5);
   await expect.poll(async () => countsOf(await history.events('finding'))).toEqual(upTo(5));
-  expect(JSON.stringify(await history.parked()), 'parked while the background runs').not.toContain('blockingCalls');
+  expect(JSON.stringify(await history.backups()), 'backed up while the background runs').not.toContain('blockingCalls');
 
   await beforeItWakes(() => emitFindings(page, 5, 10));
   await expect.poll(async () => countsOf(await history.events('finding'))).toEqual(upTo(10));
-  await expect.poll(() => parkedKeys(history.page)).toEqual([]);
+  await expect.poll(() => backupKeys(history.page)).toEqual([]);
 
   await beforeItWakes(async () => {
     await emitFindings(page, 10, 15);
@@ -158,7 +158,7 @@ test('frames of other sites that stay until the background wakes join their page
   const frames = `<iframe src="${server.otherSite}/framed.html"></iframe>`.repeat(3);
   await beforeItWakes(() => page.goto(server.add('/framing.html', scenePage() + frames)));
   await expect.poll(() => history.events('contextCreated')).toHaveLength(4);
-  await expect.poll(() => parkedKeys(history.page)).toEqual([]);
+  await expect.poll(() => backupKeys(history.page)).toEqual([]);
   expect(await history.sessions()).toHaveLength(1);
 });
 
@@ -180,9 +180,9 @@ test('a frame that goes without having heard that its port closed is seen to end
   expect(await history.events('contextCollected')).toHaveLength(1);
 });
 
-test.describe('with more unconfirmed than can be parked', () => {
+test.describe('with more unconfirmed than can be backed up', () => {
   const SIZE = 50_000;
-  const COUNT = Math.ceil((3 * PARKING.size) / SIZE);
+  const COUNT = Math.ceil((3 * BACKUP_LIMITS.size) / SIZE);
 
   test('the loss is kept and what is left out is counted', async ({ page, history, session, beforeItWakes }) => {
     await beforeItWakes(async () => {
@@ -190,11 +190,11 @@ test.describe('with more unconfirmed than can be parked', () => {
       await WAYS_TO_GO['reloads on a loss'](page);
     });
     await expect.poll(() => history.events('contextLost', session)).toHaveLength(1);
-    await expect.poll(() => parkedKeys(history.page)).toEqual([]);
+    await expect.poll(() => backupKeys(history.page)).toEqual([]);
     const kept = countsOf(await history.events('finding', session));
     const dropped = await history.events('dropped', session);
     expect(kept).toEqual(upTo(kept.length));
-    expect(kept.length * SIZE).toBeGreaterThan(PARKING.size / 2);
+    expect(kept.length * SIZE).toBeGreaterThan(BACKUP_LIMITS.size / 2);
     expect(new Set(dropped.map(({ reason }) => reason))).toEqual(new Set([DROP_REASONS.gone]));
 
     // The layer numbers its events, so the last number is how many there were.

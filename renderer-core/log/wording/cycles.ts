@@ -116,7 +116,7 @@ export const RESOURCE_STATES: Record<ResourceState, { tone: Tone; meaning: strin
   missing: { tone: 'bad', meaning: 'Its content is gone' },
 };
 
-/** One line that says how a cycle stands and whose doing that is. */
+/** One line that says how a cycle stands and who recovered it. */
 export function headline({ status, by }: Outcome): string {
   const who = by ? RECOVERERS[by] : 'nobody';
   const lines: Record<Status, string> = {

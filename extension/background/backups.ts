@@ -1,15 +1,15 @@
 import browser, { type Runtime } from 'webextension-polyfill';
 import { rateLimiter } from '../limits.ts';
-import { type FromRelay, PARKED_PREFIX, type Parked } from '../messages.ts';
+import { BACKUP_PREFIX, type Backup, type FromRelay } from '../messages.ts';
 import { serial } from '../serial.ts';
 import { packBatch } from './intake.ts';
 import { history } from './tab.ts';
 
-/** The ports that woke the background come first, or a frame that is still there would be taken for gone. */
+/** Gives the relays that woke the background time to connect. Until they do, their backups look abandoned. */
 const WAKING_MS = 1000;
 
-/** Moves the batches that relays have parked in `storage.local` into history. */
-export class ParkedBatches {
+/** Moves the batches that relays have backed up in `storage.local`, and never delivered, into history. */
+export class BackupCollector {
   readonly #announce: (sessionId: string, json: string) => void;
   readonly #inTurn = serial();
   readonly #relayIds = new Map<Runtime.Port, string>();
@@ -20,7 +20,9 @@ export class ParkedBatches {
     this.#announce = announce;
     this.#inTurn(() => new Promise((resolve) => setTimeout(resolve, WAKING_MS)));
     browser.storage.local.onChanged.addListener((changes) => {
-      if (Object.entries(changes).some(([key, { newValue }]) => newValue && this.#isDue(key, newValue as Parked))) {
+      if (
+        Object.entries(changes).some(([key, { newValue }]) => newValue && this.#isAbandoned(key, newValue as Backup))
+      ) {
         this.#collectSoon();
       }
     });
@@ -28,8 +30,8 @@ export class ParkedBatches {
     this.#collectSoon();
   }
 
-  /** Leaves a relay's parked batches alone until its port is `drained`: the port has them whole, parking may not. */
-  async waitFor(port: Runtime.Port, drained: Promise<unknown>): Promise<void> {
+  /** Leaves a relay's backups alone until its port is `drained`. The port has whole batches; a backup may be cut. */
+  async skipUntil(port: Runtime.Port, drained: Promise<unknown>): Promise<void> {
     port.onMessage.addListener((received) => {
       const message = received as FromRelay;
       if (message.type === 'hello') this.#relayIds.set(port, message.relayId);
@@ -39,8 +41,8 @@ export class ParkedBatches {
     this.#collectSoon();
   }
 
-  #isDue(key: string, entry: Parked): boolean {
-    return key.startsWith(PARKED_PREFIX) && ![...this.#relayIds.values()].includes(entry.relayId);
+  #isAbandoned(key: string, entry: Backup): boolean {
+    return key.startsWith(BACKUP_PREFIX) && ![...this.#relayIds.values()].includes(entry.relayId);
   }
 
   #collectSoon(): void {
@@ -53,22 +55,22 @@ export class ParkedBatches {
   }
 
   async #collect(): Promise<void> {
-    const stored = (await browser.storage.local.get(null)) as Record<string, Parked>;
-    const keys = Object.keys(stored).filter((key) => this.#isDue(key, stored[key]));
+    const stored = (await browser.storage.local.get(null)) as Record<string, Backup>;
+    const keys = Object.keys(stored).filter((key) => this.#isAbandoned(key, stored[key]));
     if (keys.length === 0) return;
     try {
       await this.#store(keys.map((key) => stored[key]).sort((a, b) => a.batch.number - b.batch.number));
     } finally {
-      // Even if history is failing: the settings need this room too.
+      // Remove them even if history failed, since the settings share this storage's quota.
       await browser.storage.local.remove(keys);
     }
   }
 
-  async #store(entries: Parked[]): Promise<void> {
-    const sources = await history.sources();
-    for (const { relayId, batch, session: named } of entries) {
-      // A relay that went before it was welcomed could only guess its session.
-      const { session, lastBatch } = sources.get(relayId) ?? { session: named, lastBatch: 0 };
+  async #store(entries: Backup[]): Promise<void> {
+    const progress = await history.progressByRelay();
+    for (const { relayId, batch, session: guessed } of entries) {
+      // History knows best: a relay that closed before the background answered had to guess its session.
+      const { session, lastBatch } = progress.get(relayId) ?? { session: guessed, lastBatch: 0 };
       if (batch.number <= lastBatch) continue;
       const admits = this.#limiters.get(session.site) ?? rateLimiter();
       this.#limiters.set(session.site, admits);

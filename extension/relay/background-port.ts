@@ -1,8 +1,8 @@
 import browser, { type Runtime } from 'webextension-polyfill';
 import { type Batch, type FromRelay, RELAY_PORT, type Session, type ToRelay } from '../messages.ts';
 import { newSession } from '../session.ts';
+import { Backups } from './backups.ts';
 import { Outbox } from './outbox.ts';
-import { Parking } from './parking.ts';
 
 const RETRY_MS = 250;
 /** On the isolated world's window, where a frame's relay can read it and the page cannot. */
@@ -20,42 +20,43 @@ function sessionOfTop(): Session | undefined {
 }
 
 /** The id is gone once the extension has been updated or removed. */
-const isOrphaned = (): boolean => !browser.runtime?.id;
+const isExtensionGone = (): boolean => !browser.runtime?.id;
 
-/** A frame's port to the background. It reopens only with something to send, so an idle page wakes nobody. */
-export class Uplink {
+/** A frame's port to the background. It reopens only with something to send, so an idle page lets it sleep. */
+export class BackgroundPort {
   readonly outbox = new Outbox((batch) => {
     if (this.#port) this.post({ type: 'batch', batch });
     else this.#connect();
-    this.#park([batch]);
+    this.#backUp([batch]);
   });
   session: Session | undefined;
   // `randomUUID` is missing from insecure pages.
   readonly #relayId = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
-  readonly #parking = new Parking(this.#relayId);
+  readonly #backups = new Backups(this.#relayId);
   /** For a frame that goes before the background has named its session. */
   readonly #likelySession = sessionOfTop() ?? newSession(this.#relayId, { url: location.href, origin });
   #port: Runtime.Port | undefined;
   #started = false;
+  /** True from `show` until the background has answered it. */
   #shown = false;
 
   constructor() {
     if (top === window) (window as Holder)[TOP_SESSION] = this.#likelySession;
   }
 
-  /** The document has loaded, or is back from the back/forward cache, where its port died without telling it. */
+  /** The document has loaded, or is back from the back/forward cache. That closes a port without `onDisconnect`. */
   show(): void {
     this.#started = this.#shown = true;
-    this.outbox.pace = 'task';
+    this.outbox.flushOn = 'task';
     this.#port?.disconnect();
     this.#connect();
-    this.#park(this.outbox.underWay);
+    this.#backUp(this.outbox.unconfirmed);
   }
 
-  /** The document is going away. Its port may have closed without its hearing so. */
+  /** The document is going away. Its port may already be closed, so every event is backed up from now on. */
   leave(): void {
-    this.outbox.pace = 'event';
-    this.#park(this.outbox.underWay);
+    this.outbox.flushOn = 'event';
+    this.#backUp(this.outbox.unconfirmed);
   }
 
   post(message: FromRelay): void {
@@ -67,16 +68,16 @@ export class Uplink {
     }
   }
 
-  /** Not only on leaving: neither a crash nor, in a frame, the closing of its tab gives notice. */
-  #park(batches: Batch[]): void {
-    const { pace } = this.outbox;
-    if (pace === 'receipt' || !this.#started || isOrphaned()) return;
-    this.#parking.keep(batches, this.session ?? this.#likelySession, pace === 'event');
+  /** Also runs while the background has not answered: a frame gets no `pagehide` if it crashes or its tab closes. */
+  #backUp(batches: Batch[]): void {
+    const { flushOn } = this.outbox;
+    if (flushOn === 'receipt' || !this.#started || isExtensionGone()) return;
+    this.#backups.keep(batches, this.session ?? this.#likelySession, flushOn === 'event');
   }
 
   #connect(): void {
     this.#port = undefined;
-    if (!this.#started || isOrphaned()) return;
+    if (!this.#started || isExtensionGone()) return;
     const port = browser.runtime.connect({ name: RELAY_PORT });
     this.#port = port;
     port.onMessage.addListener((message) => this.#receive(message as ToRelay));
@@ -86,27 +87,27 @@ export class Uplink {
       if (this.#port === port) this.#lostPort();
     });
     this.post({ type: 'hello', relayId: this.#relayId, session: this.session, shown: this.#shown });
-    for (const batch of this.outbox.underWay) this.post({ type: 'batch', batch });
+    for (const batch of this.outbox.unconfirmed) this.post({ type: 'batch', batch });
   }
 
   #lostPort(): void {
     this.#port = undefined;
-    if (this.outbox.pace === 'receipt') this.outbox.pace = 'task';
-    this.#park(this.outbox.underWay);
-    if (this.outbox.underWay.length > 0) this.outbox.flush();
+    if (this.outbox.flushOn === 'receipt') this.outbox.flushOn = 'task';
+    this.#backUp(this.outbox.unconfirmed);
+    if (this.outbox.unconfirmed.length > 0) this.outbox.flush();
     setTimeout(() => {
-      if (!this.#port && (this.#shown || this.outbox.underWay.length > 0)) this.#connect();
+      if (!this.#port && (this.#shown || this.outbox.unconfirmed.length > 0)) this.#connect();
     }, RETRY_MS);
   }
 
   #receive(message: ToRelay): void {
     if (message.type === 'received') {
-      this.#parking.release(message.number);
+      this.#backups.release(message.number);
       this.outbox.received(message.number);
     } else {
       this.session = message.session;
       this.#shown = false;
-      if (this.outbox.pace === 'task') this.outbox.pace = 'receipt';
+      if (this.outbox.flushOn === 'task') this.outbox.flushOn = 'receipt';
     }
   }
 }

@@ -1,17 +1,17 @@
 import browser from 'webextension-polyfill';
 import { isVital } from '../../renderer-core/log/vital.ts';
-import { DROP_REASONS, PARKING } from '../limits.ts';
-import { type Batch, PARKED_PREFIX, type Parked, type Session } from '../messages.ts';
-import { scrubbed } from '../scrubbed.ts';
+import { BACKUP_LIMITS, DROP_REASONS } from '../limits.ts';
+import { BACKUP_PREFIX, type Backup, type Batch, type Session } from '../messages.ts';
+import { scrubField } from '../scrub-field.ts';
 
-/** What an entry takes besides its events, so that many small batches meet the limit too. */
+/** An entry's overhead. Without it, many small batches could pass the limit unnoticed. */
 const ENTRY_SIZE = 500;
 
 const sizeOf = ({ events }: Batch): number => events.reduce((sum, { length }) => sum + length, ENTRY_SIZE);
 
 function withoutSecrets(text: string): string {
   try {
-    return JSON.stringify(JSON.parse(text), scrubbed);
+    return JSON.stringify(JSON.parse(text), scrubField);
   } catch {
     // The background counts it as not valid.
     return '';
@@ -19,7 +19,7 @@ function withoutSecrets(text: string): string {
 }
 
 /** The batch's vital events, as far as they fit in `room`, and a count of the others. */
-function essentials(batch: Batch, room: number): Batch {
+function vitalPart(batch: Batch, room: number): Batch {
   const events = batch.events.filter((event) => {
     const kept = isVital(event) && event.length <= room;
     if (kept) room -= event.length;
@@ -33,30 +33,30 @@ function essentials(batch: Batch, room: number): Batch {
  * Copies of unconfirmed batches in `storage.local`, which outlives the frame and needs no background. Chromium drops
  * a port, and all that was posted on it, if its frame goes while the background is still starting.
  */
-export class Parking {
+export class Backups {
   readonly #relayId: string;
   readonly #sizes = new Map<number, number>();
   #size = 0;
-  /** None may be skipped: history ignores a batch that is older than one it has. */
-  #next = 1;
+  /** The next batch to back up. None may be skipped, since history ignores a batch older than one it has. */
+  #nextNumber = 1;
 
   constructor(relayId: string) {
     this.#relayId = relayId;
   }
 
-  /** Past the limit, a frame that stays relies on its port, and one that is `leaving` keeps the essentials. */
+  /** Past the size limit, only a frame that is `leaving` backs up more, and then only vital events. */
   keep(batches: Batch[], session: Session, leaving: boolean): void {
     if (browser.extension.inIncognitoContext) return;
-    const entries: Record<string, Parked> = {};
+    const entries: Record<string, Backup> = {};
     for (const whole of batches) {
-      if (whole.number !== this.#next) continue;
+      if (whole.number !== this.#nextNumber) continue;
       const wholeSize = sizeOf(whole);
-      const fits = this.#size + wholeSize <= PARKING.size;
-      const room = PARKING.size + PARKING.reserve - this.#size - ENTRY_SIZE;
+      const fits = this.#size + wholeSize <= BACKUP_LIMITS.size;
+      const room = BACKUP_LIMITS.size + BACKUP_LIMITS.reserve - this.#size - ENTRY_SIZE;
       if (!fits && (!leaving || room < 0)) break;
-      const batch = fits ? whole : essentials(whole, room);
+      const batch = fits ? whole : vitalPart(whole, room);
       const size = fits ? wholeSize : sizeOf(batch);
-      this.#next++;
+      this.#nextNumber++;
       this.#size += size;
       this.#sizes.set(batch.number, size);
       const events = batch.events.map(withoutSecrets);
@@ -68,7 +68,7 @@ export class Parking {
 
   /** The background has every batch up to this one. */
   release(received: number): void {
-    this.#next = Math.max(this.#next, received + 1);
+    this.#nextNumber = Math.max(this.#nextNumber, received + 1);
     for (const [number, size] of this.#sizes) {
       if (number > received) return;
       this.#sizes.delete(number);
@@ -78,6 +78,6 @@ export class Parking {
   }
 
   #keyOf(number: number): string {
-    return `${PARKED_PREFIX}${this.#relayId} ${number}`;
+    return `${BACKUP_PREFIX}${this.#relayId} ${number}`;
   }
 }

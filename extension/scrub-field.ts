@@ -1,10 +1,10 @@
 import { scrubText, scrubUrl } from '../renderer-core/log/scrub.ts';
 
-/** A shader must stay as it is to be edited; an export scrubs it. The schema vouches for the thumbnails. */
+/** Shader sources stay exact so that they can be edited, and are scrubbed on export. Thumbnails can only be PNGs. */
 const VERBATIM = new Set(['source', 'before', 'after']);
 
 /** The JSON replacer that every event passes through on its way to the disk. */
-export function scrubbed(key: string, value: unknown): unknown {
+export function scrubField(key: string, value: unknown): unknown {
   if (typeof value !== 'string' || VERBATIM.has(key)) return value;
   return key === 'url' ? scrubUrl(value) : scrubText(value);
 }
