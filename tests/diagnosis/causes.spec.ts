@@ -1,12 +1,9 @@
-import { chromium } from '@playwright/test';
-import { launchOptions } from '../support/browser.ts';
-import { killGpuProcess, layerScript } from '../support/gpu.ts';
-import { expect, test } from '../support/test.ts';
-import { callerOf, loadApp, logOf } from './support.ts';
+import { killGpuProcess } from '../support/gpu.ts';
+import { expect } from '../support/test.ts';
+import { callerOf, loadApp, logOf, test } from './support.ts';
 
-test('a real crash is an inferred GPU reset, listed with what came just before', async ({ page, open, crashGpu }) => {
-  await open({ mode: 'observe' });
-  await loadApp(page);
+test('a real crash is an inferred GPU reset, listed with what came just before', async ({ page, start, crashGpu }) => {
+  await start({ mode: 'observe' });
   await page.evaluate(async () => {
     const app = await startApp({ motion: 'still' });
     app.gl.canvas.width = 80;
@@ -37,7 +34,7 @@ test('a real crash is an inferred GPU reset, listed with what came just before',
   ).toContain('2 contexts were lost together');
 });
 
-test('coming back under another GPU name is a GPU switch', async ({ page, open, crashGpu }) => {
+test('coming back under another GPU name is a GPU switch', async ({ page, start, crashGpu }) => {
   // There is only one GPU here, so its name is changed below the layer.
   await page.addInitScript(() => {
     const { getParameter } = WebGLRenderingContext.prototype;
@@ -46,8 +43,7 @@ test('coming back under another GPU name is a GPU switch', async ({ page, open, 
       return name === 0x9246 ? gpuName : getParameter.call(this, name);
     };
   });
-  await open({ mode: 'protect' });
-  await loadApp(page);
+  await start({ mode: 'protect' });
   await page.evaluate(() => startApp({ motion: 'still' }).then(() => (gpuName = 'Discrete')));
   await crashGpu();
   await page.evaluate(() => judged());
@@ -57,9 +53,8 @@ test('coming back under another GPU name is a GPU switch', async ({ page, open, 
   expect(events('verdict')).toMatchObject([{ recoveredBy: 'layer', difference: 0, before: expect.any(String) }]);
 });
 
-test('each eviction names the count, the limit and the creation that caused it', async ({ page, open }) => {
-  await open({ mode: 'observe' });
-  await loadApp(page);
+test('each eviction names the count, the limit and the creation that caused it', async ({ page, start }) => {
+  await start({ mode: 'observe' });
   await page.evaluate(function keepMany() {
     window.kept = Array.from({ length: 21 }, (_, index) => {
       const canvas = Object.assign(document.createElement('canvas'), { id: `c${index}`, width: 1, height: 1 });
@@ -78,33 +73,19 @@ test('each eviction names the count, the limit and the creation that caused it',
   expect(verdicts).toEqual(Array(5).fill('failed'));
 });
 
-test('a second crash that gets the site blocked is reported with the creation error', async ({ server }) => {
-  const args = launchOptions.args.filter((flag) => !/domain-blocking|crash-limit/.test(flag));
-  const browser = await chromium.launch({ ...launchOptions, args });
-  try {
-    const page = await browser.newPage();
-    await page.addInitScript(layerScript({ mode: 'observe', restoreDeadlineMs: 2500 }));
-    await page.goto(server.url('/'));
-    await loadApp(page);
-    await page.evaluate(() => startApp({ motion: 'still' }).then((app) => void Object.assign(window, { app })));
+test('a second crash that gets the site blocked is reported with the creation error', async ({ startBlocking }) => {
+  const { browser, page } = await startBlocking({ mode: 'observe', restoreDeadlineMs: 2500 });
+  await loadApp(page);
+  await page.evaluate(() => startApp({ motion: 'still' }).then((app) => void Object.assign(window, { app })));
+  for (const cycle of [1, 2]) {
     await killGpuProcess(browser);
-    await page.evaluate(() => judged(1));
-    await killGpuProcess(browser);
-    await page.evaluate(() => judged(2));
-    expect(
-      await page.evaluate(() =>
-        (function retry() {
-          return newContext();
-        })(),
-      ),
-    ).toBeNull();
-    const { findings, verdicts } = await logOf(page);
-    expect(verdicts).toEqual(['recovered', 'failed']);
-    expect(findings('webglBlocked')).toMatchObject([
-      { cycle: 2, detail: expect.stringMatching(/returned null: .*blocked/) },
-    ]);
-    expect(callerOf(findings('webglBlocked')[0])).toBe('newContext');
-  } finally {
-    await browser.close();
+    await page.evaluate((cycle) => kit.verdict(cycle), cycle);
   }
+  expect(await page.evaluate(() => newContext())).toBeNull();
+  const { findings, verdicts } = await logOf(page);
+  expect(verdicts).toEqual(['recovered', 'failed']);
+  expect(findings('webglBlocked')).toMatchObject([
+    { cycle: 2, detail: expect.stringMatching(/returned null: .*blocked/) },
+  ]);
+  expect(callerOf(findings('webglBlocked')[0])).toBe('newContext');
 });

@@ -60,7 +60,7 @@ check(
     expect(findings('sampledWhileEmpty')).toMatchObject([
       { cycle: 1, detail: expect.stringMatching(/32x32 2D texture #\d+ is sampled/) },
     ]);
-    expect(findings('sampledWhileEmpty')[0].createdAt[0].name).toBe('makeTexture');
+    expect(findings('sampledWhileEmpty')[0].createdAt[0].name).toBe('texture');
     expect(verdicts).toEqual(['partly']);
   },
 );
@@ -86,7 +86,7 @@ check(
   'each stale object has one row, with where it was made, its first use and a count',
   ({ events, findings }) => {
     const rows = findings('staleObject');
-    expect(rows.map(({ createdAt }) => createdAt[0].name)).toEqual(['makeQuad', 'makeTexture']);
+    expect(rows.map(({ createdAt }) => createdAt[0].name)).toEqual(['vertices', 'texture']);
     expect(rows.map(callerOf)).toEqual(['drawQuad', 'drawQuad']);
     expect(rows[0].count).toBeGreaterThan(10);
     expect(events('finding').filter(({ key }) => key === rows[0].key).length, 'events for a row').toBeLessThan(8);

@@ -1,13 +1,23 @@
 import { safeParse } from 'valibot';
 import { logSchema } from '../../renderer-core/log/schema.ts';
 import { layerScript } from '../support/gpu.ts';
-import { expect, test } from '../support/test.ts';
+import { addKit } from '../support/kit.ts';
+import { test as base, expect } from '../support/test.ts';
+
+export const test = base.extend({
+  /** `open`, with the kit and the app. */
+  start: async ({ page, open }, use) => {
+    await addKit(page);
+    await use((options) => open(options).then(loadApp));
+  },
+});
 
 /** Below the browser's limit of 16 contexts, with room for stand-ins. */
 const AT_ONCE = 7;
 
 /** A case's result and its log. */
-export function outcomeOf({ result, log }) {
+export function outcomeOf({ result, thrown, log }) {
+  expect(thrown).toBeUndefined();
   expect(safeParse(logSchema, log).issues?.[0].message, 'the log fits its schema').toBeUndefined();
   const events = (type) => log.events.filter((event) => event.type === type);
   const findings = [...new Map(events('finding').map((finding) => [finding.key, finding])).values()];
@@ -28,9 +38,11 @@ async function runInFrames({ file, names, lanes }) {
       await new Promise((resolve) => document.body.appendChild(frame).addEventListener('load', resolve));
       const inside = frame.contentWindow;
       const { cases } = await inside.eval(`import('/tests/diagnosis/fixtures/${file}.js')`);
-      const timeOut = new Promise((resolve) => setTimeout(resolve, 20_000, 'timed out'));
-      const result = await Promise.race([cases[name]().catch((error) => `threw ${error.stack}`), timeOut]);
-      runs[name] = JSON.parse(JSON.stringify({ result, log: inside.vitals.exportLog() }));
+      const outcome = await cases[name]().then(
+        (result) => ({ result }),
+        (error) => ({ thrown: error.stack }),
+      );
+      runs[name] = JSON.parse(JSON.stringify({ ...outcome, log: inside.vitals.exportLog() }));
       frame.remove();
     }
   };
@@ -39,14 +51,15 @@ async function runInFrames({ file, names, lanes }) {
 }
 
 /**
- * Gives a function that declares a test of one case of a fixture. Verdicts take seconds of waiting, so all the cases
- * run first, side by side, each in a frame with a layer of its own.
+ * Gives a function that declares a test of one case of a fixture. Most wait for animation frames, so all the cases
+ * run first, side by side, each in a frame with a layer and a clock of its own.
  */
 export function casesOf(file, options) {
   const names = [];
   let runs;
   test.beforeAll(async ({ browser, server }) => {
     const page = await browser.newPage();
+    await addKit(page);
     await page.addInitScript(layerScript(options));
     await page.goto(server.url('/'));
     runs = await page.evaluate(runInFrames, { file, names, lanes: AT_ONCE });

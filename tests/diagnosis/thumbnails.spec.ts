@@ -1,5 +1,5 @@
-import { expect, pixelAt, test } from '../support/test.ts';
-import { loadApp } from './support.ts';
+import { expect, pixelAt } from '../support/test.ts';
+import { test } from './support.ts';
 
 const KINDS = ['webgl', 'webgl2'].flatMap((api) => [
   [api, { antialias: true, alpha: false }],
@@ -8,11 +8,10 @@ const KINDS = ['webgl', 'webgl2'].flatMap((api) => [
 
 test('pictures outlive a real crash, and taking them changes nothing that the page can see', async ({
   page,
-  open,
+  start,
   crashGpu,
 }) => {
-  await open({ mode: 'observe' });
-  await loadApp(page);
+  await start({ mode: 'observe' });
   const changes = await page.evaluate(async (kinds) => {
     window.paint = (gl, green) => {
       gl.bindFramebuffer(gl.FRAMEBUFFER, null);
@@ -35,7 +34,7 @@ test('pictures outlive a real crash, and taking them changes nothing that the pa
     for (const gl of contexts) {
       gl.canvas.addEventListener('webglcontextlost', (event) => event.preventDefault());
       gl.canvas.addEventListener('webglcontextrestored', () => paint(gl, 1));
-      const { framebuffer } = makeTarget(gl);
+      const { framebuffer } = kit.target(gl);
       gl.pixelStorei(gl.PACK_ALIGNMENT, 8);
       if (gl.PACK_SKIP_ROWS) {
         gl.pixelStorei(gl.PACK_SKIP_ROWS, 3);
@@ -46,7 +45,7 @@ test('pictures outlive a real crash, and taking them changes nothing that the pa
         paint(gl, green);
         gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
         const before = stateOf(gl);
-        await sleep(green ? 300 : 0);
+        await (green ? kit.skip(300) : kit.nextTask());
         changed.push(...stateOf(gl).filter(([, value], index) => value !== before[index][1]), gl.getError() || []);
       }
     }
@@ -63,7 +62,7 @@ test('pictures outlive a real crash, and taking them changes nothing that the pa
       copy.drawImage(gl.canvas, 0, 0);
       return [...copy.getImageData(0, 0, 1, 1).data];
     });
-    return { reports: eventsOf('verdict'), copies };
+    return { reports: kit.eventsOf('verdict'), copies };
   });
   expect(copies, "the page's own copies of its canvas").toEqual(KINDS.map(() => [0, 255, 255, 255]));
   expect(reports).toMatchObject(KINDS.map(() => ({ verdict: 'recovered', difference: 0 })));
@@ -77,7 +76,7 @@ test('pictures outlive a real crash, and taking them changes nothing that the pa
   }
 });
 
-test('a running animation is read back only now and then', async ({ page, open }) => {
+test('a running animation is read back only now and then', async ({ page, start }) => {
   await page.addInitScript(() => {
     const { readPixels } = WebGL2RenderingContext.prototype;
     window.reads = 0;
@@ -86,13 +85,12 @@ test('a running animation is read back only now and then', async ({ page, open }
       return readPixels.apply(this, args);
     };
   });
-  await open({ mode: 'observe' });
-  await loadApp(page);
+  await start({ mode: 'observe' });
   const { count, seconds } = await page.evaluate(async () => {
     const app = await startApp({ api: 'webgl2' });
-    await until(() => app.frame > 65);
+    await kit.until(() => app.frame > 65);
     const [readsBefore, start] = [reads, performance.now()];
-    await until(() => app.frame > 125);
+    await kit.until(() => app.frame > 125);
     return { count: reads - readsBefore, seconds: (performance.now() - start) / 1000 };
   });
   expect(count).toBeGreaterThan(0);

@@ -1,12 +1,7 @@
 import { expect, fixture, test } from './support.ts';
 
-/** Chromium allows 16 contexts, and the harness keeps two. */
+/** Chromium allows 16 contexts, and the harness keeps one. */
 const GROUPS = 4;
-
-const LOSSES = {
-  'a real GPU crash': ({ crashGpu }) => crashGpu(),
-  'a simulated switch': ({ page }) => page.evaluate(() => vitals.simulateGpuSwitch({ outageMs: 0 })),
-};
 
 for (let group = 0; group < GROUPS; group++) {
   test(`scenes, part ${group + 1}: the same pixels after a real GPU crash and after a simulated switch`, async ({
@@ -15,46 +10,13 @@ for (let group = 0; group < GROUPS; group++) {
   }) => {
     const page = await start();
     await page.addScriptTag({ path: fixture('scenes.js') });
-    const flat = await page.evaluate(
-      async ([group, groups]) => {
-        globalThis.running = [];
-        for (const { api, name, setUp } of scenes.filter((_, index) => index % groups === group)) {
-          const gl = kit.context(api);
-          kit.quad(gl);
-          const draw = await setUp(gl);
-          await kit.frame();
-          await kit.frame();
-          draw();
-          running.push({ name: `${api}: ${name}`, gl, draw, before: kit.look(gl) });
-        }
-        await kit.settle();
-        const colours = ({ before }) => new Set(new Uint32Array(new Uint8Array(before).buffer)).size;
-        return running.filter((scene) => colours(scene) < 2 || scene.gl.getError()).map(({ name }) => name);
-      },
-      [group, GROUPS],
-    );
+    const flat = await page.evaluate((share) => scenes.start(share), [group, GROUPS]);
     expect(flat, 'scenes that show nothing to compare').toEqual([]);
 
-    let cycle = 0;
-    for (const [loss, lose] of Object.entries(LOSSES)) {
-      await lose({ page, crashGpu });
-      const wrong = await page.evaluate(async (cycle) => {
-        const verdicts = () => kit.eventsOf('verdict').filter((event) => event.cycle === cycle);
-        await kit.until(() => verdicts().length >= running.length);
-        const outcomes = running.map(({ name, gl, draw, before }) => {
-          const { verdict, reason } = verdicts().find(({ contextId }) => contextId === kit.idOf(gl));
-          draw();
-          // A canvas holds premultiplied colour, and undoing that may round either way.
-          const differing = kit
-            .look(gl)
-            .filter((value, index) => Math.abs(value - before[index]) > (/canvas/.test(name) ? 2 : 0));
-          return { name, verdict, reason, differing: differing.length, error: gl.getError() };
-        });
-        await kit.settle();
-        return outcomes.filter(({ verdict, differing, error }) => verdict !== 'recovered' || differing || error);
-      }, ++cycle);
-      expect.soft(wrong, loss).toEqual([]);
-    }
+    await crashGpu();
+    expect.soft(await page.evaluate(() => scenes.wrongAfter(1)), 'a real GPU crash').toEqual([]);
+    await page.evaluate(() => kit.settle().then(kit.switchGpu));
+    expect.soft(await page.evaluate(() => scenes.wrongAfter(2)), 'a simulated switch').toEqual([]);
   });
 }
 
@@ -220,14 +182,13 @@ test('the layer keeps no context and no object alive that the page has dropped',
   const page = await start();
   await page.evaluate(async () => {
     globalThis.kept = kit.solid().gl;
-    const texture = kit.texture(kept);
-    kept.texImage2D(kept.TEXTURE_2D, 0, kept.RGBA, 64, 64, 0, kept.RGBA, kept.UNSIGNED_BYTE, kit.noise(64 * 64 * 4));
+    const texture = kit.image(kept, kit.noise(64 * 64 * 4), 64);
     kept.bindTexture(kept.TEXTURE_2D, null);
     const { gl } = kit.solid();
     kit.target(gl);
     kit.draw(gl);
     await kit.settle();
-    await vitals.simulateGpuSwitch({ outageMs: 0 });
+    await kit.switchGpu();
     gl.canvas.remove();
     globalThis.dropped = [new WeakRef(gl), new WeakRef(texture)];
   });
@@ -255,7 +216,7 @@ test('a buffer in a paused capture is left alone, and is saved once the capture 
     gl.bufferData(gl.TRANSFORM_FEEDBACK_BUFFER, 24, gl.DYNAMIC_COPY);
     const errors = [];
     // The layer reads during the page's own read, or else between frames.
-    for (const pause of [() => gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4)), kit.settle]) {
+    for (const pause of [() => kit.read(gl), kit.settle]) {
       gl.beginTransformFeedback(gl.TRIANGLES);
       gl.drawArrays(gl.TRIANGLES, 0, 3);
       gl.pauseTransformFeedback();

@@ -1,5 +1,5 @@
 import { CALLS } from '../../renderer-core/calls/table.ts';
-import { killGpuProcess } from '../support/gpu.ts';
+import { killGpuProcess, killGpuProcessAfter } from '../support/gpu.ts';
 import { expect, fixture, GREEN, test } from './support.ts';
 
 const logged = (page, text) => page.waitForEvent('console', (message) => message.text() === text);
@@ -206,8 +206,7 @@ test('a page that keeps checking its framebuffer and its links lives through two
   });
   await killGpuProcess(browser);
   // The gap is the case itself: the second crash meets the stand-in as it is being made.
-  await page.waitForTimeout(400);
-  await killGpuProcess(browser);
+  await killGpuProcessAfter(browser, 400);
   const result = await page.evaluate(async () => {
     await kit.until(() => seen.length || (kit.eventsOf('verdict').length && vitals.contexts()[0].state === 'alive'));
     clearInterval(timer);

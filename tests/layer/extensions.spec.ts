@@ -13,7 +13,7 @@ function defineUses() {
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.LINEAR);
     kit.draw(gl);
   };
-  const floatTarget = (gl) => kit.target(gl, gl.RGBA32F ?? gl.RGBA, gl.FLOAT);
+  const floatTarget = (gl) => kit.target(gl, { internal: gl.RGBA32F ?? gl.RGBA, type: gl.FLOAT });
   const shared = [
     ['OES_texture_float_linear', (gl) => filter(gl)],
     ['EXT_float_blend', (gl) => floatTarget(gl) && (gl.enable(gl.BLEND) ?? kit.draw(gl))],
@@ -246,7 +246,7 @@ test('where a real loss disconnects the loss extension, every use of it still wo
     };
 
     const switched = await afterRealLoss();
-    const [{ verdict }] = await vitals.simulateGpuSwitch({ outageMs: 0 });
+    const [{ verdict }] = await kit.switchGpu();
 
     const own = await afterRealLoss();
     own.old.loseContext();

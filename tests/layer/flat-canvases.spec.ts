@@ -9,9 +9,8 @@ function addHelpers() {
   globalThis.flat = {
     canvasOf,
     /** A context outside the document, and how to draw its picture. */
-    hidden(canvas = new OffscreenCanvas(1, 1)) {
-      const gl = kit.context('webgl2', {}, canvas);
-      canvas.remove?.();
+    hidden() {
+      const gl = kit.context('webgl2', {}, new OffscreenCanvas(32, 32));
       kit.quad(gl);
       kit.program(gl, kit.GRADIENT);
       return gl;
@@ -43,7 +42,7 @@ const outcomes = (page) =>
     const outcomeOf = ({ id }) =>
       kit.eventsOf('handOver').find(({ contextId }) => contextId === id)?.reason ??
       kit.eventsOf('verdict').findLast(({ contextId }) => contextId === id)?.verdict;
-    return kit.until(() => vitals.contexts().every(outcomeOf) && vitals.contexts().map(outcomeOf));
+    return kit.judged(() => vitals.contexts().every(outcomeOf) && vitals.contexts().map(outcomeOf));
   });
 
 test('canvases that show WebGL output come back from a real crash, with no help from the page', async ({
@@ -243,5 +242,6 @@ test("a worker's bitmaps come back on the page, and its verdict does not claim t
   expect(colourCount(before)).toBe(2);
   await crashGpu();
   expect(await page.evaluate(async () => (await kit.verdict()).verdict)).toBe('unknown');
-  expect(difference(before, await page.screenshot(), 0)).toBe(0);
+  // The worker's verdict does not wait for the page's canvases, which the browser restores in its own time.
+  await expect.poll(async () => difference(before, await page.screenshot(), 0)).toBe(0);
 });

@@ -17,7 +17,7 @@ test('pages with handlers that do harm never have them run', async ({ start }) =
         page.gl.canvas.addEventListener(type, (event) => handler(event, page));
       return page;
     });
-    const verdicts = await vitals.simulateGpuSwitch({ outageMs: 0, repeat: 3 });
+    const verdicts = await kit.switchGpu({ repeat: 3 });
     return [
       verdicts.map(({ verdict }) => verdict),
       pages.map(({ gl }) => kit.pixel(gl)),
@@ -38,7 +38,8 @@ test("the page's own loseContext passes through, frees the copies, and protectio
     // Too early, as it is without the layer.
     gl.canvas.addEventListener('webglcontextlost', () => extension.restoreContext());
     extension.loseContext();
-    await kit.sleep(200);
+    await kit.until(() => seen.length);
+    await kit.skip(200);
     const lost = [gl.isContextLost(), gl.getExtension('WEBGL_lose_context'), vitals.contexts()[0].copies, [...seen]];
     extension.restoreContext();
     await kit.until(() => seen.length > 1);
@@ -74,10 +75,10 @@ test('a page that disposes of its context during a hidden outage sees it lost, a
     const seen = kit.listen(gl, { recover: true });
     const extension = gl.getExtension('WEBGL_lose_context');
     kit.lose(gl);
-    await kit.sleep(20);
+    await kit.lossHeard(gl);
     extension.loseContext();
     await kit.restore(gl);
-    await kit.sleep(100);
+    await kit.skip(100);
     return [seen, gl.isContextLost()];
   });
   expect(result).toEqual([['lost'], true]);
@@ -94,7 +95,7 @@ test('content with no copy is handed to a page that can recover, and reported to
       kit.drawPastRedo(gl);
       return kit.listen(gl, { recover });
     });
-    const reports = await vitals.simulateGpuSwitch({ outageMs: 0 });
+    const reports = await kit.switchGpu();
     return {
       seen,
       by: reports.map(({ recoveredBy }) => recoveredBy),
@@ -120,11 +121,11 @@ test('a depth buffer that is relied on after the loss leads to a hand-over then'
     gl.enable(gl.DEPTH_TEST);
     kit.draw(gl);
     await kit.settle();
-    const [{ verdict }] = await vitals.simulateGpuSwitch({ outageMs: 0 });
+    const [{ verdict }] = await kit.switchGpu();
     const quiet = [...seen];
     gl.clear(gl.COLOR_BUFFER_BIT);
     kit.draw(gl);
-    await kit.until(() => seen.length > 1);
+    await kit.skipUntil(() => seen.length > 1);
     return [verdict, quiet, seen, gl.isContextLost()];
   });
   expect(result).toEqual(['recovered', [], ['lost', 'restored'], false]);
@@ -142,7 +143,7 @@ for (const redoable of [false, true]) {
       const seen = kit.listen(gl);
       gl.getExtension('EXT_color_buffer_float');
       kit.quad(gl);
-      const targets = [0, 1].map(() => kit.target(gl, gl.RGBA32F, gl.FLOAT));
+      const targets = [0, 1].map(() => kit.target(gl, { internal: gl.RGBA32F, type: gl.FLOAT }));
       kit.program(gl, 'uniform sampler2D t;void main(){gl_FragColor=texture2D(t,v)+1.;}');
       const iterate = async (steps) => {
         for (let step = 0; step < steps; step++) {
@@ -160,7 +161,7 @@ for (const redoable of [false, true]) {
       const sum = new Float32Array(4).fill(-1);
       gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.FLOAT, sum);
       const straightAfter = [sum[0], gl.isContextLost(), gl.getError()];
-      await kit.sleep(50);
+      await kit.skip(50);
       return [...straightAfter, seen];
     }, redoable);
     expect(result).toEqual(redoable ? [100, false, 0, []] : [-1, true, 0x9242, ['lost']]);
@@ -178,10 +179,11 @@ test('at the deadline the page gets the standard event, and a late restore only 
       kit.lose(gl);
       return { gl, seen: kit.listen(gl, { recover }) };
     });
-    await kit.until(() => pages.every(({ seen }) => seen.length));
+    await kit.skipUntil(() => pages.every(({ seen }) => seen.length));
     const errors = pages.map(({ gl }) => [gl.getError(), gl.getError()]);
     for (const { gl } of pages) await kit.restore(gl);
-    await kit.sleep(100);
+    await kit.until(() => pages[0].seen.length > 1);
+    await kit.skip(100);
     return [errors, pages.map(({ gl, seen }) => [seen, gl.isContextLost()])];
   });
   expect(result).toEqual([
@@ -201,7 +203,7 @@ test('the deadline does not run while the page is hidden', async ({ start }) => 
     Object.defineProperty(document, 'hidden', { value: true });
     const { gl } = kit.solid();
     const seen = kit.listen(gl);
-    await kit.cycle(gl, () => kit.sleep(300));
+    await kit.cycle(gl, () => kit.skip(300));
     return [seen, kit.pixel(gl)];
   });
   expect(result).toEqual([[], GREEN]);
@@ -218,10 +220,9 @@ test('on a site that the browser has blocked after two real crashes, the layer h
   await killGpuProcess(browser);
   await page.evaluate(() => kit.verdict());
   await killGpuProcess(browser);
-  expect(await page.evaluate(() => kit.until(() => seen.length && [seen, gl.isContextLost()]))).toEqual([
-    ['lost'],
-    true,
-  ]);
+  // The deadline is not skipped: the browser must have had the time to restore, and not have done so.
+  const outcome = await page.evaluate(() => kit.until(() => seen.length && [seen, gl.isContextLost()]));
+  expect(outcome).toEqual([['lost'], true]);
   expect(await reasons(page)).toEqual(['noRestore']);
 });
 
@@ -230,7 +231,8 @@ test('evicted contexts are handed over at once, and none is brought back', async
   const result = await page.evaluate(async () => {
     globalThis.contexts = Array.from({ length: 21 }, () => kit.context());
     const seen = contexts.map((gl) => kit.listen(gl));
-    await kit.sleep(500);
+    await kit.until(() => seen.flat().length >= 5);
+    await kit.skip(500);
     const causes = kit.eventsOf('contextLost').map(({ cause }) => cause);
     return {
       causes,
@@ -269,7 +271,7 @@ test('a rebuild that causes the next loss is tried three times and no more', asy
     kit.lose(gl);
     await kit.restore(gl);
     await kit.until(() => seen.length);
-    await kit.sleep(200);
+    await kit.skip(200);
     return [attempts, seen, gl.isContextLost()];
   });
   expect(result).toEqual([3, ['lost'], true]);
@@ -308,7 +310,7 @@ for (const lack of ['limit', 'extension', 'nothing in use']) {
       const seen = kit.listen(gl, { recover: true });
       gl.getExtension('EXT_color_buffer_float');
       gl.getExtension('EXT_float_blend');
-      kit.target(gl, gl.RGBA32F, gl.FLOAT);
+      kit.target(gl, { internal: gl.RGBA32F, type: gl.FLOAT });
       gl.enable(gl.BLEND);
       weaker = true;
       await kit.cycle(gl);
@@ -332,7 +334,7 @@ test('lost content is repaired by a copy or a blit only if its source has every 
       const { gl, target } = await kit.lostTarget();
       write(gl, x);
       gl.bindFramebuffer(gl.READ_FRAMEBUFFER, target.framebuffer);
-      gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+      kit.read(gl);
       lost.push(gl.isContextLost());
     }
     return lost;
@@ -369,7 +371,7 @@ test('lost content is not repaired by a call that GL refuses, and the page still
       const refused = gl.getError() !== gl.NO_ERROR;
       gl.bindFramebuffer(gl.FRAMEBUFFER, target.framebuffer);
       gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, null);
-      gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+      kit.read(gl);
       results.push({ refused, lost: gl.isContextLost() });
     }
     return results;
@@ -390,7 +392,7 @@ test('a target that is redrawn on each frame is no reason to hand over when a lo
       kit.draw(gl);
     };
     for (let count = 0; count < 4; count++) await kit.frame().then(frame);
-    await kit.sleep(2500);
+    await kit.skip(2500);
     frame();
     kit.animate(frame);
     await kit.cycle(gl);

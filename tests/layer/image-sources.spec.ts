@@ -44,10 +44,9 @@ const errors = (page) => page.evaluate(() => all.map(({ gl }) => gl.getError()))
 /** How many textures of each context the first verdict does not call exact. */
 const inexact = (page) =>
   page.evaluate(async () => {
-    const verdictOf = ({ gl }) => kit.eventsOf('verdict').findLast(({ contextId }) => contextId === kit.idOf(gl));
-    await kit.until(() => all.every(verdictOf));
-    return all.map(
-      (each) => verdictOf(each).resources.filter(({ kind, state }) => kind === 'texture' && state !== 'exact').length,
+    const verdicts = await kit.verdictsOf(all.map(({ gl }) => gl));
+    return verdicts.map(
+      ({ resources }) => resources.filter(({ kind, state }) => kind === 'texture' && state !== 'exact').length,
     );
   });
 
@@ -165,9 +164,7 @@ for (const [paths, expected] of [
         await kit.settle();
         await kit.cycle(gl);
         const same = show() === before;
-        const { resources } = await kit.until(() =>
-          kit.eventsOf('verdict').find(({ contextId }) => contextId === kit.idOf(gl)),
-        );
+        const [{ resources }] = await kit.verdictsOf([gl]);
         outcomes[api] = same ? 'same' : resources.find(({ kind }) => kind === 'texture')?.state;
       }
       return outcomes;

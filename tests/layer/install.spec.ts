@@ -29,14 +29,14 @@ test('both APIs are watched on both kinds of canvas, and other context types are
   const page = await start({ mode: 'loaded' });
   const result = await page.evaluate(async (apis) => {
     kit.install();
-    const contexts = apis.flatMap((api) => [kit.context(api), kit.context(api, {}, new OffscreenCanvas(1, 1))]);
+    const contexts = apis.flatMap((api) => [kit.context(api), kit.context(api, {}, new OffscreenCanvas(32, 32))]);
     for (const type of ['2d', 'bitmaprenderer']) document.createElement('canvas').getContext(type);
     const seen = contexts.map((gl) => kit.listen(gl));
     for (const gl of contexts) {
       kit.quad(gl);
       gl.uniform4f(gl.getUniformLocation(kit.program(gl, kit.SOLID), 'color'), 0, 1, 0, 1);
     }
-    const verdicts = await vitals.simulateGpuSwitch({ outageMs: 0 });
+    const verdicts = await kit.switchGpu();
     return {
       apis: vitals.contexts().map(({ api, generation, state }) => `${api} ${generation} ${state}`),
       verdicts: verdicts.map(({ verdict, recoveredBy }) => `${verdict} by ${recoveredBy}`),
@@ -63,9 +63,9 @@ test('a listener that throws reaches neither the page nor the other listeners', 
       throw new Error('listener');
     });
     const off = vitals.on('contextLost', ({ cause }) => heard.push(cause));
-    await vitals.simulateGpuSwitch({ outageMs: 0 });
+    await kit.switchGpu();
     off();
-    await vitals.simulateGpuSwitch({ outageMs: 0 });
+    await kit.switchGpu();
     return [heard, kit.pixel(gl)];
   });
   expect(heard).toEqual([['simulated'], GREEN]);
@@ -75,13 +75,13 @@ test('no listener of the page hears of a hidden loss, wherever and whenever it w
   const page = await start();
   const heard = await page.evaluate(async () => {
     const heard = [];
-    const canvases = [document.createElement('canvas'), new OffscreenCanvas(1, 1)];
+    const canvases = [kit.canvas(), new OffscreenCanvas(32, 32)];
     for (const target of [window, document.body, ...canvases]) {
       for (const capture of [true, false])
         target.addEventListener('webglcontextlost', () => heard.push(`${target}`), capture);
     }
     for (const canvas of canvases) kit.context('webgl2', {}, canvas);
-    await vitals.simulateGpuSwitch({ outageMs: 0 });
+    await kit.switchGpu();
     return heard;
   });
   expect(heard).toEqual([]);
@@ -92,8 +92,8 @@ test('observe never cancels the event, so a page with no handler stays lost', as
   const result = await page.evaluate(async () => {
     const { gl } = kit.solid();
     const seen = kit.listen(gl);
-    const [{ verdict, recoveredBy }] = await vitals.simulateGpuSwitch({ outageMs: 0 });
-    await kit.sleep(100);
+    const [{ verdict, recoveredBy }] = await kit.switchGpu();
+    await kit.skip(100);
     return [seen, verdict, recoveredBy, gl.isContextLost(), gl.getError(), gl.getError()];
   });
   expect(result).toEqual([['lost'], 'failed', null, true, 0x9242, 0]);

@@ -135,7 +135,7 @@ test('a bitmap that the crash wiped is not passed off as whole by its copy in th
     }),
   );
   const reasons = await page.evaluate(() => {
-    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+    kit.read(gl);
     return kit.eventsOf('handOver').map(({ reason }) => reason);
   });
   expect(reasons).toEqual(['readOfLostContent']);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { parse } from 'acorn';
 import { build } from 'vite';
 import { killGpuProcess } from '../support/gpu.ts';
+import { KIT_TAGS } from '../support/kit.ts';
 import { BLANK, ROOT } from '../support/server.ts';
 import { colourCount, difference, expect, frames, test } from '../support/test.ts';
 
@@ -62,7 +63,7 @@ async function openCases(page, server, open, cases) {
   const html = Object.entries(cases).map(([name, { before = '', after = '', script = MODERN }], index) => {
     const url = server.add(
       `/case-${index}.html`,
-      `${BLANK}<script>
+      `${BLANK}${KIT_TAGS}<script>
         const warnings = [];
         console.warn = (...parts) => warnings.push(parts.join(' '));
         const functionsOf = (api) => Object.values(Object.getOwnPropertyDescriptors(api.prototype))
@@ -91,7 +92,7 @@ async function openCases(page, server, open, cases) {
         [names, code],
       ),
     );
-  await inEach('ready.then(() => new Promise((resolve) => setTimeout(resolve, 1000)))');
+  await inEach('ready.then(kit.settle)');
   return { names, inEach, each: (value) => Object.fromEntries(names.map((name) => [name, value])) };
 }
 

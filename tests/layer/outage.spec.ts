@@ -244,7 +244,7 @@ test('animation frames wait for the restore, can be cancelled meanwhile, and the
       gl.flush();
       requestAnimationFrame(() => calls.push('kept'));
       cancelAnimationFrame(requestAnimationFrame(() => calls.push('cancelled')));
-      await kit.sleep(100);
+      await kit.skip(100);
       calls.push('restoring');
     });
     await kit.frame();

@@ -97,7 +97,7 @@ for (const zonesFirst of [true, false]) {
 
       const inApp = [];
       app.run(() => kit.animate(() => kit.draw(gl) ?? inApp.push(Zone.current === app)));
-      await kit.cycle(gl, () => kit.sleep(100));
+      await kit.cycle(gl, () => kit.skip(100));
       const framesSoFar = inApp.length;
       await kit.until(() => inApp.length > framesSoFar + 2);
       return { tasks, leftItsZone: inApp.includes(false) };

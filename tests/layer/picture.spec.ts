@@ -99,7 +99,7 @@ for (const api of APIS) {
       await kit.settle();
       const settled = frames;
       await kit.until(() => frames > settled + 10);
-      const [{ verdict, recoveredBy, counts }] = await vitals.simulateGpuSwitch({ outageMs: 50 });
+      const [{ verdict, recoveredBy, counts }] = await kit.switchGpu({ outageMs: 50 });
       return { verdict, recoveredBy, redrawn: counts.redrawn, seen };
     }, api);
     expect(result).toEqual({ verdict: 'recovered', recoveredBy: 'layer', redrawn: 2, seen: [] });
@@ -137,7 +137,7 @@ test('a canvas that was copied while drawn gives a blank copy once presented, as
     const { gl } = kit.solid('webgl');
     kit.draw(gl);
     const drawn = kit.look(gl)[1];
-    await kit.sleep(300);
+    await kit.skip(300);
     await kit.frame();
     return [drawn, kit.look(gl)[1]];
   });

@@ -35,13 +35,12 @@ for (const mode of ['observe', 'protect']) {
 
   test(`${mode}: the probe stops at 32 calls on an endless queue`, async ({ start }) => {
     const page = await probed(start, mode);
-    const calls = await page.evaluate(async () => {
+    await page.evaluate(() => {
       driver.endless = gl.INVALID_VALUE;
-      await kit.until(() => driver.calls);
-      await kit.sleep(400);
-      return driver.calls;
+      return kit.until(() => driver.calls);
     });
-    expect(calls).toBe(32);
+    await page.clock.runFor(400);
+    expect(await page.evaluate(() => driver.calls)).toBe(32);
   });
 
   test(`${mode}: drained errors reach the page once each, and running out of memory raises an event`, async ({

@@ -1,56 +1,5 @@
 import { APIS, expect, fixture, GREEN, test } from './support.ts';
 
-/** Runs in the page. Each scene takes a step in every frame, on a page that listens for the restore. */
-function startBuilding(api) {
-  const open = (build) => {
-    const gl = kit.context(api, build.attributes);
-    return { gl, ...build(gl) };
-  };
-  const running = Object.entries(builders[api]).map(([name, build]) => ({ name, build, ...open(build) }));
-  const seen = running.map(({ gl }) => kit.listen(gl, { recover: true }));
-  let steps = 0;
-  const step = () => {
-    for (const scene of running) scene.step(steps);
-    steps++;
-  };
-  const stop = kit.animate(step);
-  globalThis.building = {
-    running,
-    step,
-    advance(count) {
-      const goal = steps + count;
-      return kit.until(() => steps >= goal);
-    },
-    verdicts: (cycle) =>
-      kit.until(() => {
-        const all = running.map(({ gl }) => kit.verdictOf(gl, cycle));
-        return (
-          all.every(Boolean) &&
-          all.map(({ verdict, reason }, index) =>
-            verdict === 'recovered' ? verdict : `${running[index].name}: ${reason}`,
-          )
-        );
-      }),
-    /** Stops, and names the scenes that differ from the same steps on a context that was never lost. */
-    wrong() {
-      stop();
-      const faultOf = ({ gl, read, build, name }) => {
-        const twin = open(build);
-        for (let n = 0; n < steps; n++) twin.step(n);
-        const expected = twin.read();
-        twin.gl.getExtension('WEBGL_lose_context').loseContext();
-        const faults = {
-          flat: new Set(expected).size < 5,
-          differs: `${read()}` !== `${expected}`,
-          error: gl.getError(),
-        };
-        return Object.values(faults).some(Boolean) ? { name, ...faults } : [];
-      };
-      return { differing: running.flatMap(faultOf), heard: seen.flat() };
-    },
-  };
-}
-
 for (const api of APIS) {
   test(`${api}: what builds on itself comes back exact from a real crash, and from a loss in mid-frame`, async ({
     start,
@@ -58,20 +7,12 @@ for (const api of APIS) {
   }) => {
     const page = await start();
     await page.addScriptTag({ path: fixture('builders.js') });
-    await page.evaluate(startBuilding, api);
-    // Long enough for a checkpoint, so that the strokes are redone on top of one.
-    await page.evaluate(() => kit.settle().then(() => building.advance(12)));
+    await page.evaluate((api) => startBuilding(api), api);
     await crashGpu();
-    expect([...new Set(await page.evaluate(() => building.verdicts(1)))]).toEqual(['recovered']);
+    expect(await page.evaluate(() => building.notRecovered(1))).toEqual([]);
 
-    await page.evaluate(async () => {
-      await building.advance(5);
-      building.step();
-      for (const { gl } of building.running) kit.lose(gl);
-      building.step();
-      await Promise.all(building.running.map(({ gl }) => kit.restore(gl)));
-    });
-    expect([...new Set(await page.evaluate(() => building.verdicts(2)))]).toEqual(['recovered']);
+    await page.evaluate(() => building.advance(5).then(building.loseInMidFrame));
+    expect(await page.evaluate(() => building.notRecovered(2))).toEqual([]);
     expect(await page.evaluate(() => building.wrong())).toEqual({ differing: [], heard: [] });
   });
 
@@ -85,7 +26,7 @@ for (const api of APIS) {
       const seen = kit.listen(gl, { recover: true });
       const { step, read } = builders[api]['a brush'](gl);
       for (let n = 0; n < 10; n++) await kit.frame().then(() => step(n));
-      await kit.until(() => vitals.contexts()[0].copies > 2 * 32 * 32 * 4);
+      await kit.skipUntil(() => vitals.contexts()[0].copies > 2 * 32 * 32 * 4);
       await kit.settle();
       const saved = kit.look(step(9) ?? gl).filter(Boolean).length;
       for (let n = 0; n < 1100; n++) step(n);
@@ -126,7 +67,8 @@ test('a read in flight is made again, from an unchanging texture or from one dra
           gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, 0);
           const sync = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
           gl.flush();
-          do await kit.sleep(30);
+          // The page polls slowly, so that a read is in flight nearly all the time.
+          do await new Promise((resolve) => setTimeout(resolve, 30));
           while (gl.clientWaitSync(sync, 0, 0) === gl.TIMEOUT_EXPIRED);
           const pixel = new Uint8Array(4);
           gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, pixel);
@@ -167,13 +109,11 @@ test('a checkpoint that meets a dying GPU process leaves the strokes to be redon
     kit.target(gl);
     kit.draw(gl);
     await kit.until(() => refused);
-    await kit.sleep(200);
+    await kit.skip(200);
     await kit.cycle(gl, () => {
       dying = false;
     });
-    const pixel = new Uint8Array(4);
-    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
-    return [...pixel];
+    return kit.read(gl);
   });
   expect(pixel).toEqual(GREEN);
 });

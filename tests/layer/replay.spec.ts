@@ -13,7 +13,7 @@ for (const api of APIS) {
       });
       const rounds = [];
       for (let round = 0; round < 3; round++) {
-        await vitals.simulateGpuSwitch({ outageMs: 0 });
+        await kit.switchGpu();
         rounds.push(programs.map((program) => gl.useProgram(program) ?? kit.pixel(gl)[0]));
       }
       return rounds;

@@ -1,6 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { launchOptions } from '../support/browser.ts';
-import { layerScript } from '../support/gpu.ts';
+import { addKit } from '../support/kit.ts';
 import { test as base } from '../support/test.ts';
 
 export { colourCount, difference, expect, frames, pixelAt } from '../support/test.ts';
@@ -16,22 +15,8 @@ export const test = base.extend({
   start: async ({ page, open, pageErrors }, use) => {
     const faults = [];
     page.on('console', (message) => message.text().startsWith('GPU Vitals:') && faults.push(message.text()));
-    await page.addInitScript({ path: fixture('kit.js') });
+    await addKit(page);
     await use(open);
     base.expect({ faults, pageErrors }).toEqual({ faults: [], pageErrors: [] });
-  },
-
-  /** A page with `kit` and the layer, in a browser of its own that blocks a site at its second reset, as stock Chromium does. */
-  startBlocking: async ({ playwright, server }, use) => {
-    const args = launchOptions.args.filter((flag) => !flag.includes('domain-blocking'));
-    const browser = await playwright.chromium.launch({ ...launchOptions, args });
-    await use(async (options = {}) => {
-      const page = await browser.newPage();
-      await page.addInitScript({ path: fixture('kit.js') });
-      await page.addInitScript(layerScript(options));
-      await page.goto(server.url('/'));
-      return { browser, page };
-    });
-    await browser.close();
   },
 });

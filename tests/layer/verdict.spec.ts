@@ -1,5 +1,6 @@
-import { killGpuProcess } from '../support/gpu.ts';
-import { expect, fixture, test } from './support.ts';
+import { killGpuProcessAfter } from '../support/gpu.ts';
+import { addKit } from '../support/kit.ts';
+import { expect, test } from './support.ts';
 
 test('content past the budget is handed to a page that listens in any way', async ({ start }) => {
   const page = await start({ copyBudget: 1000 });
@@ -19,12 +20,11 @@ test('content past the budget is handed to a page that listens in any way', asyn
     globalThis.kept = Object.values(wirings).map((wire) => {
       const { gl } = kit.solid();
       document.body.appendChild(document.createElement('div')).append(gl.canvas);
-      kit.texture(gl);
-      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 32, 32, 0, gl.RGBA, gl.UNSIGNED_BYTE, kit.noise(4096));
+      kit.image(gl, kit.noise(4096), 32);
       wire(gl.canvas, gl);
       return gl;
     });
-    await vitals.simulateGpuSwitch({ outageMs: 0 });
+    await kit.switchGpu();
     const told = (gl) => kit.eventsOf('handOver').some(({ contextId }) => contextId === kit.idOf(gl));
     return Object.keys(wirings).filter((_, index) => told(kept[index]));
   });
@@ -47,7 +47,7 @@ test('only the loop that draws to the lost context waits for it', async ({ start
     let during;
     await kit.cycle(lost, async () => {
       for (const name in frames) frames[name] = 0;
-      for (let count = 0; count < 10; count++) await kit.frame();
+      await kit.frames(10);
       during = { ...frames };
     });
     await kit.until(() => frames.lost > 3 && frames.lostAskingFirst > 3);
@@ -58,10 +58,11 @@ test('only the loop that draws to the lost context waits for it', async ({ start
 });
 
 test('a loop that an exception ends is a failure, one that goes on is not, and one that just stops is unknown', async ({
+  page,
   open,
 }) => {
-  const page = await open();
-  await page.addScriptTag({ path: fixture('kit.js') });
+  await addKit(page);
+  await open();
   const results = await page.evaluate(async () => {
     const results = [];
     for (const ending of ['throws', 'throws and goes on', 'stops']) {
@@ -77,7 +78,7 @@ test('a loop that an exception ends is a failure, one that goes on is not, and o
         if (endsNow && ending !== 'stops') throw new Error('The loop broke.');
       })();
       await kit.until(() => frames > 12);
-      const reports = vitals.simulateGpuSwitch({ contextId: kit.idOf(gl), outageMs: 100 });
+      const reports = kit.switchGpu({ contextId: kit.idOf(gl), outageMs: 100 });
       ends = true;
       const [{ verdict, contextId }] = await reports;
       const findings = kit.eventsOf('finding').filter((finding) => finding.contextId === contextId);
@@ -105,7 +106,7 @@ test('a loss in a hidden tab is judged once the page has been shown and has draw
     await kit.verdict();
     await kit.settle();
     hidden = false;
-    await kit.until(() => kit.eventsOf('verdict').length > 1);
+    await kit.judged(() => kit.eventsOf('verdict').length > 1);
     return [kit.eventsOf('verdict').map(({ verdict }) => verdict), seen];
   });
   expect(result).toEqual([['unknown', 'recovered'], []]);
@@ -117,7 +118,7 @@ test('a verdict is revised when the page later repairs what was missing', async 
     const { gl } = await kit.lostTarget();
     await kit.verdict();
     gl.clear(gl.COLOR_BUFFER_BIT);
-    await kit.until(() => kit.eventsOf('verdict').length > 1);
+    await kit.judged(() => kit.eventsOf('verdict').length > 1);
     return kit.eventsOf('verdict').map(({ verdict }) => verdict);
   });
   expect(verdicts).toEqual(['partly', 'recovered']);
@@ -139,7 +140,7 @@ test('a draw that hangs the GPU is revived once, never called recovered, and nam
     kit.program(gl, slow).label = 'march';
   });
   // The test plays the driver's watchdog.
-  const watchdog = () => new Promise((resolve) => setTimeout(resolve, 2000)).then(() => killGpuProcess(browser));
+  const watchdog = () => killGpuProcessAfter(browser, 2000);
   await Promise.all([watchdog(), page.waitForEvent('console', (message) => message.text() === 'restored')]);
   await watchdog();
   const events = await page.evaluate(async () => {

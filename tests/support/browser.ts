@@ -10,3 +10,9 @@ export const launchOptions = {
   executablePath: headlessShell ?? requireChromium(),
   args: [...CHROMIUM_ARGS, ...SOFTWARE_GL_ARGS],
 };
+
+/** As stock Chromium does, this one blocks a site's WebGL at its second GPU reset. */
+export const blockingLaunchOptions = {
+  ...launchOptions,
+  args: launchOptions.args.filter((flag) => !flag.includes('domain-blocking')),
+};

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { ROOT } from './server.ts';
 
 /** A script that loads the built layer and, given options, installs it as the global `vitals`. */
@@ -14,7 +15,8 @@ const NATIVE_WITNESS = () => {
   const { addEventListener } = EventTarget.prototype;
   const { getError } = WebGLRenderingContext.prototype;
   let witness;
-  // A context that the layer never sees tells when the browser has lost and restored the others.
+  // A context that the layer never sees. Chromium loses and restores a page's contexts in the order of their creation,
+  // so this one, made last, tells when the others are back.
   globalThis.__watchGpu = () => {
     if (!witness) {
       const canvas = new OffscreenCanvas(1, 1);
@@ -47,13 +49,18 @@ export async function killGpuProcess(browser) {
   await session.detach();
 }
 
+/** For a test whose input is the real time before a crash, such as the patience of a driver's watchdog. */
+export async function killGpuProcessAfter(browser, ms) {
+  await setTimeout(ms);
+  await killGpuProcess(browser);
+}
+
 /** A real loss. Runs `duringOutage` once the page has heard of it; resolves when the browser has restored contexts. */
 export async function crashGpu(page, duringOutage) {
   await page.evaluate(() => __watchGpu());
   await killGpuProcess(page.context().browser());
   await page.evaluate(() => __gpu.lost.then(() => {}));
   await duringOutage?.();
-  // Each context has a restore timer of its own; they fire within a few milliseconds of each other.
-  await page.evaluate(() => __gpu.restored.then(() => new Promise((resolve) => setTimeout(resolve, 100))));
+  await page.evaluate(() => __gpu.restored.then(() => {}));
   await frames(page);
 }

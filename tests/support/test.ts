@@ -1,5 +1,7 @@
 import { test as base } from '@playwright/test';
+import { blockingLaunchOptions } from './browser.ts';
 import { crashGpu, layerScript, watchGpu } from './gpu.ts';
+import { addKit } from './kit.ts';
 import { startServer } from './server.ts';
 
 export { expect } from '@playwright/test';
@@ -37,6 +39,19 @@ export const test = base.extend({
       await page.goto(server.url(path));
       return page;
     });
+  },
+
+  /** A page with `kit` and the layer, in a browser of its own that blocks a site at its second reset. */
+  startBlocking: async ({ playwright, server }, use) => {
+    const browser = await playwright.chromium.launch(blockingLaunchOptions);
+    await use(async (options = {}) => {
+      const page = await browser.newPage();
+      await addKit(page);
+      await page.addInitScript(layerScript(options));
+      await page.goto(server.url('/'));
+      return { browser, page };
+    });
+    await browser.close();
   },
 
   crashGpu: async ({ page }, use) => {

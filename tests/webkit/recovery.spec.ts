@@ -18,7 +18,7 @@ test('in WebKit, a still page comes back on screen under protect, and stays blan
     });
     const before = await page.screenshot();
     expect(colourCount(before)).toBeGreaterThan(64);
-    expect(await page.evaluate(() => vitals.simulateGpuSwitch({ outageMs: 50 }))).toMatchObject([{ verdict }]);
+    expect(await page.evaluate(() => kit.switchGpu({ outageMs: 50 }))).toMatchObject([{ verdict }]);
     expect(difference(before, await page.screenshot()) === 0, mode).toBe(mode === 'protect');
   }
 });
@@ -32,8 +32,7 @@ test('in WebKit, what is made during the outage works afterwards', async ({ star
       const heard = kit.listen(gl);
       await kit.cycle(gl, () => {
         kit.quad(gl);
-        kit.texture(gl);
-        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1, 1, 0, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array([9, 8, 7, 255]));
+        kit.image(gl, new Uint8Array([9, 8, 7, 255]), 1);
         kit.program(gl, kit.SHOW);
       });
       outcomes.push([kit.pixel(gl), gl.getError(), heard]);
@@ -46,36 +45,10 @@ test('in WebKit, what is made during the outage works afterwards', async ({ star
 for (let group = 0; group < GROUPS; group++) {
   test(`in WebKit, scenes, part ${group + 1}: the same pixels after a loss`, async ({ start }) => {
     const page = await start(['scenes.js']);
-    const wrong = await page.evaluate(
-      async ([group, groups]) => {
-        const running = [];
-        for (const { api, name, setUp } of scenes.filter((_, index) => index % groups === group)) {
-          const gl = kit.context(api);
-          kit.quad(gl);
-          const draw = await setUp(gl);
-          await kit.frame();
-          await kit.frame();
-          draw();
-          running.push({ name: `${api}: ${name}`, gl, draw, before: kit.look(gl), errorBefore: gl.getError() });
-        }
-        await kit.settle();
-        await vitals.simulateGpuSwitch({ outageMs: 50 });
-        const outcomes = running.map(({ name, gl, draw, before, errorBefore }) => {
-          const { verdict, reason } = kit.verdictOf(gl, 1);
-          draw();
-          // A canvas holds premultiplied colour, and undoing that may round either way.
-          const differs = (value, index) => Math.abs(value - before[index]) > (/canvas/.test(name) ? 2 : 0);
-          const flat = new Set(new Uint32Array(new Uint8Array(before).buffer)).size < 2;
-          const differing = kit.look(gl).filter(differs).length;
-          return { name, verdict, reason, flat, differing, error: errorBefore || gl.getError() };
-        });
-        return outcomes.filter(
-          ({ verdict, flat, differing, error }) => verdict !== 'recovered' || flat || differing || error,
-        );
-      },
-      [group, GROUPS],
-    );
-    expect(wrong).toEqual([]);
+    const flat = await page.evaluate((share) => scenes.start(share), [group, GROUPS]);
+    expect(flat, 'scenes that show nothing to compare').toEqual([]);
+    await page.evaluate(() => kit.switchGpu({ outageMs: 50 }));
+    expect(await page.evaluate(() => scenes.wrongAfter(1))).toEqual([]);
   });
 }
 
@@ -86,7 +59,7 @@ test('in WebKit, every kind of image comes back as it was uploaded', async ({ st
     for (const api of ['webgl', 'webgl2']) shows.push(await uploadImages(kit.context(api), kit.look));
     await kit.settle();
     const before = shows.map((show) => show());
-    const verdicts = await vitals.simulateGpuSwitch({ outageMs: 50 });
+    const verdicts = await kit.switchGpu({ outageMs: 50 });
     return { before, after: shows.map((show) => show()), verdicts: verdicts.map(({ verdict }) => verdict) };
   });
   expect(after).toEqual(before);
@@ -97,43 +70,9 @@ test('in WebKit, every kind of image comes back as it was uploaded', async ({ st
 for (const api of ['webgl', 'webgl2']) {
   test(`in WebKit, ${api}: brushes and simulations lose no step to a loss in mid-frame`, async ({ start }) => {
     const page = await start(['builders.js']);
-    const wrong = await page.evaluate(async (api) => {
-      const open = (build) => {
-        const gl = kit.context(api, build.attributes);
-        return { gl, ...build(gl) };
-      };
-      const running = Object.entries(builders[api]).map(([name, build]) => ({ name, build, ...open(build) }));
-      let steps = 0;
-      const step = () => {
-        for (const scene of running) scene.step(steps);
-        steps++;
-      };
-      const stop = kit.animate(step);
-      // Long enough for a checkpoint, so that the strokes are redone on top of one.
-      await kit.settle();
-      await kit.until(() => steps > 12);
-      step();
-      for (const { gl } of running) kit.lose(gl);
-      step();
-      await Promise.all(running.map(({ gl }) => kit.restore(gl)));
-      await kit.until(() => running.every(({ gl }) => kit.verdictOf(gl, 1)));
-      stop();
-      // All are read first, since the twins take WebKit past its limit on contexts.
-      const results = running.map(({ gl, read }) => ({
-        got: `${read()}`,
-        error: gl.getError(),
-        ...kit.verdictOf(gl, 1),
-      }));
-      const outcomes = running.map(({ name, build }, index) => {
-        const { got, verdict, reason, error } = results[index];
-        const twin = open(build);
-        for (let n = 0; n < steps; n++) twin.step(n);
-        const expected = twin.read();
-        return { name, same: new Set(expected).size > 4 && got === `${expected}`, verdict, reason, error };
-      });
-      return outcomes.filter(({ same, verdict, error }) => !same || verdict !== 'recovered' || error);
-    }, api);
-    expect(wrong).toEqual([]);
+    await page.evaluate((api) => startBuilding(api).then(() => building.loseInMidFrame()), api);
+    expect(await page.evaluate(() => building.notRecovered(1))).toEqual([]);
+    expect(await page.evaluate(() => building.wrong())).toEqual({ differing: [], heard: [] });
   });
 }
 

@@ -4,10 +4,13 @@ import { createServer } from 'node:net';
 import { findOnPath } from '../../cli/chromium.ts';
 import { startDisplay } from '../support/display.ts';
 import { layerScript } from '../support/gpu.ts';
+import { KIT_TAGS } from '../support/kit.ts';
 import { BLANK } from '../support/server.ts';
 import { test as base, expect } from '../support/test.ts';
 
 export { colourCount, difference, expect } from '../support/test.ts';
+
+const FIXTURES = '/tests/layer/fixtures';
 
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -73,10 +76,9 @@ export const test = base.extend({
     }
     const screenshot = async () => Buffer.from(await send('GET', '/screenshot'), 'base64');
     await use(async (fixtures, mode = 'protect') => {
-      const [kit, ...others] = ['kit.js', ...fixtures].map((name) => `/tests/layer/fixtures/${name}`);
-      const layer = server.add(`/${mode}.js`, layerScript({ mode }));
-      const scripts = [kit, layer, ...others].map((url) => `<script src="${url}"></script>`).join('');
-      const url = server.add('/page.html', `${BLANK}<script>(${collectTrouble})()</script>${scripts}`);
+      const urls = [server.add(`/${mode}.js`, layerScript({ mode })), ...fixtures.map((name) => `${FIXTURES}/${name}`)];
+      const scripts = urls.map((url) => `<script src="${url}"></script>`).join('');
+      const url = server.add('/page.html', `${BLANK}<script>(${collectTrouble})()</script>${KIT_TAGS}${scripts}`);
       await send('POST', '/url', { url });
       return { evaluate, screenshot };
     });
