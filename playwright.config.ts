@@ -5,6 +5,10 @@ import { launchOptions } from './tests/support/browser.ts';
 // Without this, Playwright does not list an open DevTools window among a context's pages.
 process.env.PW_CHROMIUM_ATTACH_TO_OTHER = '1';
 
+// With this on, SwiftShader compiles a program again for each copy of it, and that is most of a test's time.
+// As a variable, it also reaches the browsers that the command and the extension's tests start.
+process.env.ANGLE_FEATURE_OVERRIDES_DISABLED = 'supportsGraphicsPipelineLibrary';
+
 /** These have only short files. Run last, they let both workers end together. */
 const LAST = ['memory', 'places'];
 
