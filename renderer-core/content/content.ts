@@ -267,7 +267,7 @@ export class Content {
     const { dirty, owner, streak, perFrame, scratch } = this;
     const hadCopy = this.copyBytes > 0;
     const checkpointed = dirty && hadCopy && this.accumulates;
-    this.loss = {
+    this.markLost({
       ageMs: dirty ? timing.now() - this.dirtySince : 0,
       hadCopy,
       checkpointed,
@@ -275,15 +275,14 @@ export class Content {
       once: !!owner && !scratch && (!dirty || (streak < 2 && !perFrame)),
       noticed: false,
       outstanding: true,
-    };
+    });
     this.revision = null;
     this.markSaved();
-    this.setTainted(true);
   }
 
   /** It is redone after a loss, but against a depth or stencil image that is gone. */
   noteGuessed(): void {
-    this.loss = {
+    this.markLost({
       ageMs: 0,
       hadCopy: true,
       checkpointed: false,
@@ -291,7 +290,11 @@ export class Content {
       once: false,
       noticed: false,
       outstanding: true,
-    };
+    });
+  }
+
+  protected markLost(loss: Loss): void {
+    this.loss = loss;
     this.setTainted(true);
   }
 

@@ -311,6 +311,7 @@ export const TEXTURE_CUBE_MAP = 0x8513;
 export const TEXTURE_CUBE_MAP_POSITIVE_X = 0x8515;
 export const TEXTURE_MAG_FILTER = 0x2800;
 export const TEXTURE_MAX_ANISOTROPY_EXT = 0x84fe;
+export const MAX_TEXTURE_MAX_ANISOTROPY_EXT = 0x84ff;
 export const TEXTURE_MAX_LEVEL = 0x813d;
 export const TEXTURE_MAX_LOD = 0x813b;
 export const TEXTURE_MIN_FILTER = 0x2801;

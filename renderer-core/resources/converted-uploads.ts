@@ -48,7 +48,7 @@ export function withResult(
   };
 }
 
-/** Chromium copies a source on the GPU into a level even after refusing to specify that level anew. */
+/** Chromium's copy on the GPU goes ahead though the call names another format, or may not specify the level anew. */
 export function noteStrayCopy(level: Level | undefined, source: unknown): void {
   if (/Canvas|Bitmap|Video/.test(tagOf(source) ?? '')) level?.surfaceAt(0)?.noteGpuWrite(false, false);
 }

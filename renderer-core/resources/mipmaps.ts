@@ -28,8 +28,16 @@ export class Mipmaps extends Content {
     return true;
   }
 
+  /** Levels that are wrong stay so until they are generated again, and are not worth reading back. */
   outdate(): void {
-    this.noteGpuWrite(true, this.tainted);
+    if (!this.tainted) this.noteGpuWrite(true, false);
+  }
+
+  /** A rebuild generates the levels from the base, so they share its loss. */
+  followLoss({ level, loss }: TextureSurface): void {
+    if (level.index !== this.base || this.tainted) return;
+    this.loss = loss;
+    this.setTainted(true);
   }
 
   /** The page can also reach the levels one by one, through a framebuffer. */

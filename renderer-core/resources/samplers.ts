@@ -1,7 +1,6 @@
 import { type CallTable, command, query, within } from '../calls/call.ts';
 import type { Context } from '../context.ts';
 import * as GL from '../gl/constants.ts';
-import type { Driver } from '../gl/driver.ts';
 import { lifetimeCalls } from './lifetime.ts';
 import { Resource } from './resource.ts';
 import { isComparison } from './state.ts';
@@ -15,6 +14,28 @@ const isWrap: Check = (context, value) =>
   value === GL.CLAMP_TO_EDGE ||
   value === GL.MIRRORED_REPEAT ||
   (value === GL.MIRROR_CLAMP_TO_EDGE_EXT && context.has('mirror_clamp'));
+
+const anisotropyLimits = new WeakMap<Context, { epoch: number; limit: number }>();
+
+/** Asked once of each GPU, since it takes a round trip. */
+function anisotropyLimit(context: Context): number {
+  const { epoch, gl } = context;
+  let known = anisotropyLimits.get(context);
+  if (known?.epoch !== epoch) {
+    known = { epoch, limit: gl.getParameter(GL.MAX_TEXTURE_MAX_ANISOTROPY_EXT) || Number.POSITIVE_INFINITY };
+    anisotropyLimits.set(context, known);
+  }
+  return known.limit;
+}
+
+/** A parameter as the present GPU can take it. Past the limit, some drivers clamp a value and others refuse it. */
+export const withinLimits = (context: Context, pname: number, value: number): number =>
+  pname === GL.TEXTURE_MAX_ANISOTROPY_EXT ? Math.min(value, anisotropyLimit(context)) : value;
+
+export function applySampling(context: Context, sampler: object, parameters: Iterable<[number, number]>): void {
+  for (const [pname, value] of parameters)
+    context.gl.samplerParameterf(sampler, pname, withinLimits(context, pname, value));
+}
 
 /** The parameters that textures and samplers share, and the values that GL takes for each. */
 const SAMPLING: Record<number, Check | undefined> = {
@@ -37,8 +58,8 @@ export const isSampling = (context: Context, pname: number, value: number): bool
 export class Sampler extends Resource {
   readonly parameters = new Map<number, number>();
 
-  override rebuild(gl: Driver): void {
-    for (const [pname, value] of this.parameters) gl.samplerParameterf(this.backing, pname, value);
+  override rebuild(): void {
+    applySampling(this.context, this.backing, this.parameters);
   }
 
   override unbind(): void {
@@ -50,7 +71,9 @@ export class Sampler extends Resource {
 }
 
 function setParameter(context: Context, sampler: Sampler, pname: number, value: number): void {
-  if (isSampling(context, pname, value)) sampler.parameters.set(pname, value);
+  if (!isSampling(context, pname, value)) return;
+  const held = withinLimits(context, pname, value) < value && context.gl.getSamplerParameter(sampler.backing, pname);
+  sampler.parameters.set(pname, held || value);
 }
 
 export const samplerCalls: CallTable = {

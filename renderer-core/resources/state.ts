@@ -253,7 +253,6 @@ export function resetPixelStore(context: Context): void {
 export function resetPipeline(context: Context, slots: Iterable<StateSlot> = context.shadow.state.values()): void {
   const { gl } = context;
   for (const { method, args } of slots) {
-    if (method === 'clipControl') gl.clipControl(GL.LOWER_LEFT_EXT, GL.NEGATIVE_ONE_TO_ONE_EXT);
     if (method === 'enable' && args[0] !== GL.DITHER) gl.disable(args[0]);
     if (method === 'clipControl') gl.clipControl(GL.LOWER_LEFT_EXT, GL.NEGATIVE_ONE_TO_ONE_EXT);
     if (method === 'polygonMode') gl.polygonMode(args[0], GL.FILL_WEBGL);

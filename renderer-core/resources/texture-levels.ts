@@ -1,3 +1,4 @@
+import type { Loss } from '../content/content.ts';
 import { saveDepthTexture } from '../content/depth.ts';
 import { contains, type Patch, uploadPatch } from '../content/patches.ts';
 import { readPlan } from '../content/read-formats.ts';
@@ -126,6 +127,11 @@ export class TextureSurface extends Surface {
   /** Whether its patches alone give every pixel. */
   get covered(): boolean {
     return this.patches.some((patch) => contains(patch, this));
+  }
+
+  protected override markLost(loss: Loss): void {
+    super.markLost(loss);
+    this.level.texture.mipmaps?.followLoss(this);
   }
 
   protected override changed(): void {

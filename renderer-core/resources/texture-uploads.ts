@@ -119,8 +119,9 @@ function texSubImage(context: Context, where: Region, layout: number, type: numb
   const level = levelFor(context, where);
   if (!level || pixels === null || pixels === undefined || (isDepthOrStencil(level.format) && !context.webgl2)) return;
   const effective = context.webgl2 ? FORMATS.get(EFFECTIVE[level.format.types[0]] ?? 0) : undefined;
-  if (!takes(effective ?? level.format, layout, type)) return;
-  withResult(where, type, pixels, writerFor(context, where, layout, type, pixels, offset))?.(level);
+  if (takes(effective ?? level.format, layout, type))
+    withResult(where, type, pixels, writerFor(context, where, layout, type, pixels, offset))?.(level);
+  else noteStrayCopy(level, pixels);
 }
 
 function compressedImage(

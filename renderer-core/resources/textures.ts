@@ -9,7 +9,7 @@ import { detachFromBound } from './framebuffers.ts';
 import { lifetimeCalls } from './lifetime.ts';
 import { generateLevels, type Mipmaps } from './mipmaps.ts';
 import { Resource } from './resource.ts';
-import { isSampling, type Sampler } from './samplers.ts';
+import { isSampling, type Sampler, withinLimits } from './samplers.ts';
 import { fixStorage, isLayered, Level, TextureSurface } from './texture-levels.ts';
 
 export const TEXTURE_TARGETS = [GL.TEXTURE_2D, GL.TEXTURE_CUBE_MAP, GL.TEXTURE_3D, GL.TEXTURE_2D_ARRAY];
@@ -191,10 +191,14 @@ const PARAMETER_DEFAULTS: Record<number, number | undefined> = {
 };
 
 /** Gives the bound texture `values`, and the default for any other parameter that the page has set since. */
-export function applyParameters(gl: Driver, { target, parameters }: Texture, values: Map<number, number>): void {
+export function applyParameters(
+  gl: Driver,
+  { context, target, parameters }: Texture,
+  values: Map<number, number>,
+): void {
   for (const pname of parameters.keys()) {
-    const value = values.get(pname) ?? PARAMETER_DEFAULTS[pname] ?? 0;
-    if (Number.isInteger(value)) gl.texParameteri(target, pname, value);
+    const value = withinLimits(context, pname, values.get(pname) ?? PARAMETER_DEFAULTS[pname] ?? 0);
+    if (value === (value | 0)) gl.texParameteri(target, pname, value);
     else gl.texParameterf(target, pname, value);
   }
 }
@@ -230,7 +234,10 @@ function setParameter(context: Context, target: number, pname: number, value: nu
     : pname === GL.DEPTH_STENCIL_TEXTURE_MODE_WEBGL
       ? context.has('stencil_texturing') && (value === GL.DEPTH_COMPONENT || value === GL.STENCIL_INDEX_WEBGL)
       : isSampling(context, pname, value);
-  if (accepted) boundTexture(context, target)?.parameters.set(pname, isLevel ? Math.round(value) : value);
+  const texture = accepted && boundTexture(context, target);
+  if (!texture) return;
+  const held = withinLimits(context, pname, value) < value && context.gl.getTexParameter(target, pname);
+  texture.parameters.set(pname, held || (isLevel ? Math.round(value) : value));
 }
 
 export const textureCalls: CallTable = {

@@ -20,6 +20,10 @@ const CAPTURING = `${PROGRAM}; transformFeedbackVaryings(program, ['v'], INTERLE
 /** Each program must end exactly as its twin does. One without a loss of its own is lost at its end, after a rest. */
 const CASES = {
   webgl: {
+    'an anisotropy above the limit is not kept if GL refuses it': `getExtension('EXT_texture_filter_anisotropic'); ${TEXTURE}
+      texParameterf(TEXTURE_2D, TEXTURE_MAX_ANISOTROPY_EXT, 4); texParameterf(TEXTURE_2D, TEXTURE_MAX_ANISOTROPY_EXT, 33)`,
+    'a texture keeps what an update from a WebGL canvas in another format wrote to it': `${IMAGE}
+      texSubImage2D(TEXTURE_2D, 0, 0, 2, LUMINANCE, UNSIGNED_BYTE, webglCanvas(2, 1, 89))`,
     'the driver decides whether a mip level may be empty': `${IMAGE}
       texImage2D(TEXTURE_2D, 1, RGBA, 1, 0, 0, RGBA, UNSIGNED_BYTE, null)`,
     'mip levels come back as the hint of their time made them': `hint(GENERATE_MIPMAP_HINT, FASTEST); ${TEXTURE}
@@ -56,6 +60,8 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'a level of detail of 2^32 and more does not wrap round': `${TEXTURE}
+      texParameterf(TEXTURE_2D, TEXTURE_MAX_LOD, 2 ** 32 + 1)`,
     'an extension brings no formats of another whose name begins alike': `getExtension('WEBGL_compressed_texture_etc1')
       getExtension('WEBGL_compressed_texture_s3tc_srgb'); ${TEXTURE}
       compressedTexImage2D(TEXTURE_2D, 0, COMPRESSED_RG11_EAC, 8, 8, 0, u8(64, 38))
@@ -196,6 +202,39 @@ test('a read of a generated level is refused if its base had changed just before
     problem: null,
     outcome: 'handedOver',
   });
+});
+
+test('levels generated from a base that the loss took are reported, even once that base is replaced', async () => {
+  const text = `${TEXTURE}; texImage2D(TEXTURE_2D, 0, LUMINANCE, LUMINANCE, UNSIGNED_BYTE, videoFrame(4, 4, 58))
+    generateMipmap(TEXTURE_2D); LOSE; RESTORE; texImage2D(TEXTURE_2D, 0, LUMINANCE, 4, 4, 0, LUMINANCE, UNSIGNED_BYTE, null)`;
+  expect(await run({ api: 'webgl', lines: text.split(/; |\n */) })).toMatchObject({
+    problem: null,
+    outcome: 'handedOver',
+  });
+});
+
+test('an anisotropy is lowered to the limit of a weaker GPU', async ({ page, open }) => {
+  await page.addInitScript(() => {
+    const { getParameter } = WebGL2RenderingContext.prototype;
+    WebGL2RenderingContext.prototype.getParameter = function (pname) {
+      return (pname === 0x84ff && globalThis.weakerLimit) || getParameter.call(this, pname);
+    };
+  });
+  await open({ mode: 'protect' });
+  const kept = await page.evaluate(async () => {
+    const gl = document.createElement('canvas').getContext('webgl2');
+    const { TEXTURE_MAX_ANISOTROPY_EXT: pname } = gl.getExtension('EXT_texture_filter_anisotropic');
+    const sampler = gl.createSampler();
+    gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+    gl.texParameterf(gl.TEXTURE_2D, pname, 16);
+    gl.samplerParameterf(sampler, pname, 16);
+    globalThis.weakerLimit = 2;
+    const restored = new Promise((resolve) => vitals.on('contextRestored', resolve));
+    vitals.simulateGpuSwitch();
+    await restored;
+    return [gl.getTexParameter(gl.TEXTURE_2D, pname), gl.getSamplerParameter(sampler, pname)];
+  });
+  expect(kept).toEqual([2, 2]);
 });
 
 test('a capture that goes on after a loss is reported, since it starts again at the front', async () => {

@@ -3,6 +3,7 @@ import * as GL from '../../gl/constants.ts';
 import { type Buffer, type BufferRange, isInConflict } from '../../resources/buffers.ts';
 import { attachmentPoint, type Framebuffer, surfaceAt } from '../../resources/framebuffers.ts';
 import type { Link } from '../../resources/link.ts';
+import { applySampling } from '../../resources/samplers.ts';
 import { resetPipeline, resetPixelStore, type StateSlot } from '../../resources/state.ts';
 import type { TextureSurface } from '../../resources/texture-levels.ts';
 import { TEXTURE_TARGETS, type Texture } from '../../resources/textures.ts';
@@ -190,9 +191,11 @@ function bindTexture(draft: Draft, unit: number, target: number): void {
     const { gl } = stage;
     gl.activeTexture(GL.TEXTURE0 + unit);
     stage.sample(shape, parameters, generated);
-    const sampler = sampling && stage.forStep('Sampler');
-    for (const [pname, value] of sampling ?? []) gl.samplerParameterf(sampler as WebGLSampler, pname, value);
-    if (sampler) gl.bindSampler(unit, sampler);
+    if (sampling) {
+      const sampler = stage.forStep('Sampler');
+      applySampling(stage.context, sampler, sampling);
+      gl.bindSampler(unit, sampler);
+    }
     stage.afterStep(() => {
       gl.activeTexture(GL.TEXTURE0 + unit);
       gl.bindTexture(target, null);

@@ -16,6 +16,10 @@ const BUFFER_TARGETS = [
 /** A pointer without a buffer is not even sent on to be refused. */
 const isRefusedPointer = ({ gl }, refused) => refused || !gl.getParameter(gl.ARRAY_BUFFER_BINDING);
 const isRefused = (_, refused) => refused;
+const hasRivalAttachments = ({ gl }) =>
+  !gl.readBuffer && gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_UNSUPPORTED;
+const drawsToNoCanvasBuffer = ({ gl }) =>
+  gl.readBuffer && !gl.getParameter(gl.FRAMEBUFFER_BINDING) && gl.getParameter(gl.DRAW_BUFFER0) === gl.NONE;
 
 /** Calls, when they mislead, and the getters that say nothing from then on. */
 const MISLEADING = [
@@ -28,6 +32,10 @@ const MISLEADING = [
   [/^renderbufferStorage/, isRefused, /RENDERBUFFER_(WIDTH|HEIGHT|INTERNAL_FORMAT)/],
   [/^bindBuffer(Base|Range)/, isRefused, /(UNIFORM|TRANSFORM_FEEDBACK)_BUFFER_BINDING/],
   [/^framebuffer(Texture|Renderbuffer)/, isRefused, /FRAMEBUFFER_ATTACHMENT_/],
+  // While WebGL 1's depth and stencil points conflict, its GPU process keeps whichever image came first.
+  [/^framebuffer(Texture|Renderbuffer)/, hasRivalAttachments, /(DEPTH|STENCIL)_ATTACHMENT \w+_COMPONENT_TYPE/],
+  // It checks such a clear against the canvas all the same, once any context has been made or given an extension.
+  [/^drawBuffers/, drawsToNoCanvasBuffer, /^errors of clearBufferu?iv\(COLOR/],
   // It resets the other draw buffers' masks when it resizes; the layer puts back what the page had set.
   [/^gl\.(canvas|drawingBuffer)|^drawingBuffer/, () => true, /^draw buffer [1-9] COLOR_WRITEMASK/],
 ];
