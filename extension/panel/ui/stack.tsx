@@ -1,21 +1,22 @@
 import { useState } from 'preact/hooks';
 import type { Stack } from '../../../renderer-core/log/events.ts';
+import { type Frame, ownFrame as firstOwn, isOwn } from '../../../renderer-core/log/own-frame.ts';
 import { formatFrame, plural, shortLocation } from '../../../renderer-core/log/wording/format.ts';
+import { mapped, useSourceMaps } from '../mapped-frames.ts';
 import { useStore } from '../store.ts';
 import { Button, ShortList } from './parts.tsx';
 
-const LIBRARY = /\/node_modules\/|\.min\.js$|\/\/(unpkg\.com|cdn\.jsdelivr\.net|esm\.sh)\//;
-const isOwn = ({ url }: Stack[number]) => !LIBRARY.test(url);
-
-/** The innermost call in the user's own code, which is where they can change something; else the innermost of all. */
-export const ownFrame = (stack?: Stack): Stack[number] | undefined => stack?.find(isOwn) ?? stack?.[0];
+/** The innermost call in the user's own code, through source maps once they are read. */
+export const ownFrame = (stack?: Stack): Frame | undefined => firstOwn(stack?.map(mapped));
 
 /** A function that shows a stack's own frame in the Sources panel. */
 export function useOpenSource(): (stack?: Stack) => void {
   const { host, attempt } = useStore();
   return (stack) => {
-    const frame = ownFrame(stack);
-    if (frame) attempt(() => host.openSource?.(frame));
+    const generated = stack?.find((frame) => isOwn(mapped(frame))) ?? stack?.[0];
+    if (!generated) return;
+    // DevTools does not have the original if its own source maps are off.
+    attempt(() => host.openSource?.(mapped(generated)).catch(() => host.openSource?.(generated)));
   };
 }
 
@@ -23,6 +24,7 @@ export function useOpenSource(): (stack?: Stack) => void {
 export function SourceLink({ stack, inGrid }: { stack?: Stack; inGrid?: boolean }) {
   const { host } = useStore();
   const openSource = useOpenSource();
+  useSourceMaps();
   const frame = ownFrame(stack);
   if (!frame) return null;
   const title = formatFrame(frame);
@@ -39,7 +41,7 @@ export function SourceLink({ stack, inGrid }: { stack?: Stack; inGrid?: boolean 
 export function StackTrace({ label, stack }: { label: string; stack?: Stack }) {
   const [unfolded, setUnfolded] = useState(false);
   if (!stack?.length) return null;
-  const own = stack.filter(isOwn);
+  const own = stack.filter((frame) => isOwn(mapped(frame)));
   const frames = unfolded || own.length === 0 ? stack : own;
   return (
     <div class="stack">
@@ -48,7 +50,7 @@ export function StackTrace({ label, stack }: { label: string; stack?: Stack }) {
         <ShortList key={unfolded} items={frames} first={unfolded ? stack.length : 3}>
           {(frame) => (
             <>
-              <code>{frame.name || '(anonymous)'}</code> <SourceLink stack={[frame]} />
+              <code>{mapped(frame).name || '(anonymous)'}</code> <SourceLink stack={[frame]} />
             </>
           )}
         </ShortList>
