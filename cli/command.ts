@@ -1,97 +1,81 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+/** `gpu-vitals check`: each target in turn, then one account of them all. */
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { chromium, type Page } from 'playwright-core';
-import { scrubUrl } from '../renderer-core/log/scrub.ts';
-import { formatDuration } from '../renderer-core/log/wording/format.ts';
-import type { Request } from './arguments.ts';
-import { check, eventually, type Progress } from './check/check.ts';
-import { answered, CannotCheck, causeOf } from './check/errors.ts';
-import { Monitor } from './check/monitor.ts';
-import type { CheckResult } from './check/result.ts';
-import { CHROMIUM_ARGS, requireChromium, SOFTWARE_GL_ARGS } from './chromium.ts';
+import { scrubText } from '../renderer-core/log/scrub.ts';
+import type { CheckRequest } from './arguments.ts';
+import { FAULTS, type TargetResult, worstTarget } from './check/result.ts';
+import { checkTarget } from './check-target.ts';
+import { requireChromium } from './chromium.ts';
+import { annotations } from './report/annotations.ts';
 import { htmlReport } from './report/html.tsx';
-import { urlOf } from './target.ts';
+import { junitXml } from './report/junit.ts';
+import { printable } from './report/printable.ts';
+import { cycleText, overviewText, resultJson, summaryText } from './report/text.ts';
+import { Sandbox } from './sandbox.ts';
 
-const LOAD_MS = 30_000;
-/** A page that polls or streams is never idle. */
-const NETWORK_IDLE_MS = 5000;
-const MAX_SCREENS = 40;
-
-/** Starts what the page loads or draws only once it is seen. */
-async function scrollThrough(page: Page): Promise<void> {
-  const scroll = async (most: number) => {
-    const screens = Math.min(most, Math.ceil(document.documentElement.scrollHeight / innerHeight));
-    if (screens < 2) return;
-    const { scrollY: start } = window;
-    for (let screen = 0; screen < screens; screen++) {
-      scrollTo({ top: screen * innerHeight, behavior: 'instant' });
-      await new Promise((resolve) => setTimeout(resolve, 150));
-    }
-    scrollTo({ top: start, behavior: 'instant' });
-  };
-  // The page may redirect meanwhile.
-  await page.evaluate(scroll, MAX_SCREENS).catch(() => {});
+/** An earlier run's files must not pass for this one's. */
+function clearOutput({ out, junit }: CheckRequest): void {
+  mkdirSync(out, { recursive: true });
+  const earlier = readdirSync(out).filter((name) => /^(report\.html|session-log(-\d+)?\.json)$/.test(name));
+  for (const name of earlier) rmSync(path.join(out, name));
+  if (!junit) return;
+  mkdirSync(path.dirname(junit), { recursive: true });
+  rmSync(junit, { force: true });
 }
 
-async function load(page: Page, url: string, { waitFor, timeoutMs }: Request): Promise<void> {
-  // An error status with an empty body makes `goto` throw, so the status is read from the event.
-  let status = 0;
-  page.on('response', (response) => {
-    if (response.request().isNavigationRequest() && response.frame() === page.mainFrame()) status = response.status();
-  });
-  const failure = await page.goto(url, { timeout: Math.max(LOAD_MS, timeoutMs) }).then(() => '', causeOf);
-  if (status >= 400) throw new CannotCheck(`${scrubUrl(url)} answered ${status}.`);
-  if (failure) throw new CannotCheck(`Could not open ${scrubUrl(url)}: ${failure.replace(/ at \S+$/, '')}`);
-
-  await answered(scrollThrough(page));
-
-  if (waitFor) {
-    const matches = async () => {
-      const loaded = page.frames().filter((frame) => frame.url() && frame !== page.mainFrame());
-      const inFrames = loaded.map((frame) =>
-        frame
-          .locator(waitFor)
-          .count()
-          .catch(() => 0),
-      );
-      return (await answered(Promise.all([page.locator(waitFor).count(), ...inFrames]))).some(Boolean);
-    };
-    if (!(await eventually(timeoutMs, matches))) {
-      throw new CannotCheck(`Nothing matched --wait-for "${waitFor}" within ${formatDuration(timeoutMs)}.`);
-    }
-  }
-  await page.waitForLoadState('networkidle', { timeout: NETWORK_IDLE_MS }).catch(() => {});
-}
-
-/** Checks a page in a browser of its own, and writes the report and the log. */
-export async function checkTarget(
-  request: Request,
-  progress: Progress,
-): Promise<CheckResult & { files: { report: string; log: string } }> {
-  const files = {
-    report: path.resolve(request.out, 'report.html'),
-    log: path.resolve(request.out, 'session-log.json'),
-  };
-  // An earlier run's report must not pass for this one's.
-  for (const file of Object.values(files)) rmSync(file, { force: true });
-  const url = await urlOf(request.target);
+export async function runCheck(request: CheckRequest): Promise<number> {
+  const { targets, out, junit, json } = request;
+  const print = json ? console.error : console.log;
+  const isSingle = targets.length === 1;
+  clearOutput(request);
   const executablePath = requireChromium();
-  mkdirSync(request.out, { recursive: true });
+  const sandbox = new Sandbox(console.error);
 
-  const browser = await chromium
-    .launch({ executablePath, args: [...CHROMIUM_ARGS, ...SOFTWARE_GL_ARGS] })
-    .catch((error) => {
-      throw new CannotCheck(`Could not start ${executablePath}: ${causeOf(error)}`);
+  // Playwright answers these by closing the browser, which alone would only move on to the next target.
+  let stopped = false;
+  for (const signal of ['SIGTERM', 'SIGHUP']) {
+    process.once(signal, () => {
+      stopped = true;
     });
-  try {
-    const monitor = await Monitor.attach(await browser.newPage(), request.mode);
-    await load(monitor.page, url, request);
-    const result = await check(monitor, request, progress).finally(() =>
-      writeFileSync(files.log, JSON.stringify(monitor.log())),
-    );
-    writeFileSync(files.report, htmlReport(result));
-    return { ...result, files };
-  } finally {
-    await browser.close();
   }
+
+  const results: TargetResult[] = [];
+  for (const [index, target] of targets.entries()) {
+    if (index) console.error('');
+    const position = isSingle ? '' : ` (${index + 1} of ${targets.length})`;
+    console.error(printable(`Opening ${scrubText(target)} in ${request.mode} mode${position}...`));
+    const result = await checkTarget(target, request, {
+      executablePath,
+      sandbox,
+      logFile: path.resolve(out, `session-log${isSingle ? '' : `-${index + 1}`}.json`),
+      progress: {
+        starting: (cycle) => console.error(`\nCycle ${cycle} of ${request.cycles}: ${FAULTS[request.fault]}...`),
+        finished: (cycle) => print(cycleText(cycle)),
+      },
+    });
+    if (stopped) throw new Error('The command was ended.');
+    results.push(result);
+    if (result.cycles.length > 0) print(`\n${summaryText(result)}`);
+    else console.error(printable(`Could not check. ${result.reason}`));
+  }
+
+  const files = { report: path.resolve(out, 'report.html'), junit: junit && path.resolve(junit) };
+  writeFileSync(files.report, htmlReport(results));
+  if (files.junit) writeFileSync(files.junit, junitXml(results));
+
+  if (!isSingle) print(`\n${overviewText(results)}`);
+  const written = [
+    ['Report:', files.report],
+    ...results.map(({ files }) => ['Log:', files.log]),
+    ['JUnit:', files.junit],
+  ];
+  print(`\n${written.flatMap(([name = '', file]) => (file ? printable(`${name.padEnd(8)}${file}`) : [])).join('\n')}`);
+  if (process.env.GITHUB_ACTIONS === 'true') for (const line of annotations(results)) print(line);
+
+  const worst = worstTarget(results);
+  const { formatVersion, verdict, reason, exitCode } = worst;
+  const whole = isSingle ? worst : { formatVersion, verdict, reason, exitCode, targets: results };
+  if (json)
+    console.log(resultJson({ ...whole, sandbox: sandbox.isOn, files: { ...files, ...(isSingle && worst.files) } }));
+  return exitCode;
 }

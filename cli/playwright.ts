@@ -2,7 +2,7 @@ import { expect as baseExpect, test as baseTest, type Page } from '@playwright/t
 import type { Mode } from '../renderer-core/log/events.ts';
 import { check } from './check/check.ts';
 import { Monitor } from './check/monitor.ts';
-import { DEFAULTS, type Fault } from './check/result.ts';
+import { DEFAULTS, exitCodeOf, type Fault } from './check/result.ts';
 import { REPEATED_CRASH_ARGS } from './crash-flags.ts';
 import { htmlReport } from './report/html.tsx';
 import { cycleText, summaryText } from './report/text.ts';
@@ -19,6 +19,8 @@ export interface SurviveOptions {
   cycles?: number;
   /** Milliseconds for each recovery. Default 10,000. */
   timeout?: number;
+  /** `partly` passes a partial recovery. */
+  allow?: 'partly';
 }
 
 /** Added to the test's own time-out for each cycle, on top of the time to recover. */
@@ -31,11 +33,23 @@ export async function monitorPage(page: Page, mode: Mode = DEFAULTS.mode): Promi
   if (!monitors.has(page)) monitors.set(page, await Monitor.attach(page, mode));
 }
 
+function missingArgs(browserName: string, { args = [] }: { args?: string[] }): string[] {
+  const needed = browserName === 'chromium' ? [...REPEATED_CRASH_ARGS, '--enable-unsafe-swiftshader'] : [];
+  return needed.filter((flag) => !args.includes(flag));
+}
+
 export const test = baseTest.extend<GpuVitalsOptions>({
   gpuVitalsMode: [DEFAULTS.mode, { option: true }],
   launchOptions: async ({ launchOptions, browserName }, use) => {
-    const added = browserName === 'chromium' ? [...REPEATED_CRASH_ARGS, '--enable-unsafe-swiftshader'] : [];
-    await use({ ...launchOptions, args: [...(launchOptions.args ?? []), ...added] });
+    await use({ ...launchOptions, args: [...(launchOptions.args ?? []), ...missingArgs(browserName, launchOptions)] });
+  },
+  // `test.use({ launchOptions })` replaces the fixture above, so the browser that it starts has none of the flags.
+  browser: async ({ browser, browserName, launchOptions, connectOptions }, use) => {
+    const missing = connectOptions ? [] : missingArgs(browserName, launchOptions);
+    if (missing.length === 0) return use(browser);
+    const flagged = await browser.browserType().launch({ args: [...(launchOptions.args ?? []), ...missing] });
+    await use(flagged);
+    await flagged.close();
   },
   page: async ({ page, gpuVitalsMode }, use) => {
     await monitorPage(page, gpuVitalsMode);
@@ -58,15 +72,18 @@ export const expect = baseExpect.extend({
     if (info.timeout) info.setTimeout(info.timeout + cycles * (timeoutMs + CYCLE_OVERHEAD_MS));
 
     const result = await check(monitor, { fault, cycles, timeoutMs });
-    await info.attach('gpu-vitals-report.html', { body: htmlReport(result), contentType: 'text/html' });
-    await info.attach('gpu-vitals-log.json', { body: JSON.stringify(monitor.log()), contentType: 'application/json' });
+    await info.attach('gpu-vitals-report.html', { body: htmlReport([result]), contentType: 'text/html' });
+    await info.attach('gpu-vitals-log.json', {
+      body: JSON.stringify(await monitor.log()),
+      contentType: 'application/json',
+    });
 
     const account = [...result.cycles.map(cycleText), summaryText(result)].join('\n');
-    if (result.verdict === 'unknown')
-      throw new Error(`Cannot tell whether the page survives a context loss.\n\n${account}`);
+    const exitCode = exitCodeOf(result, options.allow === 'partly');
+    if (exitCode === 2) throw new Error(`Cannot tell whether the page survives a context loss.\n\n${account}`);
     return {
       name: 'toSurviveContextLoss',
-      pass: result.verdict === 'recovered',
+      pass: exitCode === 0,
       message: () => `Expected the page ${this.isNot ? 'not ' : ''}to survive a context loss.\n\n${account}`,
     };
   },

@@ -11,11 +11,40 @@ function withParents(folder: string): string[] {
   return isInside ? [folder, ...withParents(path.dirname(folder))] : [folder];
 }
 
+export interface Target {
+  url: string;
+  /** The file here that one of its URLs stands for, relative to the working directory. */
+  fileOf(url: string): string | undefined;
+  /** What to call one of its URLs in the output. A temporary port tells the reader nothing. */
+  nameOf(url: string): string;
+}
+
+/** The path of a URL on `origin`, or of a source as webpack names it. */
+function pathOn(origin: string, url: string): string | undefined {
+  try {
+    const parsed = new URL(url);
+    if (parsed.origin !== origin && parsed.protocol !== 'webpack:') return undefined;
+    return path.posix.normalize(decodeURIComponent(parsed.pathname)).replace(/\/$/, '/index.html').slice(1);
+  } catch {
+    return undefined;
+  }
+}
+
+function targetAt(url: string, servedFolders?: string[]): Target {
+  const { origin } = new URL(url);
+  const fileOf = (url: string) => {
+    const name = pathOn(origin, url);
+    const file = name && (servedFolders ?? ['.']).map((folder) => path.join(folder, name)).find(existsSync);
+    return file ? path.relative('.', file).replaceAll(path.sep, '/') : undefined;
+  };
+  return { url, fileOf, nameOf: (url) => (servedFolders && (fileOf(url) ?? pathOn(origin, url))) || url };
+}
+
 /** Files are served over HTTP, since modules and workers do not load from `file:`. */
-export async function urlOf(target: string): Promise<string> {
+export async function openTarget(target: string): Promise<Target> {
   if (/^https?:\/\//i.test(target)) {
     if (!URL.canParse(target)) throw new CannotCheck(`"${target}" is not a valid URL.`);
-    return target;
+    return targetAt(target);
   }
   const [, name, query] = (existsSync(target) ? null : /^([^?#]*)(.*)$/s.exec(target)) ?? ['', target, ''];
   const location = name.startsWith('file:') ? fileURLToPath(name) : path.resolve(name);
@@ -24,6 +53,9 @@ export async function urlOf(target: string): Promise<string> {
   }
   const isFolder = statSync(location).isDirectory();
   if (isFolder && !existsSync(path.join(location, 'index.html'))) throw new CannotCheck(`"${name}" has no index.html.`);
-  const origin = await serve(withParents(isFolder ? location : path.dirname(location)));
-  return `${origin}/${isFolder ? '' : encodeURIComponent(path.basename(location))}${query}`;
+  const folders = withParents(isFolder ? location : path.dirname(location));
+  return targetAt(
+    `${await serve(folders)}/${isFolder ? '' : encodeURIComponent(path.basename(location))}${query}`,
+    folders,
+  );
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { type BrowserContext, chromium, type Frame, type Page, type Worker } from 'playwright-core';
 import { CHROMIUM_ARGS, requireChromium, SOFTWARE_GL_ARGS } from '../cli/chromium.ts';
+import { Sandbox } from '../cli/sandbox.ts';
 import type { SiteSettings } from '../extension/panel-client.ts';
 import { patternOf, siteIdOf } from '../extension/sites.ts';
 
@@ -28,6 +29,8 @@ export interface LaunchOptions {
   theme?: 'default' | 'dark';
   /** More switches for Chromium. */
   args?: string[];
+  /** By default one that goes off without a word where it cannot run. */
+  sandbox?: Sandbox;
 }
 
 export interface ExtensionBrowser {
@@ -100,19 +103,23 @@ async function openPanel(context: BrowserContext, page: Page): Promise<{ devtool
 export async function launchWithExtension(options: LaunchOptions = {}): Promise<ExtensionBrowser> {
   const { headless = true, profile = mkdtempSync(path.join(tmpdir(), 'gpu-vitals-')) } = options;
   if (!options.profile) writePreferences(profile, options);
-  const context = await chromium.launchPersistentContext(profile, {
-    executablePath: requireChromium(),
-    headless,
-    viewport: null,
-    ignoreDefaultArgs: ['--disable-back-forward-cache'],
-    args: [
-      ...CHROMIUM_ARGS,
-      ...(headless ? SOFTWARE_GL_ARGS : ['--enable-unsafe-swiftshader']),
-      `--disable-extensions-except=${EXTENSION}`,
-      `--load-extension=${EXTENSION}`,
-      ...(options.args ?? []),
-    ],
-  });
+  const { sandbox = new Sandbox(() => {}) } = options;
+  const context = await sandbox.launch((chromiumSandbox) =>
+    chromium.launchPersistentContext(profile, {
+      chromiumSandbox,
+      executablePath: requireChromium(),
+      headless,
+      viewport: null,
+      ignoreDefaultArgs: ['--disable-back-forward-cache'],
+      args: [
+        ...CHROMIUM_ARGS,
+        ...(headless ? SOFTWARE_GL_ARGS : ['--enable-unsafe-swiftshader']),
+        `--disable-extensions-except=${EXTENSION}`,
+        `--load-extension=${EXTENSION}`,
+        ...(options.args ?? []),
+      ],
+    }),
+  );
 
   async function close(): Promise<void> {
     await context.close();

@@ -1,5 +1,6 @@
+import { Sandbox } from '../cli/sandbox.ts';
 import { serve } from '../cli/serve.ts';
-import { urlOf } from '../cli/target.ts';
+import { openTarget } from '../cli/target.ts';
 import { launchWithExtension } from './extension-browser.ts';
 import { ensureChromium } from './programs.ts';
 import { fail, run } from './run.ts';
@@ -14,8 +15,9 @@ const target = process.argv.slice(2).find((argument) => !argument.startsWith('--
 ensureChromium();
 if (!run('npm run -s build')) fail('The build failed.');
 
-const url = target ? await urlOf(target).catch((error) => fail(error.message)) : await serve(['dist/demo']);
-const browser = await launchWithExtension({ headless, dock: headless ? 'undocked' : 'bottom' }).catch((error) =>
+const url = target ? (await openTarget(target).catch((error) => fail(error.message))).url : await serve(['dist/demo']);
+const dock = headless ? 'undocked' : 'bottom';
+const browser = await launchWithExtension({ headless, dock, sandbox: new Sandbox(console.log) }).catch((error) =>
   fail(`${error.message}\n\nWithout a working display, run: npm start -- --headless`),
 );
 try {

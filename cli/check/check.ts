@@ -4,11 +4,14 @@ import { contextsOf, findingsOf } from '../../renderer-core/log/select.ts';
 import { formatDuration } from '../../renderer-core/log/wording/format.ts';
 import { type Reference, runCycle, takeReference } from './cycle.ts';
 import { CannotCheck } from './errors.ts';
-import { findingResults } from './judge-context.ts';
+import { requireRepeatableCrashes } from './faults.ts';
+import { findingResults } from './findings.ts';
 import type { Monitor } from './monitor.ts';
 import { type CheckOptions, type CheckResult, type CycleResult, worst } from './result.ts';
 
 export interface Progress {
+  /** Any of these may throw, to end the check. */
+  waiting?(): void;
   starting(cycle: number): void;
   finished(result: CycleResult): void;
 }
@@ -43,7 +46,11 @@ async function settledReference(monitor: Monitor, timeoutMs: number): Promise<Re
 export async function check(monitor: Monitor, options: CheckOptions, progress?: Progress): Promise<CheckResult> {
   const { fault, timeoutMs } = options;
   const hasContext = async () => (await monitor.liveContexts()).length > 0;
-  if (!(await eventually(timeoutMs, hasContext))) throw new CannotCheck(whyNoContext(monitor, timeoutMs));
+  const isReady = () => {
+    progress?.waiting?.();
+    return hasContext();
+  };
+  if (!(await eventually(timeoutMs, isReady))) throw new CannotCheck(whyNoContext(monitor, timeoutMs));
 
   const cycles: CycleResult[] = [];
   let reference = await settledReference(monitor, timeoutMs);
@@ -52,6 +59,7 @@ export async function check(monitor: Monitor, options: CheckOptions, progress?: 
     if (cycles.at(-1)?.verdict === 'recovered') reference = await settledReference(monitor, timeoutMs);
     progress?.starting(cycle);
     const result = { cycle, ...(await runCycle(monitor, reference, options)) };
+    if (fault === 'crash' && result.verdict !== 'recovered') await requireRepeatableCrashes(monitor);
     cycles.push(result);
     progress?.finished(result);
     if (result.verdict !== 'recovered' && !(await hasContext())) break;
@@ -64,6 +72,9 @@ export async function check(monitor: Monitor, options: CheckOptions, progress?: 
     fault,
     ...worst(cycles),
     cycles,
-    findings: findingResults(findingsOf(monitor.session).filter(({ cycle }) => !cycle)),
+    findings: await findingResults(
+      findingsOf(monitor.session).filter(({ cycle }) => !cycle),
+      monitor.places,
+    ),
   };
 }

@@ -3,7 +3,8 @@ import { outcomeOf } from '../../renderer-core/log/outcome.ts';
 import type { Context } from '../../renderer-core/log/session.ts';
 import { Camera, type View } from './camera.ts';
 import { inject } from './faults.ts';
-import { findingResults, judgeContext, type Subject } from './judge-context.ts';
+import { findingResults } from './findings.ts';
+import { judgeContext, type Subject } from './judge-context.ts';
 import { type Baseline, baselineOf, judgePicture } from './judge-picture.ts';
 import type { Monitor } from './monitor.ts';
 import { differencePicture, identical, isFlat, type Picture, toDataUrl } from './pictures.ts';
@@ -59,6 +60,7 @@ export async function runCycle(
 ): Promise<Omit<CycleResult, 'cycle'>> {
   const camera = new Camera(monitor.page);
   const targets = new Map((await monitor.liveContexts()).map((context) => [context, context.lastCycle]));
+  monitor.exceptions.clear();
   await inject(fault, monitor);
 
   const deadline = Date.now() + timeoutMs;
@@ -81,9 +83,10 @@ export async function runCycle(
     if (shots.length < 2 && allBack) continue;
 
     const pictures = baselines.map((baseline, index) => judgePicture(baseline, column(shots, index)));
-    const contexts = subjects.map((subject) => judgeContext(subject, pictures));
+    const contexts = subjects.map((subject) => judgeContext(subject, pictures, monitor.places.nameOf));
     const unseen = views.length > targets.size && monitor.hasUnmonitoredWorker;
-    const overall = worst([...contexts, ...pictures, ...(unseen ? [UNSEEN_WORKER] : [])]);
+    const judgements = [...contexts, ...pictures, ...(unseen ? [UNSEEN_WORKER] : [])];
+    const overall = worst(judgements);
     confirmed = overall.verdict === 'recovered' ? confirmed + 1 : 0;
     if (confirmed < CONFIRMATIONS && !timeIsUp) continue;
 
@@ -103,7 +106,15 @@ export async function runCycle(
       };
     });
     const findings = subjects.flatMap(({ cycle, replaced }) => (cycle && !replaced ? [...cycle.findings] : []));
-    return { ...overall, contexts, canvases, findings: findingResults(findings) };
+    return {
+      ...overall,
+      undecided:
+        overall.verdict === 'unknown' ? undefined : judgements.find(({ verdict }) => verdict === 'unknown')?.reason,
+      contexts,
+      canvases,
+      findings: await findingResults(findings, monitor.places),
+      exceptions: await monitor.exceptions.results(monitor.places),
+    };
   }
 }
 

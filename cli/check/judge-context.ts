@@ -1,12 +1,11 @@
 import { outcomeOf } from '../../renderer-core/log/outcome.ts';
-import { labelOf, sortFindings } from '../../renderer-core/log/select.ts';
-import type { Context, Cycle, Finding } from '../../renderer-core/log/session.ts';
+import { labelOf } from '../../renderer-core/log/select.ts';
+import type { Context, Cycle } from '../../renderer-core/log/session.ts';
 import { causeLine, firstAdvice } from '../../renderer-core/log/wording/advice.ts';
 import { CAUSES, headline, STATUSES } from '../../renderer-core/log/wording/cycles.ts';
 import { FINDINGS } from '../../renderer-core/log/wording/findings.ts';
-import { formatFrame } from '../../renderer-core/log/wording/format.ts';
 import type { PictureJudgement } from './judge-picture.ts';
-import type { ContextResult, FindingResult } from './result.ts';
+import type { ContextResult } from './result.ts';
 
 /** A context that the fault was aimed at. */
 export interface Subject {
@@ -23,11 +22,12 @@ export interface Subject {
 export function judgeContext(
   { context, cycle, replaced, shown }: Subject,
   pictures: PictureJudgement[],
+  nameOf: (url: string) => string,
 ): ContextResult {
   const { kind = 'page', url = '' } = context.realm.info ?? {};
   const about = {
     label: labelOf(context),
-    place: `${kind} ${url}`,
+    place: `${kind} ${nameOf(url)}`,
     cause: cycle ? causeLine(cycle) : CAUSES.unknown.title,
   };
   const looksRight = pictures.length > 0 && pictures.every(({ verdict }) => verdict === 'recovered');
@@ -43,7 +43,7 @@ export function judgeContext(
   }
 
   const { by, verdict: report } = outcomeOf(cycle);
-  const blamed = findingResults(cycle.findings).some(({ severity }) => severity === 'error');
+  const blamed = [...cycle.findings].some(({ latest }) => FINDINGS[latest.code].severity === 'error');
   const proven = shown && looksRight && !blamed && pictures.every(({ conclusive }) => conclusive);
   let { verdict, reason } = report ?? {
     verdict: 'unknown' as const,
@@ -56,14 +56,4 @@ export function judgeContext(
   const advice =
     verdict === 'recovered' && by === 'page' ? undefined : report ? firstAdvice(cycle) : STATUSES[verdict].advice;
   return { ...about, verdict, reason, recoveredBy: by, headline: headline({ status: verdict, by }), advice };
-}
-
-export function findingResults(findings: Iterable<Finding>): FindingResult[] {
-  return sortFindings(findings).map(({ latest: { code, detail, count, stack } }) => ({
-    code,
-    ...FINDINGS[code],
-    detail,
-    count,
-    location: stack?.[0] && formatFrame(stack[0]),
-  }));
 }

@@ -9,6 +9,8 @@ import { eventSchema } from '../../renderer-core/log/schema.ts';
 import { type Context, createSession } from '../../renderer-core/log/session.ts';
 import { type ContextInUse, PROBE, type Probe, REPORT } from '../page/protocol.ts';
 import { answered, CannotCheck } from './errors.ts';
+import { Exceptions } from './exceptions.ts';
+import { Places, type Site } from './places.ts';
 import { type Evaluator, enterWorkers } from './workers.ts';
 
 const reportSchema = v.pipe(v.string(), v.parseJson(), eventSchema);
@@ -23,6 +25,7 @@ export class Monitor {
   readonly session = createSession();
   /** What went wrong on the page, which may be why it has no context. */
   readonly troubles: string[] = [];
+  readonly exceptions = new Exceptions();
   private crashed = false;
   private readonly startedAt = Date.now();
   /** Only those that have spoken: a frame that has not loaded would never answer. */
@@ -32,16 +35,20 @@ export class Monitor {
   private constructor(
     readonly page: Page,
     readonly mode: Mode,
+    readonly places: Places,
   ) {}
 
   /** Takes effect from the page's next navigation. */
-  static async attach(page: Page, mode: Mode): Promise<Monitor> {
-    const monitor = new Monitor(page, mode);
+  static async attach(page: Page, mode: Mode, site?: Site): Promise<Monitor> {
+    const monitor = new Monitor(page, mode, new Places(page, site));
     const script = probeScript(mode);
     page.on('crash', () => {
       monitor.crashed = true;
     });
-    page.on('pageerror', (error) => monitor.troubles.push(`The page threw: ${error.message}`));
+    page.on('pageerror', (error) => {
+      monitor.troubles.push(`The page threw: ${error.message}`);
+      monitor.exceptions.add(error);
+    });
     page.on('response', (response) => {
       if (response.status() >= 400 && response.request().resourceType() === 'script') {
         monitor.troubles.push(`${response.url()} answered ${response.status()}.`);
@@ -58,12 +65,12 @@ export class Monitor {
     return this.page.context().browser()?.browserType().name() === 'chromium';
   }
 
-  private receive(places: Set<Evaluator>, sender: Evaluator, json: unknown): void {
+  private receive(realms: Set<Evaluator>, sender: Evaluator, json: unknown): void {
     const { success, output } = v.safeParse(reportSchema, json);
     if (!success) return;
     applyEvent(this.session, scrubEvents([output])[0]);
     // A worker with no context is left alone: one that is busy or waiting on a lock would never answer.
-    if (output.type === 'contextCreated' || places === this.frames) places.add(sender);
+    if (output.type === 'contextCreated' || realms === this.frames) realms.add(sender);
   }
 
   /** Calls each realm's probe. One that has gone, or is between two documents, has no answer. */
@@ -96,7 +103,10 @@ export class Monitor {
     return this.page.workers().length > monitored.length;
   }
 
-  log(): SessionLog {
-    return toSessionLog(this.page.url(), this.startedAt, this.session.events);
+  /** Its stacks are resolved, since whoever opens it will not have the source maps. */
+  async log(): Promise<SessionLog> {
+    const log = toSessionLog(this.page.url(), this.startedAt, this.session.events);
+    await this.places.resolveWithin(log.events);
+    return log;
   }
 }

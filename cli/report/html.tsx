@@ -1,19 +1,30 @@
-import { renderToStaticMarkup } from 'preact-render-to-string';
 import type { Verdict } from '../../renderer-core/log/events.ts';
 import { STATUSES } from '../../renderer-core/log/wording/cycles.ts';
 import { formatShare, plural } from '../../renderer-core/log/wording/format.ts';
-import type { CanvasResult, CheckResult, ContextResult, CycleResult, FindingResult } from '../check/result.ts';
-import styles from './report.css?inline';
-import { tally } from './text.ts';
+import {
+  type CanvasResult,
+  type CheckResult,
+  type ContextResult,
+  type CycleResult,
+  type ExceptionResult,
+  type FindingResult,
+  type TargetResult,
+  worstTarget,
+} from '../check/result.ts';
+import { htmlPage } from './page.tsx';
+import { adviceBeyond, allowanceOf, otherExceptions, passCount, placesOf, tally, titleOf } from './text.ts';
 
 function Badge({ verdict }: { verdict: Verdict }) {
   const { tone, title } = STATUSES[verdict];
   return <span class={`badge ${tone}`}>{title}</span>;
 }
 
-function Advice({ text }: { text: string }) {
+function Advice({ text, title = 'Fix' }: { text: string; title?: string }) {
   return (
-    <p class="advice">{text.split('`').map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}</p>
+    <p class="advice">
+      <strong>{title}:</strong>{' '}
+      {text.split('`').map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}
+    </p>
   );
 }
 
@@ -26,7 +37,7 @@ function Context({ label, place, verdict, headline, reason, cause, advice }: Con
       <p>
         <strong>{headline}.</strong> {reason} <small>Cause: {cause}</small>
       </p>
-      {advice && <Advice text={advice} />}
+      {advice && <Advice text={advice} title={verdict === 'recovered' ? 'Note' : 'Fix'} />}
     </article>
   );
 }
@@ -55,68 +66,97 @@ function Canvas({ label, verdict, reason, animated, difference, pictures }: Canv
   );
 }
 
-function Finding({ severity, title, count, detail, location, advice }: FindingResult) {
+function Finding(finding: FindingResult) {
+  const { severity, title, count, detail, advice } = finding;
   return (
     <article>
       <h3>
         <span class={`badge ${severity}`}>{severity}</span> {title}{' '}
         {count > 1 && <small>{plural(count, 'time')}</small>}
       </h3>
-      <p>
-        {detail} {location && <code>{location}</code>}
-      </p>
+      <p>{detail}</p>
+      {placesOf(finding).map(([title, place]) => (
+        <p key={title}>
+          {title} <code>{place}</code>
+        </p>
+      ))}
       <Advice text={advice} />
     </article>
   );
 }
 
-function Cycle({ cycle, verdict, contexts, canvases, findings }: CycleResult) {
+function Exception({ message, count, stack }: ExceptionResult) {
+  return (
+    <article>
+      <h3>
+        <span class="badge error">uncaught</span> {message} {count > 1 && <small>{plural(count, 'time')}</small>}
+      </h3>
+      {stack.map((frame) => (
+        <div key={frame}>
+          <code>at {frame}</code>
+        </div>
+      ))}
+    </article>
+  );
+}
+
+function Cycle({ cycle, verdict, contexts, canvases, findings, exceptions }: CycleResult) {
   return (
     <section>
       <h2>
         Cycle {cycle} <Badge verdict={verdict} />
       </h2>
-      {contexts.map(Context)}
+      {contexts.map((context) => Context({ ...context, advice: adviceBeyond(findings, context.advice) }))}
       {canvases.map(Canvas)}
       {findings.map(Finding)}
+      {otherExceptions({ exceptions, findings }).map(Exception)}
     </section>
   );
 }
 
-/** One file that loads nothing and runs no script. */
-export function htmlReport(result: CheckResult): string {
-  const { url, verdict, reason, cycles, findings } = result;
-  const page = (
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <meta
-          http-equiv="Content-Security-Policy"
-          content="default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-        />
-        <title>{`${STATUSES[verdict].title}: GPU Vitals check`}</title>
-        <style dangerouslySetInnerHTML={{ __html: styles }} />
-      </head>
-      <body>
-        <header class={STATUSES[verdict].tone}>
-          <small>GPU Vitals check of {url}</small>
-          <h1>{STATUSES[verdict].title}</h1>
-          <p>
-            {tally(result)} {verdict !== 'recovered' && reason}
-          </p>
-        </header>
-        <main>
-          {cycles.map(Cycle)}
-          {findings.length > 0 && (
-            <section>
-              <h2>Other findings</h2>
-              {findings.map(Finding)}
-            </section>
-          )}
-        </main>
-      </body>
-    </html>
+function Page(result: CheckResult & Partial<TargetResult>, index: number) {
+  const { url, target = url, verdict, reason, cycles, findings } = result;
+  return (
+    <>
+      <header id={`target-${index + 1}`} class={STATUSES[verdict].tone}>
+        <small>GPU Vitals check of {target}</small>
+        <h1>{titleOf(result)}</h1>
+        <p>
+          {cycles.length > 0 && tally(result)} {verdict !== 'recovered' && reason} {allowanceOf(result)}
+        </p>
+      </header>
+      {cycles.map(Cycle)}
+      {findings.length > 0 && (
+        <section>
+          <h2>Other findings</h2>
+          {findings.map(Finding)}
+        </section>
+      )}
+    </>
   );
-  return `<!doctype html>${renderToStaticMarkup(page)}`;
+}
+
+function Overview({ results }: { results: TargetResult[] }) {
+  return (
+    <header class={STATUSES[worstTarget(results).verdict].tone}>
+      <h1>{passCount(results)}</h1>
+      {results.map((result, index) => (
+        <p key={result.target}>
+          <span class={`badge ${STATUSES[result.verdict].tone}`}>{titleOf(result)}</span>{' '}
+          <a href={`#target-${index + 1}`}>{result.target}</a>
+        </p>
+      ))}
+    </header>
+  );
+}
+
+export function htmlReport(results: [CheckResult] | TargetResult[]): string {
+  const several = results.length > 1 ? (results as TargetResult[]) : undefined;
+  return htmlPage(
+    `${several ? passCount(several) : titleOf(results[0])}: GPU Vitals check`,
+    <main>
+      {several && <Overview results={several} />}
+      {results.map(Page)}
+    </main>,
+  );
 }

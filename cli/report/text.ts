@@ -1,36 +1,74 @@
 import type { Verdict } from '../../renderer-core/log/events.ts';
 import { STATUSES } from '../../renderer-core/log/wording/cycles.ts';
 import { plural } from '../../renderer-core/log/wording/format.ts';
-import { type CheckResult, type CycleResult, FAULTS, type FindingResult } from '../check/result.ts';
+import {
+  type CheckResult,
+  type CycleResult,
+  type ExceptionResult,
+  FAULTS,
+  type FindingResult,
+  type TargetResult,
+} from '../check/result.ts';
+import { printable, printableJson } from './printable.ts';
 
 const MARKS: Record<Verdict, string> = { recovered: '✓', partly: '✗', failed: '✗', unknown: '?' };
-
-/** Keeps a page's text on its line, where it can neither steer the terminal nor pose as a CI command. */
-export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]+/gu, ' ');
 
 const lines = (list: (string | undefined | false)[]) =>
   list.flatMap((line) => (line ? [printable(line)] : [])).join('\n');
 
-const findingLines = ({ severity, title, count, detail, location, advice }: FindingResult) => [
-  `  ${severity}: ${title}${count > 1 ? ` (${plural(count, 'time')})` : ''}`,
-  detail && `      Detail: ${detail}`,
-  location && `      At: ${location}`,
-  `      Fix: ${advice}`,
+const PLACE_TITLES = { call: 'At', object: 'Created at', context: 'Context created at' };
+
+export const timesOf = (count: number): string => (count > 1 ? ` (${plural(count, 'time')})` : '');
+
+export function placesOf({
+  location,
+  locationOf = 'call',
+  createdAt,
+}: FindingResult): [title: string, place: string][] {
+  return [
+    [PLACE_TITLES[locationOf], location],
+    [PLACE_TITLES.object, createdAt],
+  ].filter((entry): entry is [string, string] => !!entry[1]);
+}
+
+/** Leaves out a context's advice where a finding gives it too. */
+export function adviceBeyond(findings: FindingResult[], advice?: string): string | undefined {
+  return findings.some((finding) => advice?.includes(finding.advice)) ? undefined : advice;
+}
+
+/** Leaves out the exceptions that a finding already quotes. */
+export function otherExceptions({
+  exceptions,
+  findings,
+}: Pick<CycleResult, 'exceptions' | 'findings'>): ExceptionResult[] {
+  const isQuoted = ({ message, location }: ExceptionResult) =>
+    findings.some((finding) => finding.location === location && finding.detail.includes(message));
+  return exceptions.filter((exception) => !isQuoted(exception));
+}
+
+const findingLines = (finding: FindingResult) => [
+  `  ${finding.severity}: ${finding.title}${timesOf(finding.count)}`,
+  finding.detail && `      Detail: ${finding.detail}`,
+  ...placesOf(finding).map(([title, place]) => `      ${title}: ${place}`),
+  `      Fix: ${finding.advice}`,
 ];
 
-export function cycleText({ cycle, verdict, contexts, canvases, findings }: CycleResult): string {
+const exceptionLines = ({ message, count, stack }: ExceptionResult) => [
+  `  Uncaught ${message}${timesOf(count)}`,
+  ...stack.map((frame) => `      at ${frame}`),
+];
+
+export function cycleText({ cycle, verdict, contexts, canvases, findings, exceptions }: CycleResult): string {
   return lines([
     `${MARKS[verdict]} Cycle ${cycle}: ${STATUSES[verdict].title}`,
     ...contexts.flatMap(({ verdict, label, place, headline, reason, advice }) => [
       `  ${MARKS[verdict]} ${label} in ${place}`,
       `      ${headline}. ${reason}`,
-      verdict !== 'recovered' &&
-        advice &&
-        !findings.some((finding) => finding.advice === advice) &&
-        `      Fix: ${advice}`,
+      verdict !== 'recovered' && adviceBeyond(findings, advice) && `      Fix: ${advice}`,
     ]),
     ...canvases.map(({ verdict, label, reason }) => `  ${MARKS[verdict]} Screenshot of ${label}: ${reason}`),
     ...findings.flatMap(findingLines),
+    ...otherExceptions({ exceptions, findings }).flatMap(exceptionLines),
   ]);
 }
 
@@ -41,6 +79,17 @@ export function tally({ cycles, fault, mode }: CheckResult): string {
   return `${recovered} of ${plural(cycles.length, 'cycle')} recovered (${FAULTS[fault]}, ${mode} mode).${credit}`;
 }
 
+/** What `--allow partly` made of a partial recovery. */
+export function allowanceOf({ verdict, exitCode, cycles }: CheckResult & Partial<TargetResult>): string | undefined {
+  if (verdict !== 'partly' || exitCode === undefined || exitCode === 1) return undefined;
+  if (exitCode === 0) return 'This passes with --allow partly.';
+  const doubts = cycles.map((cycle) => (cycle.verdict === 'unknown' ? cycle.reason : cycle.undecided));
+  return `That is allowed, but not all could be judged. ${doubts.find(Boolean)}`;
+}
+
+export const titleOf = ({ verdict, cycles }: CheckResult): string =>
+  cycles.length > 0 ? STATUSES[verdict].title : 'Could not check';
+
 export function summaryText(result: CheckResult): string {
   const { verdict, reason, findings } = result;
   return lines([
@@ -48,9 +97,21 @@ export function summaryText(result: CheckResult): string {
     ...findings.flatMap(findingLines),
     `${MARKS[verdict]} ${STATUSES[verdict].title}. ${tally(result)}`,
     verdict !== 'recovered' && `  Why: ${reason}`,
+    allowanceOf(result)?.replace(/^/, '  '),
+  ]);
+}
+
+export function passCount(results: TargetResult[]): string {
+  return `${results.filter(({ exitCode }) => exitCode === 0).length} of ${plural(results.length, 'target')} passed`;
+}
+
+export function overviewText(results: TargetResult[]): string {
+  return lines([
+    `${passCount(results)}.`,
+    ...results.map((result) => `  ${'✓✗?'[result.exitCode]} ${result.target}: ${titleOf(result)}`),
   ]);
 }
 
 export function resultJson(result: object): string {
-  return JSON.stringify(result, (key, value) => (key === 'pictures' ? undefined : value), 2);
+  return printableJson(result, (key, value) => (key === 'pictures' ? undefined : value));
 }

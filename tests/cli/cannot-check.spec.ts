@@ -14,7 +14,6 @@ test('bad arguments exit 2 and name the cause', async ({ check }) => {
   expectRefusal(await check(SITE, '--mode safe'), '--mode must be one of observe, protect');
   expectRefusal(await check(SITE, '--cycles 0'), '--cycles must be a whole number');
   expectRefusal(await check(SITE, '--colour'), '--colour');
-  expectRefusal(await check(SITE, 'second.html'), 'Give one page');
   expectRefusal(await check('no-such.html'), 'no file or folder "no-such.html"');
   expectRefusal(await check(path.dirname(SITE)), 'has no index.html');
 });
@@ -44,7 +43,7 @@ test('a selector that never matches exits 2', async ({ check }) => {
 });
 
 test('the browser is closed when the command is ended in mid-check', ONLY_IN_FULL, async () => {
-  const command = spawn(process.execPath, [COMMAND, 'check', SITE, '--out', test.info().outputPath()]);
+  const command = spawn(process.execPath, [COMMAND, 'check', SITE, SITE, '--out', test.info().outputPath()]);
   await new Promise((resolve) => command.stderr.on('data', (text) => String(text).includes('Cycle 1') && resolve()));
   const { stdout } = await execute('pgrep', ['-P', String(command.pid)]);
   const browser = Number(stdout);

@@ -17,13 +17,14 @@ export const test = base.extend({
       const args = [
         COMMAND,
         'check',
-        target,
+        ...[target].flat(),
         '--json',
         '--out',
         info.outputPath(),
-        ...options.split(' ').filter(Boolean),
+        ...(Array.isArray(options) ? options : options.split(' ').filter(Boolean)),
       ];
-      const run = await execute(process.execPath, args, { env: { CHROMIUM: launchOptions.executablePath, ...env } });
+      const defaults = { CHROMIUM: launchOptions.executablePath, GITHUB_ACTIONS: '' };
+      const run = await execute(process.execPath, args, { env: { ...defaults, ...env } });
       return { ...run, result: JSON.parse(run.stdout) };
     });
   },
