@@ -52,7 +52,7 @@ function modules(entry: Record<string, string>, outDir: string): UserConfig {
   };
 }
 
-const OLD_BROWSERS = fileURLToPath(new URL('renderer-core/old-browsers.ts', import.meta.url));
+const OLD_BROWSERS = fileURLToPath(new URL('renderer-core/platform/old-browsers.ts', import.meta.url));
 
 /** What a site ships must also run on an old TV, where the extension never does. */
 const forSites = (config: UserConfig): UserConfig =>
@@ -86,7 +86,19 @@ export const targets: Record<string, Target> = {
   esm: {
     group: 'package',
     config: forSites(
-      modules({ index: 'injected/index.ts', auto: 'injected/auto.ts', worker: 'injected/worker.ts' }, 'dist/esm'),
+      modules(
+        {
+          index: 'injected/index.ts',
+          auto: 'injected/auto.ts',
+          worker: 'injected/worker.ts',
+          monitor: 'injected/monitor.ts',
+          webgl: 'injected/webgl.ts',
+          // Not exported. As entries they get chunks of their own, which a site's bundler can leave out.
+          shader: 'renderer-core/shader/shader.ts',
+          'shader-effect': 'renderer-core/shader/shader-effect.ts',
+        },
+        'dist/esm',
+      ),
     ),
   },
   pages: {

@@ -4,12 +4,14 @@ import type {
   EventType,
   Faults,
   Mode,
-  SessionLog,
   ShaderStage,
   UniformValue,
   VerdictReport,
   VitalsEvent,
 } from '../renderer-core/log/events.ts';
+import type { SessionLog } from '../renderer-core/log/schema.ts';
+import type { EditResult } from '../renderer-core/webgl/diagnose/program-edits.ts';
+import type { SwitchOptions } from '../renderer-core/webgl/faults/options.ts';
 
 export interface InstallOptions {
   /** Default `protect`. */
@@ -26,7 +28,7 @@ export interface InstallOptions {
   persistLog?: boolean;
 }
 
-export interface ContextInfo {
+export interface ContextState {
   id: string;
   api: Api;
   state: 'alive' | 'lost';
@@ -35,21 +37,13 @@ export interface ContextInfo {
   /** `observe` also where `protect` was asked for but cannot be given. */
   mode: Mode;
   label: string;
+}
+
+export interface ContextInfo extends ContextState {
   memUsed: number;
   resident: number;
   drawingBuffer: number;
   copies: number;
-}
-
-export interface SwitchOptions {
-  /** Default: every live context. */
-  contextId?: string;
-  /** Default 500. */
-  outageMs?: number;
-  /** Cycles in a row. Default 1. */
-  repeat?: number;
-  /** False: the restore never comes. */
-  restore?: boolean;
 }
 
 export interface ExportOptions {
@@ -70,15 +64,24 @@ export interface CalibrateOptions {
   storage?: { getItem(key: string): string | null; setItem(key: string, value: string): void };
 }
 
-export type EditResult = { ok: true } | { ok: false; stage?: ShaderStage; log: string };
-
-export interface Vitals {
+/** What `gpu-vitals/monitor` gives. It keeps no memory figures. */
+export interface Monitor {
   readonly mode: Mode;
-  /** As given to `install`, until it is assigned. No event changes it. */
-  criticalThreshold: number;
   on<T extends EventType>(type: T, listener: (event: EventOf<T>) => void): () => void;
   on(type: '*', listener: (event: VitalsEvent) => void): () => void;
+  contexts(): ContextState[];
+  uninstall(): void;
+}
+
+/** What `gpu-vitals/webgl` gives. */
+export interface Protection extends Monitor {
+  /** As given to `install`, until it is assigned. No event changes it. */
+  criticalThreshold: number;
   contexts(): ContextInfo[];
+}
+
+/** What `gpu-vitals` gives. */
+export interface Vitals extends Protection {
   /** The loss happens before this returns. Resolves with a verdict for each context and cycle. */
   simulateGpuSwitch(options?: SwitchOptions): Promise<VerdictReport[]>;
   /** Replaces the armed faults; `{}` disarms them all. */
@@ -87,5 +90,6 @@ export interface Vitals {
   /** `protect` only. Null goes back to the page's own sources. */
   editProgram(contextId: string, programId: number, sources: Partial<Record<ShaderStage, string>> | null): EditResult;
   exportLog(options?: ExportOptions): SessionLog;
-  uninstall(): void;
 }
+
+export type { EditResult, SwitchOptions };

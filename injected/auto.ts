@@ -1,3 +1,4 @@
-import { install } from './install.ts';
+import type { Vitals } from './api.ts';
+import { installEverything } from './everything.ts';
 
-export const vitals = install();
+export const vitals: Vitals = installEverything();

@@ -1,4 +1,4 @@
-import type { CalibrateOptions, Vitals } from './api.ts';
+import type { CalibrateOptions, Protection } from './api.ts';
 import { amount } from './settings.ts';
 
 const VERSION = 1;
@@ -17,7 +17,7 @@ function read(key: string, storage: CalibrateOptions['storage']): number | undef
  * Lowers the threshold to what earlier runs found this device to take, and saves a lower one when memory runs out.
  * Returns a function that stops the saving.
  */
-export function calibrate(vitals: Vitals, options: CalibrateOptions = {}): () => void {
+export function calibrate(vitals: Protection, options: CalibrateOptions = {}): () => void {
   // Every `file://` page has the same origin, so the path has to tell them apart.
   const { app = globalThis.location?.pathname, storage, reload, simulated } = options;
   const floor = amount('floor', options.floor, DEFAULT_FLOOR);

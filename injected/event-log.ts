@@ -1,5 +1,5 @@
 import type { EventPayloads, EventType, VitalsEvent } from '../renderer-core/log/events.ts';
-import { timing } from '../renderer-core/platform.ts';
+import { timing } from '../renderer-core/platform/timing.ts';
 
 const MAX_EVENTS = 10_000;
 const MAX_CHARACTERS = 32 * 2 ** 20;
@@ -63,11 +63,14 @@ export class EventLog {
     ];
     for (const mayGo of tiers) {
       this.events = this.events.filter((event, index) => {
-        const full = count > MAX_EVENTS * 0.75 || this.characters > MAX_CHARACTERS * 0.75;
-        if (!(full && mayGo(event.type) && index) && !(event.type === 'dropped' && !this.sizes.has(event))) return true;
+        const size = this.sizes.get(event);
+        const isFull = count > MAX_EVENTS * 0.75 || this.characters > MAX_CHARACTERS * 0.75;
+        const makesRoom = isFull && index > 0 && mayGo(event.type);
+        // Only our own earlier notice has no size, and a new one replaces it.
+        if (size !== undefined && !makesRoom) return true;
         count--;
-        this.characters -= this.sizes.get(event) ?? 0;
-        if (this.sizes.has(event)) this.dropped++;
+        this.characters -= size ?? 0;
+        if (size !== undefined) this.dropped++;
         return false;
       });
     }

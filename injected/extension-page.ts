@@ -1,5 +1,5 @@
 import type { Mode } from '../renderer-core/log/events.ts';
-import { installForExtension } from './install.ts';
+import { installForExtension } from './everything.ts';
 import { faultsFromBeforeReload } from './transport/faults-across-reload.ts';
 import { linkToRelay } from './transport/link.ts';
 

@@ -1,5 +1,5 @@
 import type { InstallOptions } from './api.ts';
-import { installForExtension } from './install.ts';
+import { installForExtension } from './everything.ts';
 import { linkToParent } from './workers/link-to-parent.ts';
 import { wrapWorkers } from './workers/wrap.ts';
 
@@ -9,4 +9,4 @@ declare const thisScript: (pageOptions: InstallOptions) => void;
 declare const pageOptions: InstallOptions | undefined;
 
 if (pageOptions) linkToParent(installForExtension(pageOptions));
-else wrapWorkers(thisScript, () => installForExtension({}).host.settings);
+else wrapWorkers(thisScript, () => installForExtension({}).settings);

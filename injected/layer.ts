@@ -1,67 +1,51 @@
-import { labelOfCanvas } from '../renderer-core/canvas-label.ts';
-import type { Context } from '../renderer-core/context.ts';
-import { diagnosis } from '../renderer-core/diagnosis/diagnosis.ts';
-import { flushFindings } from '../renderer-core/diagnosis/findings.ts';
-import type { Canvas } from '../renderer-core/gl/driver.ts';
-import type { Settings } from '../renderer-core/host.ts';
-import type {
-  Emit,
-  Faults,
-  Mode,
-  SessionLog,
-  UniformValue,
-  VerdictReport,
-  VitalsEvent,
-} from '../renderer-core/log/events.ts';
-import { toSessionLog } from '../renderer-core/log/export.ts';
+import { contextLimit, type Settings, type Shared } from '../renderer-core/lifecycle/host.ts';
+import type { Emit, Mode, VitalsEvent } from '../renderer-core/log/events.ts';
 import { scrubUrl } from '../renderer-core/log/scrub.ts';
-import { memoryObserver } from '../renderer-core/memory/observer.ts';
-import { figuresOf } from '../renderer-core/memory/reports.ts';
-import { timing } from '../renderer-core/platform.ts';
-import { type EditedSources, editProgram } from '../renderer-core/resources/program-edits.ts';
-import { programReports } from '../renderer-core/resources/program-reports.ts';
-import { Program } from '../renderer-core/resources/programs.ts';
-import type { ContextInfo, EditResult, ExportOptions, InstallOptions, SwitchOptions, Vitals } from './api.ts';
+import type { Canvas } from '../renderer-core/platform/canvas.ts';
+import { timing } from '../renderer-core/platform/timing.ts';
+import type { ContextState } from './api.ts';
 import { EventLog } from './event-log.ts';
-import { simulateGpuSwitch } from './faults/gpu-switch.ts';
-import { checkSwitchOptions, refuse } from './faults/options.ts';
-import { FaultRegistry } from './faults/registry.ts';
-import { PageHost } from './page-host.ts';
-import { watchPage } from './page-signals.ts';
-import { amount, settingsFrom } from './settings.ts';
+import { amount } from './settings.ts';
 
 export type Installer = 'page' | 'extension';
-export type Remote = Pick<Vitals, 'contexts' | 'simulateGpuSwitch' | 'setFaults'>;
 
-/** The one layer of a page, frame or worker. The page sees it as `Vitals`; the rest is for the extension and workers. */
-export class Layer implements Vitals {
+/** Finds contexts and follows them. It may come from another copy of this code than the layer does. */
+export interface Watcher {
+  /** That of the deepest entry whose features it has. */
+  readonly depth: number;
+  describeContexts(): ContextState[];
+  canvasOf(contextId: string): Canvas | undefined;
+  applySettings(): void;
+  /** A deeper watcher takes the contexts that are made from now on. */
+  retire(): void;
+  uninstall(): void;
+}
+
+/** The one layer of a page, frame or worker: its settings, its events, and the watchers that entries have added. */
+export class Layer implements Shared {
   readonly realm = Math.random().toString(36).slice(2, 10);
+  /** The newest, which takes new contexts, comes last. */
+  readonly watchers: Watcher[] = [];
+  /** The native contexts that a watcher has taken. */
+  readonly claimed = new WeakSet<object>();
   /** Other realms whose contexts count as this one's, such as its workers. */
-  readonly remotes = new Set<Remote>();
+  readonly remotes = new Set<{ contexts(): ContextState[] }>();
   /** Run by `uninstall`. */
   readonly cleanups: (() => void)[] = [];
-  installedBy: Installer;
-  readonly host: PageHost;
-  readonly faults: FaultRegistry;
-  private readonly log = new EventLog(this.realm);
-  private readonly startedAt = timing.date();
+  readonly startedAt = timing.date();
   installed = true;
+  private readonly log = new EventLog(this.realm);
+  private contextsMade = 0;
 
   readonly emit: Emit = (type, payload) => {
     if (this.installed) this.log.emit(type, payload);
   };
 
-  constructor(options: InstallOptions, installedBy: Installer) {
-    this.installedBy = installedBy;
-    this.host = new PageHost(this.realm, settingsFrom(options), this.emit);
-    this.faults = new FaultRegistry(this.host);
-    this.host.observers.push(this.faults, programReports, diagnosis, memoryObserver);
-    this.cleanups.push(watchPage(this, this.host));
+  constructor(
+    readonly settings: Settings,
+    public installedBy: Installer,
+  ) {
     this.announce();
-  }
-
-  private get settings(): Settings {
-    return this.host.settings;
   }
 
   get mode(): Mode {
@@ -73,21 +57,14 @@ export class Layer implements Vitals {
   }
 
   set criticalThreshold(bytes: number) {
-    this.settings.criticalThreshold = amount('criticalThreshold', bytes, this.criticalThreshold);
-    this.announce();
-    for (const { clock } of this.host.contexts()) clock.wake();
+    this.configure({ criticalThreshold: amount('criticalThreshold', bytes, this.criticalThreshold) });
   }
 
-  /** The page's own settings replace the extension's. A context made before this cannot gain protection. */
-  takeOver(options: InstallOptions): void {
-    Object.assign(this.settings, settingsFrom(options));
-    this.installedBy = 'page';
+  configure(settings: Partial<Settings>, installedBy = this.installedBy): void {
+    Object.assign(this.settings, settings);
+    this.installedBy = installedBy;
     this.announce();
-    for (const context of this.host.contexts()) {
-      if (context.mode === this.mode) continue;
-      context.mode = this.mode;
-      context.stopProtecting('installedLate', 'This context was made before the page asked for protection.');
-    }
+    for (const watcher of this.watchers) watcher.applySettings();
   }
 
   private announce(): void {
@@ -98,10 +75,14 @@ export class Layer implements Vitals {
       userAgent: globalThis.navigator?.userAgent ?? '',
       mode,
       installedBy: this.installedBy,
-      contextLimit: this.host.contextLimit,
+      contextLimit: contextLimit(),
       criticalThreshold,
       copyBudget,
     });
+  }
+
+  newContextId(): string {
+    return `${this.realm}.${++this.contextsMade}`;
   }
 
   on(type: string, listener: (event: never) => void): () => void {
@@ -117,70 +98,21 @@ export class Layer implements Vitals {
     this.log.add(event);
   }
 
-  private find(contextId: string): Context | undefined {
-    return this.host.contexts().find(({ id }) => id === contextId);
-  }
-
-  private findProgram(contextId: string, programId: number): Program | undefined {
-    const resource = this.find(contextId)
-      ?.resources()
-      .find(({ entry }) => entry.id === programId);
-    return resource instanceof Program ? resource : undefined;
-  }
-
   canvasOf(contextId: string): Canvas | undefined {
-    return this.find(contextId)?.canvas;
+    return this.watchers.map((watcher) => watcher.canvasOf(contextId)).find(Boolean);
   }
 
-  contexts(): ContextInfo[] {
-    const own = this.host.contexts().map((context): ContextInfo => {
-      const { id, api, phase, generation, canvas, home } = context;
-      return {
-        id,
-        api,
-        state: phase === 'live' && !home.isContextLost() ? 'alive' : 'lost',
-        generation,
-        mode: context.protecting ? 'protect' : 'observe',
-        label: labelOfCanvas(canvas),
-        ...figuresOf(context),
-      };
-    });
+  contexts(): ContextState[] {
+    const own = this.watchers.flatMap((watcher) => watcher.describeContexts());
     return [...own, ...[...this.remotes].flatMap((remote) => remote.contexts())];
-  }
-
-  async simulateGpuSwitch(options: SwitchOptions = {}): Promise<VerdictReport[]> {
-    checkSwitchOptions(options);
-    const { contextId } = options;
-    const isMeant = (realm: Remote): boolean => !contextId || realm.contexts().some(({ id }) => id === contextId);
-    if (!isMeant(this)) refuse(`no context has the id ${contextId}`);
-    const remotes = [...this.remotes].filter(isMeant).map((remote) => remote.simulateGpuSwitch(options));
-    return (await Promise.all([simulateGpuSwitch(this, options), ...remotes])).flat();
-  }
-
-  setFaults(faults: Faults): void {
-    this.faults.arm(faults);
-    for (const remote of this.remotes) remote.setFaults(faults);
-  }
-
-  uniforms(contextId: string, programId: number): UniformValue[] {
-    return [...(this.findProgram(contextId, programId)?.link?.uniforms.values() ?? [])].map((uniform) =>
-      uniform.describe(),
-    );
-  }
-
-  editProgram(contextId: string, programId: number, sources: EditedSources | null): EditResult {
-    return editProgram(this.findProgram(contextId, programId), sources);
-  }
-
-  exportLog(options?: ExportOptions): SessionLog {
-    flushFindings(this.host);
-    return toSessionLog(globalThis.location?.href ?? '', this.startedAt, this.log.events, options);
   }
 
   uninstall(): void {
     if (!this.installed) return;
     for (const cleanup of this.cleanups.splice(0)) cleanup();
     this.installed = false;
-    this.host.uninstall();
+    this.settings.mode = 'observe';
+    // Each has wrapped the patches of those before it.
+    for (const watcher of [...this.watchers].reverse()) watcher.uninstall();
   }
 }

@@ -1,4 +1,4 @@
-import type { Native } from '../renderer-core/gl/driver.ts';
+import type { Native } from '../renderer-core/platform/values.ts';
 
 type Part = 'value' | 'get' | 'set';
 

@@ -1,4 +1,5 @@
-import type { Settings } from '../renderer-core/host.ts';
+import type { Settings } from '../renderer-core/lifecycle/host.ts';
+import { refuse } from '../renderer-core/platform/values.ts';
 import type { InstallOptions } from './api.ts';
 
 const MEGABYTE = 2 ** 20;
@@ -10,8 +11,7 @@ export function amount(
   most = Number.MAX_SAFE_INTEGER,
 ): number {
   if (value === undefined) return fallback;
-  if (typeof value !== 'number' || !(value >= 0))
-    throw new RangeError(`GPU Vitals: ${name} must be a number, 0 or more.`);
+  if (typeof value !== 'number' || !(value >= 0)) refuse(`${name} must be a number, 0 or more`);
   return Math.min(value, most);
 }
 
@@ -22,8 +22,7 @@ export function settingsFrom({
   restoreDeadlineMs,
   stacks = true,
 }: InstallOptions): Settings {
-  if (mode !== 'protect' && mode !== 'observe')
-    throw new RangeError("GPU Vitals: mode must be 'observe' or 'protect'.");
+  if (mode !== 'protect' && mode !== 'observe') refuse("mode must be 'observe' or 'protect'");
   // Gigabytes. Where the browser does not say, an ordinary laptop is assumed.
   const { deviceMemory = 4 } = (globalThis.navigator ?? {}) as { deviceMemory?: number };
   const eighthOfMemory = Math.min(deviceMemory, 8) * 128 * MEGABYTE;
@@ -34,4 +33,9 @@ export function settingsFrom({
     restoreDeadlineMs: amount('restoreDeadlineMs', restoreDeadlineMs, 5000, 2 ** 31 - 1),
     stacks,
   };
+}
+
+export function checkOptionNames(options: object, known: readonly string[]): void {
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown) refuse(`this entry has no option ${unknown}, only ${known.join(', ')}`);
 }

@@ -1,8 +1,8 @@
 import type { Vitals } from './api.ts';
-import { installLayer } from './install.ts';
+import { installEverything } from './everything.ts';
 import { linkToParent } from './workers/link-to-parent.ts';
 
-const layer = installLayer();
+const layer = installEverything();
 // Shared code may bring this import into a page or a server, where there is no parent.
 if ('DedicatedWorkerGlobalScope' in globalThis) linkToParent(layer);
 

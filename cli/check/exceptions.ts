@@ -1,6 +1,6 @@
 import { isOwn } from '../../renderer-core/log/own-frame.ts';
 import { scrubText } from '../../renderer-core/log/scrub.ts';
-import { parseStack } from '../../renderer-core/stack.ts';
+import { parseStack } from '../../renderer-core/platform/stack.ts';
 import type { Places } from './places.ts';
 import type { ExceptionResult } from './result.ts';
 

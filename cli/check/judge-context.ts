@@ -1,3 +1,5 @@
+import { type Evidence, judge, type Observation, SAME_PICTURE } from '../../renderer-core/diagnosis/judge.ts';
+import type { RecoveredBy, Verdict } from '../../renderer-core/log/events.ts';
 import { outcomeOf } from '../../renderer-core/log/outcome.ts';
 import { labelOf } from '../../renderer-core/log/select.ts';
 import type { Context, Cycle } from '../../renderer-core/log/session.ts';
@@ -18,6 +20,14 @@ export interface Subject {
   shown: boolean;
 }
 
+/** The layer's own verdict is evidence like any other. */
+const REPORTED: Record<Verdict, Observation> = {
+  failed: 'blank',
+  partly: 'contentMissing',
+  unknown: 'doubt',
+  recovered: 'nothingWrong',
+};
+
 /** Weighs the layer's verdict with the screenshots. They can settle a doubt, but never overrule a failure. */
 export function judgeContext(
   { context, cycle, replaced, shown }: Subject,
@@ -32,28 +42,41 @@ export function judgeContext(
   };
   const looksRight = pictures.length > 0 && pictures.every(({ verdict }) => verdict === 'recovered');
 
+  const resultOf = (evidence: Evidence, by: RecoveredBy | null): ContextResult => {
+    const { verdict, reason } = judge(evidence);
+    return { ...about, verdict, reason, recoveredBy: by, headline: headline({ status: verdict, by }) };
+  };
+
   if (replaced) {
-    const reason = `The page started again with a new context, and ${looksRight ? 'looks as before' : 'no picture shows that all is back'}.`;
-    const verdict = looksRight ? 'recovered' : 'unknown';
-    return { ...about, verdict, reason, recoveredBy: 'page', headline: headline({ status: verdict, by: 'page' }) };
+    const started = 'The page started again with a new context, and';
+    return resultOf(
+      {
+        similarPicture: looksRight && `${started} looks as before.`,
+        doubt: `${started} no picture shows that all is back.`,
+      },
+      'page',
+    );
   }
-  if (!cycle) {
-    const reason = 'The fault did not reach this context.';
-    return { ...about, verdict: 'unknown', reason, recoveredBy: null, headline: STATUSES.unknown.title };
-  }
+  if (!cycle)
+    return {
+      ...resultOf({ unobservable: 'The fault did not reach this context.' }, null),
+      headline: STATUSES.unknown.title,
+    };
 
   const { by, verdict: report } = outcomeOf(cycle);
   const blamed = [...cycle.findings].some(({ latest }) => FINDINGS[latest.code].severity === 'error');
-  const proven = shown && looksRight && !blamed && pictures.every(({ conclusive }) => conclusive);
-  let { verdict, reason } = report ?? {
-    verdict: 'unknown' as const,
-    reason: 'The page did not finish recovering in time.',
-  };
-  if (!by) [verdict, reason] = ['failed', report?.reason ?? 'The context did not come back in time.'];
-  else if (report?.verdict === 'unknown' && proven)
-    [verdict, reason] = ['recovered', 'The picture is the same as before.'];
+  const isProof = shown && looksRight && !blamed && pictures.every(({ conclusive }) => conclusive);
+  const result = resultOf(
+    {
+      notRestored: !by && (report?.reason ?? 'The context did not come back in time.'),
+      similarPicture: report?.verdict === 'unknown' && isProof && SAME_PICTURE,
+      [REPORTED[report?.verdict ?? 'unknown']]: report?.reason ?? 'The page did not finish recovering in time.',
+    },
+    by,
+  );
+  const { verdict } = result;
 
   const advice =
     verdict === 'recovered' && by === 'page' ? undefined : report ? firstAdvice(cycle) : STATUSES[verdict].advice;
-  return { ...about, verdict, reason, recoveredBy: by, headline: headline({ status: verdict, by }), advice };
+  return { ...result, advice };
 }

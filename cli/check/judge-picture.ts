@@ -1,3 +1,4 @@
+import { judge, SAME_PICTURE } from '../../renderer-core/diagnosis/judge.ts';
 import { formatShare } from '../../renderer-core/log/wording/format.ts';
 import { colourDistance, identical, isFlat, type Picture, pixelDistance } from './pictures.ts';
 import type { Judgement } from './result.ts';
@@ -47,27 +48,24 @@ export function judgePicture(
   const now = after[after.length - 1];
   const difference = pixelDistance(last, now);
   const changed = `${formatShare(difference)} of its pixels changed`;
-  const say = (verdict: Judgement['verdict'], reason: string, conclusive = false) => ({
-    verdict,
-    reason,
-    difference,
-    conclusive,
-  });
-
-  if (isFlat(now) && !flat) return say('failed', 'The canvas is blank.');
-  if (motion === 'none') {
-    if (difference <= PIXEL_TOLERANCE) return say('recovered', 'The picture is the same as before.', !flat);
-    return changesIn(after.filter((picture) => !isFlat(picture))) > 1
-      ? say('unknown', `The picture was still and now keeps changing; ${changed}.`)
-      : say('partly', `The picture was still, and ${changed}.`);
-  }
-  if (motion === 'constant' && changesIn(after.slice(-3)) === 0) {
-    return say('partly', 'The picture was moving and has stopped.');
-  }
-  const explained =
+  const isStill = motion === 'none';
+  const isSame = isStill && difference <= PIXEL_TOLERANCE;
+  const beganToMove = isStill && changesIn(after.filter((picture) => !isFlat(picture))) > 1;
+  const hasStopped = motion === 'constant' && changesIn(after.slice(-3)) === 0;
+  const explained = () =>
     difference <= PIXEL_TOLERANCE + DRIFT_FACTOR * pixelDrift &&
     colourDistance(last, now) <= COLOUR_TOLERANCE + DRIFT_FACTOR * colourDrift;
-  return explained
-    ? say('recovered', 'The picture moves, and looks as it did before.')
-    : say('unknown', `The picture changed more than its own motion explains; ${changed}.`);
+
+  const { verdict, reason } = judge({
+    blank: isFlat(now) && !flat && 'The canvas is blank.',
+    similarPicture: isSame && SAME_PICTURE,
+    differentPicture:
+      (isStill && !beganToMove && `The picture was still, and ${changed}.`) ||
+      (hasStopped && 'The picture was moving and has stopped.'),
+    doubt: isStill
+      ? `The picture was still and now keeps changing; ${changed}.`
+      : !explained() && `The picture changed more than its own motion explains; ${changed}.`,
+    nothingWrong: 'The picture moves, and looks as it did before.',
+  });
+  return { verdict, reason, difference, conclusive: verdict === 'recovered' && isSame && !flat };
 }

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { CDPSession } from 'playwright-core';
-import { Requests } from '../../renderer-core/requests.ts';
+import { Requests } from '../../renderer-core/platform/requests.ts';
 
 /** A DevTools protocol connection. `sessionId` names a child target; without it, the tunnel's own. */
 export interface Tunnel {

@@ -1,5 +1,5 @@
 /** What the check runs in every frame and worker, before the page's own scripts. */
-import { installForExtension } from '../../injected/install.ts';
+import { installForExtension } from '../../injected/everything.ts';
 import type { Mode, VitalsEvent } from '../../renderer-core/log/events.ts';
 import { runOutOfMemory } from './out-of-memory.ts';
 import { PROBE, type Probe, REPORT } from './protocol.ts';

@@ -1,5 +1,9 @@
-import type { Canvas } from '../../renderer-core/gl/driver.ts';
-import type { Host } from '../../renderer-core/host.ts';
+import { frameEnded } from '../../renderer-core/lifecycle/clock.ts';
+import { created } from '../../renderer-core/lifecycle/gpu.ts';
+import type { Canvas } from '../../renderer-core/platform/canvas.ts';
+import { drawingBufferOf } from '../../renderer-core/webgl/shadow/picture.ts';
+import { programsOf } from '../../renderer-core/webgl/shadow/programs.ts';
+import type { WebGlHost } from '../../renderer-core/webgl/track/host.ts';
 
 /** Calls `notice` after each call of a method, where this realm has it. */
 function after<T>(className: string, method: string, notice: (self: T, firstArgument: unknown) => void): void {
@@ -15,7 +19,7 @@ function after<T>(className: string, method: string, notice: (self: T, firstArgu
 }
 
 /** Learns which contexts draw, and which canvases show what was drawn elsewhere. It keeps none of them alive. */
-export function watchUsage(host: Host) {
+export function watchUsage(host: WebGlHost) {
   const withContext = new WeakSet<object>();
   const drawn = new WeakSet<object>();
   const screens = new WeakSet<Canvas>();
@@ -26,11 +30,9 @@ export function watchUsage(host: Host) {
     screens.add(canvas);
   }
 
-  host.observers.push({
-    created: ({ canvas }) => void withContext.add(canvas),
-    frameEnded({ canvas, shadow }) {
-      if (shadow.program || shadow.picture?.writtenFrame) drawn.add(canvas);
-    },
+  created.on(host, ({ canvas }) => withContext.add(canvas));
+  frameEnded.on(host, (context) => {
+    if (programsOf(context).current || drawingBufferOf(context).picture?.writtenFrame) drawn.add(context.canvas);
   });
   after<HTMLCanvasElement>('HTMLCanvasElement', 'transferControlToOffscreen', addScreen);
   after<ImageBitmapRenderingContext>('ImageBitmapRenderingContext', 'transferFromImageBitmap', ({ canvas }) =>

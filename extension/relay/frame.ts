@@ -1,5 +1,5 @@
 import type { Line } from '../../injected/transport/protocol.ts';
-import { Requests } from '../../renderer-core/requests.ts';
+import { Requests } from '../../renderer-core/platform/requests.ts';
 import { MAX_EVENT_SIZE } from '../limits.ts';
 import type { Command } from '../messages.ts';
 import type { BackgroundPort } from './background-port.ts';

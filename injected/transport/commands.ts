@@ -1,5 +1,5 @@
-import { timing } from '../../renderer-core/platform.ts';
-import type { Layer } from '../layer.ts';
+import { timing } from '../../renderer-core/platform/timing.ts';
+import type { FullLayer } from '../tools/layer.ts';
 import { callLayer } from '../workers/route.ts';
 import { armAfterReload } from './faults-across-reload.ts';
 import type { Command } from './protocol.ts';
@@ -10,7 +10,7 @@ const HIGHLIGHT_MS = 30_000;
 
 let highlight: Animation | undefined;
 
-export function runCommand(layer: Layer, command: Command): unknown {
+export function runCommand(layer: FullLayer, command: Command): unknown {
   switch (command.name) {
     case 'simulateGpuSwitch':
       // The verdicts travel as events, so only a refusal is worth waiting for.

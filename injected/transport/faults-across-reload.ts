@@ -1,5 +1,5 @@
 import type { Faults } from '../../renderer-core/log/events.ts';
-import { timing } from '../../renderer-core/platform.ts';
+import { timing } from '../../renderer-core/platform/timing.ts';
 
 /** `sessionStorage` is the one place, private to a tab, that can be read before the page's first script. */
 const KEY = 'gpu-vitals:faults';

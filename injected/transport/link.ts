@@ -1,14 +1,13 @@
 import type { VitalsEvent } from '../../renderer-core/log/events.ts';
-import { timing } from '../../renderer-core/platform.ts';
-import type { Layer } from '../layer.ts';
-import { remotesOf } from '../workers/route.ts';
+import { timing } from '../../renderer-core/platform/timing.ts';
+import { type FullLayer, remotesOf } from '../tools/layer.ts';
 import { runCommand } from './commands.ts';
 import { type Command, lineThrough, OFFER, OFFER_AGAIN, type Outcome } from './protocol.ts';
 
 const { parse, stringify } = JSON;
 
 /** Sends the layer's events to the extension's relay and carries out the panel's commands. */
-export function linkToRelay(install: () => Layer): void {
+export function linkToRelay(install: () => FullLayer): void {
   const node = document.createComment('');
   const line = lineThrough(node);
   const lastSent = new Map<string, number>();

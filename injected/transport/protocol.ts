@@ -1,5 +1,5 @@
 import type { Faults, ShaderStage } from '../../renderer-core/log/events.ts';
-import type { SwitchOptions } from '../api.ts';
+import type { SwitchOptions } from '../../renderer-core/webgl/faults/options.ts';
 
 /**
  * The layer and the extension's relay share a DOM but no objects. Before the page's first script they agree on one

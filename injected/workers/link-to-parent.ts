@@ -1,10 +1,11 @@
 import type { VitalsEvent } from '../../renderer-core/log/events.ts';
-import { timing } from '../../renderer-core/platform.ts';
-import type { Layer } from '../layer.ts';
+import { timing } from '../../renderer-core/platform/timing.ts';
+import { settingsFrom } from '../settings.ts';
+import type { FullLayer } from '../tools/layer.ts';
 import { type Call, type Greeting, type Report, WORKERS } from './protocol.ts';
 import { callLayer } from './route.ts';
 
-function serve(layer: Layer, port: MessagePort): void {
+function serve(layer: FullLayer, port: MessagePort): void {
   const report = (content: Omit<NonNullable<Report>, 'contexts'>) =>
     port.postMessage({ ...content, contexts: layer.contexts() } satisfies Report);
 
@@ -26,7 +27,7 @@ function serve(layer: Layer, port: MessagePort): void {
 }
 
 /** In a dedicated worker: reports to the page or worker that started it, if that has the layer too. */
-export function linkToParent(layer: Layer): void {
+export function linkToParent(layer: FullLayer): void {
   addEventListener(
     'message',
     (event: MessageEvent<Partial<Greeting> | null>) => {
@@ -35,7 +36,7 @@ export function linkToParent(layer: Layer): void {
       event.stopImmediatePropagation();
       const [options, installedBy] = greeting;
       // The extension's mode never weakens a worker that ships the layer.
-      if (installedBy === 'page') layer.takeOver(options);
+      if (installedBy === 'page') layer.configure(settingsFrom(options), 'page');
       // After what is already queued for listeners, which would otherwise be reported twice.
       timing.queueMicrotask(() => serve(layer, event.ports[0]));
     },

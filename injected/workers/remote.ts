@@ -1,14 +1,13 @@
 import type { Faults, VerdictReport } from '../../renderer-core/log/events.ts';
-import { timing } from '../../renderer-core/platform.ts';
-import { Requests } from '../../renderer-core/requests.ts';
-import type { ContextInfo, SwitchOptions } from '../api.ts';
-import type { Layer } from '../layer.ts';
+import { Requests } from '../../renderer-core/platform/requests.ts';
+import { timing } from '../../renderer-core/platform/timing.ts';
+import type { SwitchOptions } from '../../renderer-core/webgl/faults/options.ts';
+import type { ContextInfo } from '../api.ts';
+import type { FullLayer, Remote } from '../tools/layer.ts';
 import type { Call, Method, Report } from './protocol.ts';
 
-export type Remote = ReturnType<typeof addRemote>;
-
 /** Makes the worker at the other end of `port` part of `layer`. */
-export function addRemote(layer: Layer, port: MessagePort) {
+export function addRemote(layer: FullLayer, port: MessagePort): Remote {
   const requests = new Requests();
   const lastSeq = new Map<string, number>();
   let contexts: ContextInfo[] = [];
@@ -16,13 +15,13 @@ export function addRemote(layer: Layer, port: MessagePort) {
   const call = (method: Method, ...args: unknown[]) =>
     new Promise((resolve) => port.postMessage([requests.open(resolve), method, args] satisfies Call));
 
-  const remote = {
+  const remote: Remote = {
     call,
     contexts: () => contexts,
     simulateGpuSwitch: async (options?: SwitchOptions) =>
       ((await call('simulateGpuSwitch', options)) ?? []) as VerdictReport[],
     setFaults: (faults: Faults) => void call('setFaults', faults),
-    /** The worker has ended and cannot say so itself. */
+
     end() {
       port.close();
       if (!layer.remotes.delete(remote)) return;

@@ -1,10 +1,14 @@
-import { labelOfCanvas } from '../../renderer-core/canvas-label.ts';
-import type { Native } from '../../renderer-core/gl/driver.ts';
+import { flatsOf } from '../../renderer-core/flat/flats.ts';
+import type { EventOf, VitalsEvent } from '../../renderer-core/log/events.ts';
 import { scrubUrl } from '../../renderer-core/log/scrub.ts';
-import { outsideZones, timing, type Weak, weakly } from '../../renderer-core/platform.ts';
-import type { Layer } from '../layer.ts';
+import { labelOfCanvas } from '../../renderer-core/platform/canvas.ts';
+import { outsideZones, timing } from '../../renderer-core/platform/timing.ts';
+import type { Native } from '../../renderer-core/platform/values.ts';
+import { type Weak, weakly } from '../../renderer-core/platform/weak.ts';
+import { type FullLayer, type Remote, remotesOf } from '../tools/layer.ts';
+import type { PageHost } from '../webgl/page-host.ts';
 import { type Greeting, WORKERS } from './protocol.ts';
-import { addRemote, type Remote } from './remote.ts';
+import { addRemote } from './remote.ts';
 
 /** How long a worker that was given a canvas has to show that it has the layer. */
 const GRACE_MS = 2000;
@@ -19,9 +23,23 @@ interface Known {
   onLink: (() => void)[];
 }
 
+/** A worker's pictures may be shown here. */
+function followWorkerPictures(host: PageHost): void {
+  const { layer } = host;
+  const flats = flatsOf(host);
+  layer.on('contextCreated', ({ realm, mode }: EventOf<'contextCreated'>) => {
+    flats.workersDraw ||= realm !== layer.realm && mode === 'protect';
+  });
+  layer.on('contextRestored', ({ realm }: VitalsEvent) => {
+    if (realm !== layer.realm) flats.checkAfterLoss();
+  });
+}
+
 /** Links the workers that this realm starts and that have the layer, and lists canvases given to the others. */
-export function watchWorkers(layer: Layer): void {
-  const { patcher, settings } = layer.host;
+export function workers(host: PageHost): void {
+  const { patcher, settings } = host;
+  const layer = host.layer as FullLayer;
+  followWorkerPictures(host);
   const known = new WeakMap<object, Known>();
   const labels = new WeakMap<object, string>();
   const unlinked = new Set<Weak<Worker>>();
@@ -119,6 +137,6 @@ export function watchWorkers(layer: Layer): void {
 
   layer.cleanups.push(() => {
     channel?.close();
-    for (const remote of layer.remotes) (remote as Remote).end();
+    for (const remote of remotesOf(layer)) remote.end();
   });
 }

@@ -1,4 +1,4 @@
-import { timing } from '../../renderer-core/platform.ts';
+import { timing } from '../../renderer-core/platform/timing.ts';
 import type { InstallOptions } from '../api.ts';
 
 /** Runs in the worker, from its source text, so it may use nothing of this module. */

@@ -1,9 +1,9 @@
-import type { Context } from '../context.ts';
-import { timing } from '../platform.ts';
-import { isSoftware } from './causes.ts';
-import { type Exposure, expose } from './exposure.ts';
-import { difference, isFlat } from './thumbnail.ts';
-import type { Usage } from './usage.ts';
+import { isSoftware } from '../lifecycle/causes.ts';
+import type { Gpu } from '../lifecycle/gpu.ts';
+import type { VerdictReport } from '../log/events.ts';
+import { timing } from '../platform/timing.ts';
+import { difference, isFlat, sameSize, toDataUrl } from './thumbnail.ts';
+import { delayVerdict } from './verdicts.ts';
 
 /** The share of a realm's time that pictures may take, and what a context can save up. */
 const TIME_SHARE = 0.004;
@@ -26,6 +26,24 @@ export interface Shot {
   image: ImageData;
 }
 
+/** A thumbnail on its way from the GPU. */
+export interface PendingThumbnail {
+  isReady(): boolean;
+  /** Undefined if a loss took it. */
+  read(): ImageData | undefined;
+  discard(): void;
+}
+
+/** What a camera needs of a graphics API. */
+export interface View {
+  /** How many frames in a row have drawn the picture. */
+  streak(): number;
+  /** A number that changes with what the page asks to be drawn. */
+  scene(): number;
+  /** Begins reading the present picture. With `wait` it is ready at once. */
+  takeThumbnail(wait: boolean): PendingThumbnail | undefined;
+}
+
 /**
  * Takes thumbnails of a canvas at the end of its frames, since a presented frame can no longer be read and a loss gives
  * no notice. Any frame may be the last, so it takes as many as its time allowance pays for.
@@ -36,47 +54,47 @@ export class Camera {
   /** Well before `latest`: together they tell whether the picture moves. */
   earlier: Shot | undefined;
   /** Still on the GPU, where a loss takes it. */
-  private pending: (Omit<Shot, 'image'> & { exposure: Exposure }) | undefined;
+  private pending: (Omit<Shot, 'image'> & { thumbnail: PendingThumbnail }) | undefined;
   private takenAt = Number.NEGATIVE_INFINITY;
   private credit = SAVINGS_MS;
   private creditedAt = timing.now();
 
-  /** The drawing buffer holds a new frame. `atOnce` takes its picture whatever that costs. */
-  frameDrawn(context: Context, usage: Usage, atOnce: boolean): void {
-    const { canvas, shadow } = context;
+  /** The canvas holds a new frame. `atOnce` takes its picture whatever that costs. */
+  frameDrawn(gpu: Gpu, view: View, atOnce: boolean): void {
+    const { canvas } = gpu;
     const time = timing.now();
     const spaced = time - this.takenAt >= SPACING_MS;
-    const mayStop = (shadow.picture?.streak ?? 0) < SHORT_RUN_FRAMES;
+    const mayStop = view.streak() < SHORT_RUN_FRAMES;
     const frame = ++this.frames;
     if (!atOnce && !(spaced ? this.credit > 0 : mayStop && this.credit > SAVINGS_MS / 2)) return;
-    const exposure = expose(context, atOnce || frame === 1);
-    if (!exposure) return;
-    this.pending?.exposure.discard();
-    this.pending = { frame, time, scene: usage.scene(context), exposure };
+    const thumbnail = view.takeThumbnail(atOnce || frame === 1);
+    if (!thumbnail) return;
+    this.pending?.thumbnail.discard();
+    this.pending = { frame, time, scene: view.scene(), thumbnail };
     this.takenAt = time;
-    this.develop();
-    const speed = isSoftware(context.gpu.renderer) ? SOFTWARE_PIXELS_PER_MS : PIXELS_PER_MS;
+    this.collect();
+    const speed = isSoftware(gpu.hardware.renderer) ? SOFTWARE_PIXELS_PER_MS : PIXELS_PER_MS;
     this.credit -= Math.min(MOST_WAIT_MS, timing.now() - time) + (canvas.width * canvas.height) / speed;
   }
 
   /** Between frames. */
-  rest(context: Context): void {
+  rest(gpu: Gpu): void {
     const now = timing.now();
-    const earned = ((now - this.creditedAt) * TIME_SHARE) / context.host.contexts().length;
+    const earned = ((now - this.creditedAt) * TIME_SHARE) / gpu.host.contexts().length;
     this.credit = Math.min(SAVINGS_MS, this.credit + earned);
     this.creditedAt = now;
     if (!this.pending) return;
-    this.develop();
+    this.collect();
     this.credit -= Math.min(MOST_WAIT_MS, timing.now() - now);
-    context.clock.wake();
+    gpu.clock.wake();
   }
 
-  private develop(): void {
+  private collect(): void {
     const { pending, latest, earlier } = this;
-    if (!pending?.exposure.isReady()) return;
+    if (!pending?.thumbnail.isReady()) return;
     this.pending = undefined;
-    const { exposure, ...shot } = pending;
-    const image = exposure.develop();
+    const { thumbnail, ...shot } = pending;
+    const image = thumbnail.read();
     if (!image) return;
     if (latest && (!earlier || shot.time - latest.time >= SPACING_MS || latest.time - earlier.time >= SPACING_MS))
       this.earlier = latest;
@@ -86,3 +104,24 @@ export class Camera {
 
 export const showSamePicture = ({ latest: before }: Camera, { latest: after }: Camera): boolean =>
   !!before && !!after && !isFlat(before.image) && difference(before.image, after.image) === 0;
+
+/** Adds the thumbnails. In a worker they come a moment later, and the verdict waits for them. */
+export function illustrate(report: VerdictReport, earlier: Camera, later: Camera): void {
+  const before = earlier.latest?.image;
+  // A restored context that nobody draws to is blank.
+  const after =
+    later.latest?.image ??
+    (before && report.recoveredBy && !later.frames ? new ImageData(before.width, before.height) : undefined);
+  if (before && after && sameSize(before, after)) report.difference = difference(before, after);
+  const attach = ([beforeUrl, afterUrl]: (string | undefined)[]): void => {
+    report.before = beforeUrl;
+    report.after = afterUrl;
+  };
+  const urls = [before, after].map((image) => image && toDataUrl(image));
+  if (urls.some((url) => url instanceof Promise))
+    delayVerdict(
+      report,
+      Promise.all(urls).then(attach, () => {}),
+    );
+  else attach(urls as string[]);
+}

@@ -1,10 +1,12 @@
-import type { Context } from '../context.ts';
-import type { Host } from '../host.ts';
+import type { Cycle } from '../lifecycle/cycle.ts';
+import type { Gpu } from '../lifecycle/gpu.ts';
+import { Hook, stateOn } from '../lifecycle/hooks.ts';
+import type { Feature, Host } from '../lifecycle/host.ts';
 import type { Stack } from '../log/events.ts';
 import { scrubText } from '../log/scrub.ts';
-import { timing } from '../platform.ts';
-import { placeOf, reportFinding } from './findings.ts';
-import { reportForCycle } from './mistakes.ts';
+import { parseStack, placeOf } from '../platform/stack.ts';
+import { timing } from '../platform/timing.ts';
+import { reportForCycle } from './findings.ts';
 
 /** An exception later than this is blamed on a context only if the page has just used it. */
 const CYCLE_MS = 15_000;
@@ -13,53 +15,65 @@ const AFTER_RECOVERY_MS = 2000;
 const JUST_USED_MS = 50;
 const MAX_TEXT = 1000;
 
-const usedAt = new WeakMap<Context, number>();
-
-/** The page is running code that concerns this context, so an exception now is probably about it. */
-export function noteSuspect(context: Context): void {
-  usedAt.set(context, timing.now());
+/** What tells whether an exception belongs to a cycle. */
+interface Suspicion {
+  /** The page is recovering by itself, and is being watched. */
+  pageRecovers: boolean;
+  /** When the page last ran code that concerns the GPU. */
+  usedAt: number;
+  /** The lost event that the page got. */
+  event: Event | null;
 }
 
-const lastUse = (context: Context): number =>
-  context.cycle?.event?.eventPhase
-    ? Number.POSITIVE_INFINITY
-    : Math.max(usedAt.get(context) ?? 0, context.cycle?.trial ? 0 : context.clock.frameStart);
+export const suspicionOf = stateOn((_: Cycle): Suspicion => ({ pageRecovers: false, usedAt: 0, event: null }));
+
+/** An uncaught exception has been put down to this cycle. */
+export const pageThrew = new Hook<Gpu, Cycle>();
+
+function lastUse({ cycle, clock }: Gpu): number {
+  const { event, usedAt, pageRecovers } = suspicionOf(cycle as Cycle);
+  if (event?.eventPhase) return Number.POSITIVE_INFINITY;
+  return pageRecovers ? usedAt : clock.frameStart;
+}
 
 /** Whether an exception now may belong to the context's latest cycle. */
-export function isOpenToExceptions({ cycle, outage }: Context): boolean {
+function isOpenToExceptions({ cycle, inOutage }: Gpu): boolean {
   const justRecovered = cycle?.recoveredBy === 'layer' && timing.now() - (cycle.restoredAt ?? 0) < AFTER_RECOVERY_MS;
-  return !!cycle?.trial || !!outage || justRecovered;
+  return (!!cycle && suspicionOf(cycle).pageRecovers) || inOutage || justRecovered;
 }
 
 /** Files an uncaught exception under the open cycle that it most likely belongs to. */
-export function fileException(host: Host, message: string, stack: Stack): void {
+function fileException(host: Host, message: string, stack: Stack): void {
   const now = timing.now();
-  const [context] = host
+  const [gpu] = host
     .contexts()
-    .filter((context) => {
-      const { cycle } = context;
-      if (!cycle || !isOpenToExceptions(context)) return false;
+    .filter((gpu) => {
+      const { cycle } = gpu;
+      if (!cycle || !isOpenToExceptions(gpu)) return false;
       const awaitsRecovery = cycle.label.cause !== 'deliberate' || cycle.cancelled;
       return (
-        now - lastUse(context) < JUST_USED_MS || (awaitsRecovery && now - (cycle.restoredAt ?? cycle.lostAt) < CYCLE_MS)
+        now - lastUse(gpu) < JUST_USED_MS || (awaitsRecovery && now - (cycle.restoredAt ?? cycle.lostAt) < CYCLE_MS)
       );
     })
     .sort((a, b) => lastUse(b) - lastUse(a));
-  if (!context?.cycle) return;
-  if (context.cycle.trial) context.cycle.trial.threw = true;
-  else context.cycle.noteException(context);
+  if (!gpu?.cycle) return;
+  pageThrew.notify(gpu, gpu.cycle);
   const detail = scrubText(message.slice(0, MAX_TEXT));
-  reportForCycle(context, 'exceptionDuringCycle', placeOf(stack) || detail, () => ({ detail, stack }));
+  reportForCycle(gpu, 'exceptionDuringCycle', placeOf(stack) || detail, () => ({ detail, stack }));
 }
 
-/** `getContext` gave null. That is a block if the browser says so, or if a real loss is still waiting for its restore. */
-export function fileCreationFailure(host: Host, message: string, stack?: Stack): void {
-  const waiting = host.contexts().find(({ phase, cycle }) => phase !== 'live' && !cycle?.label.certain);
-  if (!/blocked/i.test(message) && (!waiting || /existing context/i.test(message))) return;
-  const cycle = waiting?.cycle?.number;
-  reportFinding(waiting ?? host, 'webglBlocked', cycle ?? '', {
-    cycle,
-    detail: `getContext returned null: ${message}`,
-    stack,
-  });
-}
+/** Puts the page's uncaught exceptions down to the cycles that they belong to. */
+export const exceptions: Feature = (host) => {
+  const onThrown = ({ error, reason, message, filename, lineno, colno }: ErrorEvent & PromiseRejectionEvent): void => {
+    // Reading an error's stack can run code of the page's, so it waits until there is a cycle to file it under.
+    if (!host.contexts().some(isOpenToExceptions)) return;
+    try {
+      const trace = (error ?? reason)?.stack ?? `@${filename}:${lineno}:${colno}`;
+      fileException(host, message ?? `Unhandled rejection: ${reason}`, parseStack(`${trace}`));
+    } catch {
+      // A page can throw a value that cannot be turned into text.
+    }
+  };
+  host.listen('error', onThrown);
+  host.listen('unhandledrejection', onThrown);
+};

@@ -1,7 +1,8 @@
-import type { Context } from '../context.ts';
-import type { Host } from '../host.ts';
-import type { EventPayloads, FindingCode, ResourceSummary, Stack } from '../log/events.ts';
-import { type Timer, timing } from '../platform.ts';
+import type { Gpu } from '../lifecycle/gpu.ts';
+import { stateOn } from '../lifecycle/hooks.ts';
+import type { Host } from '../lifecycle/host.ts';
+import type { EventPayloads, FindingCode, ResourceSummary } from '../log/events.ts';
+import { type Timer, timing } from '../platform/timing.ts';
 
 /** Rows of one code in a realm. A page with a thousand stale objects must not crowd out its other findings. */
 const MAX_ROWS = 100;
@@ -18,10 +19,7 @@ interface Row {
   timer?: Timer;
 }
 
-const tables = new WeakMap<Host, Map<FindingCode, Map<string, Row>>>();
-
-/** A subject for findings that are told apart by where they happen. */
-export const placeOf = (stack: Stack = []): string => stack.map(({ line, column }) => `${line}:${column}`).join();
+const tableOf = stateOn(() => new Map<FindingCode, Map<string, Row>>());
 
 export const nameOf = ({ label, id }: ResourceSummary): string => `The ${label}${id ? ` #${id}` : ''}`;
 
@@ -41,15 +39,15 @@ function publish(host: Host, row: Row, pause: number): void {
  * `count` is a total.
  */
 export function reportFinding(
-  source: Context | Host,
+  source: Gpu | Host,
   code: FindingCode,
   subject: string | number,
   details: Details | (() => Details),
 ): void {
   const [host, contextId] = 'host' in source ? [source.host, source.id] : [source];
-  const table = tables.get(host) ?? new Map();
+  const table = tableOf(host);
   const rows: Map<string, Row> = table.get(code) ?? new Map();
-  tables.set(host, table.set(code, rows));
+  table.set(code, rows);
 
   let key = `${code}:${contextId ?? ''}:${subject}`.slice(0, 250);
   const overflows = !rows.has(key) && rows.size >= MAX_ROWS;
@@ -70,7 +68,13 @@ export function reportFinding(
 
 /** Brings the counts up to date, for a reader who will not wait. */
 export function flushFindings(host: Host): void {
-  for (const rows of tables.get(host)?.values() ?? []) {
+  for (const rows of tableOf(host).values()) {
     for (const row of rows.values()) if (row.changed) publish(host, row, FIRST_PAUSE_MS);
   }
+}
+
+/** Files a finding under the context's latest cycle. */
+export function reportForCycle(gpu: Gpu, code: FindingCode, subject: string | number, details: () => Details): void {
+  const cycle = gpu.cycle?.number;
+  reportFinding(gpu, code, `${cycle}:${subject}`, () => ({ cycle, ...details() }));
 }

@@ -1,6 +1,7 @@
-import type { Canvas } from '../gl/driver.ts';
-import type { Host } from '../host.ts';
+import type { Canvas } from '../platform/canvas.ts';
 import { FlatCanvas } from './flat-canvas.ts';
+import { flatsOf } from './flats.ts';
+import type { FlatHost } from './host.ts';
 import { isBlank } from './pixels.ts';
 
 /** A `bitmaprenderer` canvas. It tells of no loss, and goes blank even if its bitmap was in main memory. */
@@ -10,7 +11,7 @@ export class BitmapCanvas extends FlatCanvas {
   private presenting = false;
 
   constructor(
-    host: Host,
+    host: FlatHost,
     canvas: Canvas,
     private readonly renderer: ImageBitmapRenderingContext,
   ) {
@@ -36,7 +37,7 @@ export class BitmapCanvas extends FlatCanvas {
     this.damage = null;
     this.noteFrame(true);
     this.noteUnknown();
-    this.host.flats.noteDrawn(bitmap, this);
+    flatsOf(this.host).noteDrawn(bitmap, this);
     if (bitmap) this.copySoon();
     else {
       this.keep(null);

@@ -1,16 +1,13 @@
-import { withinBudget } from '../content/budget.ts';
-import type { Surface } from '../content/surface.ts';
-import { type Canvas, isAlive } from '../gl/driver.ts';
-import type { Host } from '../host.ts';
-import { type Timer, timing, type Weak, weakly } from '../platform.ts';
+import { checkpointInterval, QUIET_MS } from '../memory/checkpoints.ts';
+import { otherCopiesOf, withinBudget } from '../memory/copy-budget.ts';
+import type { Canvas } from '../platform/canvas.ts';
+import { type Timer, timing } from '../platform/timing.ts';
+import { type Weak, weakly } from '../platform/weak.ts';
+import type { FlatHost } from './host.ts';
 import { isBlankImage, readImage } from './pixels.ts';
 
-const QUIET_MS = 40;
 /** Paints closer together than this are an animation, which is copied once it stops. */
 const ANIMATED_GAP_MS = 250;
-const CHECKPOINT_MS = 600;
-const CHECKPOINT_BYTES_PER_MS = 16_000;
-
 /** How a canvas differs from what it would hold without a loss. */
 export interface FlatDamage {
   /** It builds up over frames, and all but its latest strokes came back. */
@@ -33,8 +30,7 @@ export class FlatCanvas {
   /** The browser has taken it and not yet given it back. */
   lost = false;
   damage: FlatDamage | null = null;
-  /** Uploads from it in an outage, when it may have been wiped without yet saying so. */
-  doubtfulUploads: Weak<Surface>[] = [];
+
   /** An object of its own, so that it can be read once the canvas is collected. */
   readonly account = { bytes: 0 };
 
@@ -50,7 +46,7 @@ export class FlatCanvas {
   private timer: Timer | undefined;
 
   constructor(
-    protected readonly host: Host,
+    protected readonly host: FlatHost,
     readonly canvas: Canvas,
   ) {}
 
@@ -103,7 +99,7 @@ export class FlatCanvas {
   protected get isCheckpointDue(): boolean {
     if (!this.isLinked) return false;
     const since = this.known ? this.copiedAt : Math.max(this.copiedAt, this.unknownSince);
-    return timing.now() - since >= Math.max(CHECKPOINT_MS, this.bytes / CHECKPOINT_BYTES_PER_MS);
+    return timing.now() - since >= checkpointInterval(this.bytes);
   }
 
   /** For the first paint of a task. */
@@ -128,7 +124,7 @@ export class FlatCanvas {
 
   protected keep(image: ImageData | null): void {
     const bytes = image?.data.length ?? 0;
-    this.host.flats.copies += bytes - this.account.bytes;
+    otherCopiesOf(this.host).bytes += bytes - this.account.bytes;
     this.account.bytes = bytes;
     this.image = image;
   }
@@ -151,13 +147,13 @@ export class FlatCanvas {
   protected copy(): void {
     const { host } = this;
     const contexts = host.contexts();
-    if (this.lost || !this.isWorthCopying || contexts.some(({ outage }) => outage)) return;
+    if (this.lost || !this.isWorthCopying || contexts.some(({ inOutage }) => inOutage)) return;
     this.copiedAt = timing.now() + 0.001;
     const fits = withinBudget(host, this.bytes - this.account.bytes);
     const image = fits ? readImage(this.canvas, ...this.size, this.colorSpace) : null;
     // A dying GPU process gives a blank picture, which must never replace a good one.
     const witness = contexts.find(({ phase }) => phase === 'live');
-    if (!image || (isBlankImage(image) && !(witness && isAlive(witness.gl)))) return;
+    if (!image || (isBlankImage(image) && !witness?.responds())) return;
     this.keep(image);
     this.noteCopied();
   }

@@ -1,9 +1,13 @@
-import type { Context } from '../context.ts';
-import type { Canvas } from '../gl/driver.ts';
-import type { Host, Observer } from '../host.ts';
-import { onCollection, type Weak, weakly } from '../platform.ts';
-import type { Pen } from '../scratch-canvas.ts';
+import { created } from '../lifecycle/gpu.ts';
+import { stateOn } from '../lifecycle/hooks.ts';
+import type { Feature } from '../lifecycle/host.ts';
+import { lost, restored } from '../lifecycle/losses.ts';
+import { otherCopiesOf } from '../memory/copy-budget.ts';
+import type { Canvas } from '../platform/canvas.ts';
+import type { Pen } from '../platform/scratch-canvas.ts';
+import { onCollection, type Weak, weakly } from '../platform/weak.ts';
 import { FlatCanvas, type FlatDamage, WIPED } from './flat-canvas.ts';
+import type { FlatHost } from './host.ts';
 import { isBlank } from './pixels.ts';
 
 /** Where a bitmap's pixels came from. */
@@ -15,12 +19,11 @@ interface Origin {
 }
 
 /** A realm's 2D and `bitmaprenderer` canvases, and how pixels pass between them and WebGL. */
-export class Flats implements Observer {
-  /** Bytes of main memory that their copies take. */
-  copies = 0;
+export class Flats {
   /** A worker has a context, whose bitmaps may be drawn here. */
   workersDraw = false;
-  private losses = 0;
+  /** How many real losses there have been. */
+  losses = 0;
   private byCanvas = new WeakMap<object, FlatCanvas>();
   private readonly all = new Set<Weak<FlatCanvas>>();
   private readonly standIns = new WeakMap<object, Canvas>();
@@ -28,10 +31,10 @@ export class Flats implements Observer {
   private readonly attributes = new Map<object, string[]>();
   private readonly collector = onCollection(([reference, account]: [Weak<FlatCanvas>, { bytes: number }]) => {
     this.all.delete(reference);
-    this.copies -= account.bytes;
+    otherCopiesOf(this.host).bytes -= account.bytes;
   });
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly host: FlatHost) {}
 
   of(source: unknown): FlatCanvas | undefined {
     return this.byCanvas.get(source as object);
@@ -115,16 +118,23 @@ export class Flats implements Observer {
   }
 
   /** What was painted before there was a context may be meant for it. */
-  readonly created = (): void => {
+  copyAllSoon(): void {
     for (const flat of this.list()) flat.copySoon();
-  };
-
-  readonly lost = ({ cycle }: Context): void => {
-    if (cycle?.mayBeReal) this.losses++;
-  };
-
-  readonly restored = ({ cycle }: Context): void => {
-    if (cycle?.mayBeReal) this.checkAfterLoss();
-    this.created();
-  };
+  }
 }
+
+export const flatsOf = stateOn((host: FlatHost) => new Flats(host));
+
+/** Brings back the 2D and `bitmaprenderer` canvases that a real loss wipes. */
+export const flatCanvases: Feature<FlatHost> = (host) => {
+  const flats = flatsOf(host);
+  created.on(host, () => flats.copyAllSoon());
+  lost.on(host, (_, { mayBeReal }) => {
+    if (mayBeReal) flats.losses++;
+  });
+  restored.on(host, (_, { mayBeReal }) => {
+    if (mayBeReal) flats.checkAfterLoss();
+    flats.copyAllSoon();
+  });
+  host.cleanups.push(() => flats.forgetAll());
+};

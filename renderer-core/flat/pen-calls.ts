@@ -1,21 +1,21 @@
-import { tagOf } from '../gl/pixel-types.ts';
-import type { Pen } from '../scratch-canvas.ts';
-import { isObject } from '../stamp.ts';
+import type { Pen } from '../platform/scratch-canvas.ts';
+import { isObject, tagOf } from '../platform/values.ts';
 
 // What each member of a 2D context does, and how a call is kept so that it can be made again.
 
 export type PenKind = 'paint' | 'path' | 'state' | 'set' | 'read';
 
-const KINDS: [PenKind | null, RegExp][] = [
-  ['read', /^(getImageData|getTransform|getLineDash|isPointIn)/],
-  [null, /^(constructor|create|get|is|measure)/],
-  ['path', /^(beginPath|closePath|moveTo|lineTo|arc|arcTo|ellipse|rect|roundRect|(bezier|quadratic)CurveTo)$/],
-  ['state', /^(save|restore|clip|scale|rotate|translate|transform|(re)?setTransform|setLineDash)$/],
+const KINDS: [PenKind | null, string][] = [
+  ['read', 'getImageData getTransform getLineDash isPointInPath isPointInStroke'],
+  ['path', 'beginPath closePath moveTo lineTo arc arcTo ellipse rect roundRect bezierCurveTo quadraticCurveTo'],
+  ['state', 'save restore clip scale rotate translate transform setTransform resetTransform setLineDash'],
+  [null, 'createConicGradient createLinearGradient createRadialGradient createImageData createPattern'],
+  [null, 'constructor getContextAttributes isContextLost measureText'],
 ];
 
 /** Null for a method that neither changes the canvas nor depends on it. One that we do not know may paint. */
 export const kindOfMethod = (name: string): PenKind | null =>
-  (KINDS.find(([, pattern]) => pattern.test(name)) ?? ['paint' as const])[0];
+  (KINDS.find(([, names]) => names.split(' ').includes(name)) ?? ['paint' as const])[0];
 
 export interface PenCall {
   kind: PenKind;

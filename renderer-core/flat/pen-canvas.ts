@@ -1,8 +1,9 @@
-import type { Canvas } from '../gl/driver.ts';
-import type { Host } from '../host.ts';
-import { timing } from '../platform.ts';
-import type { Pen } from '../scratch-canvas.ts';
+import { blankLike, type Canvas } from '../platform/canvas.ts';
+import type { Pen } from '../platform/scratch-canvas.ts';
+import { timing } from '../platform/timing.ts';
 import { FlatCanvas, WIPED } from './flat-canvas.ts';
+import { flatsOf } from './flats.ts';
+import type { FlatHost } from './host.ts';
 import { coverOf, isStillTrue, keepCall, makeCall, type PenCall, type PenKind, stateOf } from './pen-calls.ts';
 import { isBlank, readImage } from './pixels.ts';
 
@@ -32,7 +33,7 @@ export class PenCanvas extends FlatCanvas {
   private seenSize = `${this.size}`;
 
   constructor(
-    host: Host,
+    host: FlatHost,
     readonly pen: Pen,
     isNew: boolean,
   ) {
@@ -51,7 +52,7 @@ export class PenCanvas extends FlatCanvas {
   /** On a page without WebGL, 2D canvases are none of our business. */
   private get isWanted(): boolean {
     return (
-      this.shows.size > 0 || this.host.flats.workersDraw || this.host.contexts().some(({ protecting }) => protecting)
+      this.shows.size > 0 || flatsOf(this.host).workersDraw || this.host.contexts().some(({ protecting }) => protecting)
     );
   }
 
@@ -70,11 +71,15 @@ export class PenCanvas extends FlatCanvas {
     if (!this.inTask) {
       this.inTask = true;
       timing.queueMicrotask(this.endTask);
-      // Setting the attribute resizes it too.
-      if (this.seenSize !== `${this.size}`) this.noteBlanked(false);
+      this.followSize();
       if (this.pen.isContextLost?.()) this.noteLost();
     }
     return this.lost ? this.needStandIn() : null;
+  }
+
+  /** Setting the attribute resizes it too, and we see no call for that. */
+  private followSize(): void {
+    if (this.seenSize !== `${this.size}`) this.noteBlanked(false);
   }
 
   /** After each of the page's calls that did not throw. */
@@ -116,7 +121,7 @@ export class PenCanvas extends FlatCanvas {
     if (name === 'reset') this.noteBlanked(false);
     else if (first && cover && this.animated && !this.lost) this.noteUnknown();
     else if (first && cover === 'surely' && !this.lost) this.noteBlanked(true);
-    if (name === 'drawImage') this.host.flats.noteDrawn(args[0], this);
+    if (name === 'drawImage') flatsOf(this.host).noteDrawn(args[0], this);
   }
 
   private readonly endTask = (): void => {
@@ -129,7 +134,7 @@ export class PenCanvas extends FlatCanvas {
 
   private startFromState(): void {
     this.unwatched(() => {
-      this.calls = [...stateOf(this.pen, this.host.flats.attributesOf(this.pen)), ...this.path];
+      this.calls = [...stateOf(this.pen, flatsOf(this.host).attributesOf(this.pen)), ...this.path];
     });
   }
 
@@ -156,7 +161,7 @@ export class PenCanvas extends FlatCanvas {
   private needStandIn(): Pen | null {
     if (!this.standIn) {
       const settings = { ...this.settings, willReadFrequently: true };
-      this.standIn = this.host.blankLike(this.canvas).getContext('2d', settings) as Pen | null;
+      this.standIn = blankLike(this.canvas).getContext('2d', settings) as Pen | null;
       if (this.standIn) this.paintInto(this.standIn);
     }
     return this.standIn;
@@ -178,7 +183,7 @@ export class PenCanvas extends FlatCanvas {
   }
 
   private assess(): void {
-    if (this.seenSize !== `${this.size}`) this.noteBlanked(false);
+    this.followSize();
     if (!this.calls.every(isStillTrue)) this.noteUnknown();
     this.damage = this.atStake;
     if (!this.known) this.calls = this.calls.filter((call) => !isPaint(call));

@@ -1,4 +1,4 @@
-import { canvasReadsAreHonest, scratchPen } from '../scratch-canvas.ts';
+import { canvasReadsAreHonest, scratchPen } from '../platform/scratch-canvas.ts';
 
 const PROBE_SIDE = 128;
 

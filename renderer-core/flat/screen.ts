@@ -1,6 +1,8 @@
-import { labelOfCanvas } from '../canvas-label.ts';
-import type { Context } from '../context.ts';
+import type { Gpu } from '../lifecycle/gpu.ts';
+import { isInDocument, labelOfCanvas } from '../platform/canvas.ts';
 import { type FlatDamage, WIPED } from './flat-canvas.ts';
+import { flatsOf } from './flats.ts';
+import type { FlatHost } from './host.ts';
 import { isBlank } from './pixels.ts';
 
 /** How the other canvases that show a context's output stand after a loss. */
@@ -13,17 +15,20 @@ export interface ScreenState {
 }
 
 /** The labels of the visible canvases that show the context's output, if every one of them is blank. */
-export function blankScreens({ host, id }: Context): string[] {
-  const visible = host.flats
+export function blankScreens(host: FlatHost, { id }: Gpu): string[] {
+  const visible = flatsOf(host)
     .list()
-    .filter((flat) => flat.shows.has(id) && (flat.canvas as HTMLCanvasElement).isConnected);
+    .filter((flat) => flat.shows.has(id) && isInDocument(flat.canvas));
   return visible.every(({ canvas }) => isBlank(canvas)) ? visible.map(({ canvas }) => labelOfCanvas(canvas)) : [];
 }
 
-export function screenOf({ host, id, cycle, shadow }: Context): ScreenState {
-  const showing = host.flats.list().filter((flat) => flat.shows.has(id));
+/** `takenAt` is when the page last took the picture away as a bitmap. */
+export function screenOf(host: FlatHost, { id, cycle }: Gpu, takenAt: number): ScreenState {
+  const showing = flatsOf(host)
+    .list()
+    .filter((flat) => flat.shows.has(id));
   const visible = showing.filter(({ mayBeSeen }) => mayBeSeen);
-  const { takenAt } = shadow;
+
   return {
     pending: visible.some(({ lost }) => lost),
     damaged: visible.flatMap(({ lost, damage, canvas }) =>

@@ -1,14 +1,12 @@
-import type { Context } from '../context.ts';
 import { reportFinding } from '../diagnosis/findings.ts';
-import * as GL from '../gl/constants.ts';
+import type { Cycle } from '../lifecycle/cycle.ts';
+import type { Gpu } from '../lifecycle/gpu.ts';
+import { Hook } from '../lifecycle/hooks.ts';
 import type { Activity, EventPayloads } from '../log/events.ts';
-import { timing } from '../platform.ts';
-import type { Cycle } from '../recovery/cycle.ts';
-import type { Resource } from '../resources/resource.ts';
-import { reportWorkingSet } from './clean-up.ts';
-import { ASSUMED_TO_FIT } from './repair.ts';
-import { reportMemory } from './reports.ts';
-import { BURST_MS, megabytes, UNLIMITED } from './state.ts';
+import { timing } from '../platform/timing.ts';
+import { reportWorkingSet } from './eviction.ts';
+import { ledgerOf, objectsOf, type Tracked } from './ledger.ts';
+import { ASSUMED_TO_FIT, BURST_MS, megabytes, memoryOf, UNLIMITED } from './state.ts';
 
 const MAX_LISTED = 20;
 /** An allocation older than this did not come just before a loss. */
@@ -20,14 +18,6 @@ const SAME_INCIDENT_MS = 5000;
 /** Errors count as an incident's echo until none has come for this long. */
 const ECHO_MS = 10_000;
 const FOLD_EVERY_MS = 1000;
-
-const ERROR_NAMES: Record<number, string | undefined> = {
-  [GL.INVALID_ENUM]: 'INVALID_ENUM',
-  [GL.INVALID_VALUE]: 'INVALID_VALUE',
-  [GL.INVALID_OPERATION]: 'INVALID_OPERATION',
-  [GL.OUT_OF_MEMORY]: 'OUT_OF_MEMORY',
-  [GL.INVALID_FRAMEBUFFER_OPERATION]: 'INVALID_FRAMEBUFFER_OPERATION',
-};
 
 interface Incident {
   number: number;
@@ -42,33 +32,35 @@ interface Incident {
   reportedAt: number;
 }
 
-const incidents = new WeakMap<Context, Incident>();
+const incidents = new WeakMap<Gpu, Incident>();
 
-function allocationOf(resource: Resource, time: number, bytes: number, note = ''): Activity {
+/** Just before an `outOfMemory` event. */
+export const ranOutOfMemory = new Hook<Gpu>();
+
+function allocationOf(resource: Tracked, time: number, bytes: number, note = ''): Activity {
   const { label, stack } = resource.summary();
   return { kind: 'allocation', time, detail: label + note, bytes, stack };
 }
 
 /** The latest allocations after `since`, the oldest first. */
-const allocationsSince = (context: Context, since: number, except?: Resource): Activity[] =>
-  context
-    .resources()
+const allocationsSince = (gpu: Gpu, since: number, except?: Tracked): Activity[] =>
+  objectsOf(gpu)
     .filter((resource) => resource.entry.grewAt > since && resource !== except)
     .sort((a, b) => a.entry.grewAt - b.entry.grewAt || a.entry.allocation - b.entry.allocation)
     .slice(-MAX_LISTED)
     .map((resource) => allocationOf(resource, resource.entry.grewAt, resource.entry.growth));
 
 function begin(
-  context: Context,
+  gpu: Gpu,
   source: EventPayloads['outOfMemory']['source'],
   evidence: string[],
   allocations: Activity[],
 ): void {
-  const { host, shadow } = context;
+  const { host } = gpu;
   const now = timing.date();
-  reportFolded(context, true);
-  const number = (incidents.get(context)?.number ?? 0) + 1;
-  incidents.set(context, {
+  reportFolded(gpu, true);
+  const number = (incidents.get(gpu)?.number ?? 0) + 1;
+  incidents.set(gpu, {
     number,
     open: true,
     fresh: true,
@@ -78,11 +70,11 @@ function begin(
     unreported: false,
     reportedAt: 0,
   });
-  reportMemory(context, true);
+  ranOutOfMemory.notify(gpu);
   host.emit('outOfMemory', {
-    contextId: context.id,
+    contextId: gpu.id,
     incident: number,
-    memUsed: shadow.memUsed,
+    memUsed: ledgerOf(gpu).memUsed,
     criticalThreshold: host.settings.criticalThreshold,
     source,
     evidence,
@@ -91,10 +83,10 @@ function begin(
 }
 
 /** The driver refused an allocation: `bytes` for `resource`, if we know which. */
-export function reportOutOfMemory(context: Context, resource?: Resource, bytes = 0): void {
-  const { memory, shadow } = context;
+export function reportOutOfMemory(gpu: Gpu, resource?: Tracked, bytes = 0): void {
+  const memory = memoryOf(gpu);
   const { simulated } = memory;
-  const incident = incidents.get(context);
+  const incident = incidents.get(gpu);
   const now = timing.date();
   memory.simulated = false;
   if (incident?.open && now - incident.failedAt < SAME_INCIDENT_MS) {
@@ -102,60 +94,61 @@ export function reportOutOfMemory(context: Context, resource?: Resource, bytes =
     incident.fresh = false;
     return;
   }
-  const allocations = allocationsSince(context, 0, resource);
+  const allocations = allocationsSince(gpu, 0, resource);
   const failed = resource && allocationOf(resource, now, bytes, ' (failed)');
   if (failed) allocations.push(failed);
   const blamed = allocations.slice(-1).pop();
   const detail = failed
-    ? `${megabytes(bytes)} for a ${resource.summary().label} was refused, with ${megabytes(shadow.resident)} resident.`
+    ? `${megabytes(bytes)} for a ${resource.summary().label} was refused, with ${megabytes(ledgerOf(gpu).resident)} resident.`
     : `getError gave OUT_OF_MEMORY.${blamed ? ` The last allocation was ${megabytes(blamed.bytes ?? 0)} for a ${blamed.detail}.` : ''}`;
-  begin(context, simulated ? 'simulated' : 'reported', [detail], allocations);
-  reportFinding(context, 'allocationFailed', '', () => ({ detail, stack: blamed?.stack }));
+  begin(gpu, simulated ? 'simulated' : 'reported', [detail], allocations);
+  reportFinding(gpu, 'allocationFailed', '', () => ({ detail, stack: blamed?.stack }));
 }
 
 /** Counts an error of the page's under the incident that it follows. */
-export function foldError(context: Context, code: number): void {
-  const incident = incidents.get(context);
-  const name = ERROR_NAMES[code];
-  if (!incident || !name || timing.date() - incident.errorAt > ECHO_MS) return;
+export function foldError(gpu: Gpu, name: string): void {
+  const incident = incidents.get(gpu);
+
+  if (!incident || timing.date() - incident.errorAt > ECHO_MS) return;
   incident.errorAt = timing.date();
-  if (code === GL.OUT_OF_MEMORY && incident.fresh) incident.fresh = false;
+  if (name === 'OUT_OF_MEMORY' && incident.fresh) incident.fresh = false;
   else {
     incident.errors[name] = (incident.errors[name] ?? 0) + 1;
     incident.unreported = true;
   }
 }
 
-export function reportFolded(context: Context, atRest: boolean): void {
-  const incident = incidents.get(context);
+export function reportFolded(gpu: Gpu, atRest: boolean): void {
+  const incident = incidents.get(gpu);
   if (!incident) return;
   if (atRest) incident.open = false;
   if (!incident.unreported || (!atRest && timing.date() - incident.reportedAt < FOLD_EVERY_MS)) return;
   incident.unreported = false;
   incident.reportedAt = timing.date();
-  context.host.emit('errorsFolded', {
-    contextId: context.id,
+  gpu.host.emit('errorsFolded', {
+    contextId: gpu.id,
     incident: incident.number,
     errors: { ...incident.errors },
   });
 }
 
 /** Chromium turns a failed allocation into a loss and says nothing, so a loss straight after growth is suspect. */
-export function explainLoss(context: Context, cycle: Cycle): void {
-  const { memory, shadow, host } = context;
-  const { resident } = shadow;
+export function suspectMemory(gpu: Gpu, cycle: Cycle): void {
+  const { host } = gpu;
+  const memory = memoryOf(gpu);
+  const { resident } = ledgerOf(gpu);
   const { label } = cycle;
   const now = timing.date();
-  const allocations = allocationsSince(context, now - RECENT_MS);
+  const allocations = allocationsSince(gpu, now - RECENT_MS);
   cycle.preceding = [...cycle.preceding, ...allocations].sort((a, b) => a.time - b.time);
 
   const simulated = label.cause === 'outOfMemory';
   if (!simulated && label.certain) return;
   let grown = 0;
-  for (const entry of shadow.ledger) if (now - entry.grewAt <= BURST_MS) grown += entry.growth;
+  for (const entry of ledgerOf(gpu).entries) if (now - entry.grewAt <= BURST_MS) grown += entry.growth;
   // Storage that only replaced other storage is no growth.
   grown = Math.min(grown, resident - memory.residentBeforeBurst);
-  const failed = now - (incidents.get(context)?.failedAt ?? 0) <= BURST_MS;
+  const failed = now - (incidents.get(gpu)?.failedAt ?? 0) <= BURST_MS;
   const pastLimit = grown > 0 && resident > Math.min(host.settings.criticalThreshold, memory.ceiling);
   if (!simulated && !failed && !pastLimit && grown < SUSPICIOUS_BYTES) return;
 
@@ -166,14 +159,14 @@ export function explainLoss(context: Context, cycle: Cycle): void {
     ...label.evidence,
   ];
   cycle.label = { ...label, cause: 'outOfMemory', evidence };
-  if (simulated || !failed) begin(context, simulated ? 'simulated' : 'suspected', evidence, allocations);
-  if (memory.firm && resident > memory.ceiling && context.protecting) {
-    reportWorkingSet(context, resident, 'the GPU gives');
+  if (simulated || !failed) begin(gpu, simulated ? 'simulated' : 'suspected', evidence, allocations);
+  if (memory.firm && resident > memory.ceiling && gpu.protecting) {
+    reportWorkingSet(gpu, resident, 'the GPU gives');
     // Each recovery holds for a few frames, but this is still a loop.
     cycle.strikes = Math.max(cycle.strikes, ++memory.overruns);
   }
   const fitted = Math.min(resident * ASSUMED_TO_FIT, resident - memory.lastGrowth);
   // A single suspicion is not worth releasing what frames use.
   memory.noteFailure(fitted, resident - fitted, simulated || memory.ceiling < UNLIMITED);
-  context.rebuildOnDemand = true;
+  memoryOf(gpu).rebuildOnDemand = true;
 }

@@ -1,11 +1,14 @@
-import type { Context } from '../context.ts';
 import { reportFinding } from '../diagnosis/findings.ts';
-import type { Host } from '../host.ts';
+import { frameEnded } from '../lifecycle/clock.ts';
+import { created, type Gpu } from '../lifecycle/gpu.ts';
+import type { Feature, Host } from '../lifecycle/host.ts';
+import { restored } from '../lifecycle/losses.ts';
 import type { Stack } from '../log/events.ts';
-import { timing } from '../platform.ts';
-import type { LedgerEntry } from '../resources/resource.ts';
-import { callerStack } from '../stack.ts';
-import { figuresOf } from './reports.ts';
+import { isInDocument } from '../platform/canvas.ts';
+import { callerStack, placeOf } from '../platform/stack.ts';
+import { timing } from '../platform/timing.ts';
+import { figuresOf } from './figures.ts';
+import { collected, type LedgerEntry, ledgerOf } from './ledger.ts';
 import { megabytes } from './state.ts';
 
 /** A site leaks if it has more objects and more bytes this many times running, a second or more apart. */
@@ -32,11 +35,9 @@ interface Trend {
   rises: number;
 }
 
-const trends = new WeakMap<Context, WeakMap<Stack, Trend>>();
+const trends = new WeakMap<Gpu, WeakMap<Stack, Trend>>();
 
-const placeOf = (stack: Stack = []): string => stack.map(({ line, column }) => `${line}.${column}`).join();
-
-function follow(context: Context, site: Site, trend: Trend): void {
+function follow(gpu: Gpu, site: Site, trend: Trend): void {
   const { stack, bytes, count } = site;
   site.growth = bytes - trend.first;
   const rose = bytes > trend.bytes && count > trend.count;
@@ -44,35 +45,35 @@ function follow(context: Context, site: Site, trend: Trend): void {
   Object.assign(trend, { bytes, count, at: timing.date(), rises: rose ? trend.rises + 1 : 0 });
   if (trend.rises < RISES || site.growth < LEAK_BYTES) return;
   const detail = `It has grown by ${megabytes(site.growth)} to ${megabytes(bytes)}, in ${count} objects.`;
-  reportFinding(context, 'growingSite', placeOf(stack), { detail, count, createdAt: stack });
+  reportFinding(gpu, 'growingSite', placeOf(stack), { detail, count, createdAt: stack });
 }
 
 /** Live bytes by creation site, the largest first. Each call is a sample of their growth. */
-export function sitesOf(context: Context): Site[] {
+export function sitesOf(gpu: Gpu): Site[] {
   const sites = new Map<Stack, Site>();
-  for (const { stack, bytes } of context.shadow.ledger) {
+  for (const { stack, bytes } of ledgerOf(gpu).entries) {
     if (!stack || !bytes) continue;
     const site = sites.get(stack) ?? { stack, bytes: 0, count: 0, growth: 0 };
     site.bytes += bytes;
     site.count++;
     sites.set(stack, site);
   }
-  const earlier = trends.get(context);
+  const earlier = trends.get(gpu);
   const known = new WeakMap<Stack, Trend>();
   for (const site of sites.values()) {
     const { stack, bytes, count } = site;
     const trend = earlier?.get(stack) ?? { first: bytes, bytes, count, at: timing.date(), rises: 0 };
     known.set(stack, trend);
-    follow(context, site, trend);
+    follow(gpu, site, trend);
   }
-  trends.set(context, known);
+  trends.set(gpu, known);
   return [...sites.values()].sort((a, b) => b.bytes - a.bytes);
 }
 
-export function reportCollected(context: Context, { kind, bytes, stack }: LedgerEntry): void {
+function reportCollected(gpu: Gpu, { kind, bytes, stack }: LedgerEntry): void {
   // These hold next to nothing, and leaving them to the collector is common practice.
   if (kind === 'shader' || kind === 'sync' || kind === 'query') return;
-  reportFinding(context, 'collectedWithoutDelete', kind + placeOf(stack), () => ({
+  reportFinding(gpu, 'collectedWithoutDelete', kind + placeOf(stack), () => ({
     detail: `A ${kind}${bytes ? ` of ${megabytes(bytes)}` : ''} was collected without having been deleted.`,
     createdAt: stack,
   }));
@@ -85,31 +86,31 @@ interface Presence {
   polls: number;
 }
 
-const presences = new WeakMap<Context, Presence>();
+const presences = new WeakMap<Gpu, Presence>();
 const polling = new WeakSet<Host>();
 
-export function notePresence(context: Context): void {
-  const presence = presences.get(context);
-  if (presence) presence.wasAttached ||= (context.canvas as HTMLCanvasElement).isConnected;
+function notePresence(gpu: Gpu): void {
+  const presence = presences.get(gpu);
+  if (presence) presence.wasAttached ||= isInDocument(gpu.canvas);
 }
 
 /** Removing a canvas makes no call that we see. The timer holds no context, and stops with the last or at `uninstall`. */
 function poll(host: Host): void {
-  const live = host.contexts().filter((context) => context.phase !== 'lost' && presences.has(context));
+  const live = host.contexts().filter((gpu) => gpu.phase !== 'lost' && presences.has(gpu));
   const rows = new Map<string, { count: number; bytes: number; createdAt?: Stack; news: boolean }>();
-  for (const context of live) {
-    const presence = presences.get(context) as Presence;
-    const { frame } = context.clock;
-    notePresence(context);
+  for (const gpu of live) {
+    const presence = presences.get(gpu) as Presence;
+    const { frame } = gpu.clock;
+    notePresence(gpu);
     // A few canvases that were never shown are helpers, kept on purpose.
     const suspect = presence.wasAttached || live.length >= host.contextLimit / 2;
-    const forsaken = suspect && !(context.canvas as HTMLCanvasElement).isConnected && presence.frame === frame;
+    const forsaken = suspect && !isInDocument(gpu.canvas) && presence.frame === frame;
     presence.polls = forsaken ? presence.polls + 1 : 0;
     presence.frame = frame;
     if (presence.polls < DETACHED_POLLS) continue;
     const place = placeOf(presence.creator);
     const row = rows.get(place) ?? { count: 0, bytes: 0, createdAt: presence.creator, news: false };
-    const { memUsed, drawingBuffer } = figuresOf(context);
+    const { memUsed, drawingBuffer } = figuresOf(gpu);
     row.count++;
     row.bytes += memUsed + drawingBuffer;
     row.news ||= presence.polls === DETACHED_POLLS;
@@ -119,15 +120,23 @@ function poll(host: Host): void {
     const detail = `Outside the document, unused and not yet freed: ${count} holding ${megabytes(bytes)}.`;
     if (news) reportFinding(host, 'detachedContext', place, { detail, count, createdAt });
   }
-  if (live.length && host.observers.length) timing.setTimeout(poll, POLL_MS, host);
+  if (live.length && host.installed) timing.setTimeout(poll, POLL_MS, host);
   else polling.delete(host);
 }
 
-export function watchForDetaching(context: Context): void {
-  const { host, canvas } = context;
+function watchForDetaching(gpu: Gpu): void {
+  const { host, canvas } = gpu;
   if (!('isConnected' in canvas)) return;
-  if (!presences.has(context))
-    presences.set(context, { creator: callerStack(), wasAttached: canvas.isConnected, frame: 0, polls: 0 });
+  if (!presences.has(gpu))
+    presences.set(gpu, { creator: callerStack(), wasAttached: canvas.isConnected, frame: 0, polls: 0 });
   if (!polling.has(host)) timing.setTimeout(poll, POLL_MS, host);
   polling.add(host);
 }
+
+/** Finds objects and contexts that the page has dropped without freeing them. */
+export const leaks: Feature = (host) => {
+  created.on(host, watchForDetaching);
+  restored.on(host, watchForDetaching);
+  frameEnded.on(host, notePresence);
+  collected.on(host, reportCollected);
+};

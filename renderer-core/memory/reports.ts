@@ -1,7 +1,13 @@
-import type { Context } from '../context.ts';
-import * as GL from '../gl/constants.ts';
-import { timing } from '../platform.ts';
+import { tick } from '../lifecycle/clock.ts';
+import { created, type Gpu, resized } from '../lifecycle/gpu.ts';
+import type { Feature } from '../lifecycle/host.ts';
+import { lost, restored, revealing } from '../lifecycle/losses.ts';
+import { timing } from '../platform/timing.ts';
+import { figuresOf } from './figures.ts';
+import { ranOutOfMemory } from './incidents.ts';
 import { sitesOf } from './leaks.ts';
+import { allocated, collected, freed, ledgerOf, objectsOf } from './ledger.ts';
+import { memoryOf } from './state.ts';
 
 const MAX_LISTED = 50;
 const SAMPLE_MS = 200;
@@ -21,43 +27,16 @@ interface Sample {
   relist: boolean;
 }
 
-const samples = new WeakMap<Context, Sample>();
-const multisampling = new WeakMap<Context, number>();
-
-/** Asked while the default framebuffer is still the bound one. */
-export function noteSampleCount(context: Context): void {
-  multisampling.set(context, context.attributes.antialias ? context.gl.getParameter(GL.SAMPLES) : 0);
-}
-
-/** One colour buffer, the multisampled one that resolves into it, and depth with stencil. */
-function drawingBufferBytes(context: Context): number {
-  const { home, attributes, shadow } = context;
-  const count = multisampling.get(context) ?? 0;
-  const color = shadow.canvasSettings.get('drawingBufferStorage')?.[0] === GL.RGBA16F ? 8 : 4;
-  const depth = attributes.depth || attributes.stencil ? 4 : 0;
-  const pixels = home['get drawingBufferWidth']() * home['get drawingBufferHeight']();
-  return pixels * (color * (1 + count) + depth * Math.max(1, count));
-}
-
-export function figuresOf(context: Context): Record<'memUsed' | 'resident' | 'drawingBuffer' | 'copies', number> {
-  const { memUsed, resident, copies } = context.shadow;
-  return {
-    memUsed,
-    resident: context.phase === 'waiting' ? 0 : resident,
-    drawingBuffer: drawingBufferBytes(context),
-    copies,
-  };
-}
-
-export function reportMemory(context: Context, withLists: boolean): void {
-  const { shadow, host, id: contextId } = context;
+const samples = new WeakMap<Gpu, Sample>();
+function reportMemory(gpu: Gpu, withLists: boolean): void {
+  const { host, id: contextId } = gpu;
   const { criticalThreshold } = host.settings;
-  const { released } = context.memory;
-  const figures = figuresOf(context);
-  const last = samples.get(context);
+  const { released } = memoryOf(gpu);
+  const figures = figuresOf(gpu);
+  const last = samples.get(gpu);
   const at = timing.date();
-  const lists = last?.relist === false || !withLists ? null : listsOf(context);
-  samples.set(context, {
+  const lists = last?.relist === false || !withLists ? null : listsOf(gpu);
+  samples.set(gpu, {
     at,
     ...figures,
     criticalThreshold,
@@ -67,38 +46,55 @@ export function reportMemory(context: Context, withLists: boolean): void {
   });
   if (released.textures) host.emit('memoryReleased', { contextId, ...released });
   released.textures = released.bytes = 0;
-  host.emit('memory', { contextId, ...figures, byKind: { ...shadow.bytes }, criticalThreshold, ...lists });
+  host.emit('memory', { contextId, ...figures, byKind: { ...ledgerOf(gpu).bytes }, criticalThreshold, ...lists });
 }
 
-const listsOf = (context: Context) => ({
-  largest: context
-    .resources()
+const listsOf = (gpu: Gpu) => ({
+  largest: objectsOf(gpu)
     .filter(({ entry }) => entry.bytes)
     .sort((a, b) => b.entry.bytes - a.entry.bytes)
     .slice(0, MAX_LISTED)
     .map((resource) => resource.summary()),
-  sites: sitesOf(context).slice(0, MAX_LISTED),
+  sites: sitesOf(gpu).slice(0, MAX_LISTED),
 });
 
-export function noteChange(context: Context, what: 'relist' | 'resized'): void {
-  const last = samples.get(context);
+function noteChange(gpu: Gpu, what: 'relist' | 'resized'): void {
+  const last = samples.get(gpu);
   if (last) last[what] = true;
-  context.clock.wake();
+  gpu.clock.wake();
 }
 
 /** Between frames. A steady page sends nothing. */
-export function reportIfChanged(context: Context, idle: boolean): void {
-  const { shadow, host, memory } = context;
-  const last = samples.get(context);
+function reportIfChanged(gpu: Gpu, idle: boolean): void {
+  const { host } = gpu;
+  const memory = memoryOf(gpu);
+  const last = samples.get(gpu);
   if (last) {
     const change =
-      Math.abs(shadow.memUsed - last.memUsed) +
-      Math.abs(shadow.copies - last.copies) +
-      (context.phase === 'waiting' ? last.resident : Math.abs(shadow.resident - last.resident)) +
+      Math.abs(ledgerOf(gpu).memUsed - last.memUsed) +
+      Math.abs(ledgerOf(gpu).copies - last.copies) +
+      (gpu.phase === 'waiting' ? last.resident : Math.abs(ledgerOf(gpu).resident - last.resident)) +
       memory.released.bytes;
     if (!change && !last.relist && !last.resized && last.criticalThreshold === host.settings.criticalThreshold) return;
-    const pause = change > shadow.memUsed * SMALL_CHANGE || last.resized ? SAMPLE_MS : SLOW_SAMPLE_MS;
+    const pause = change > ledgerOf(gpu).memUsed * SMALL_CHANGE || last.resized ? SAMPLE_MS : SLOW_SAMPLE_MS;
     if (!idle && timing.date() - last.at < pause) return;
   }
-  reportMemory(context, idle || timing.date() - (last?.listedAt ?? 0) >= SLOW_SAMPLE_MS);
+  reportMemory(gpu, idle || timing.date() - (last?.listedAt ?? 0) >= SLOW_SAMPLE_MS);
 }
+
+/** Sends each GPU's memory figures to the log when they change. */
+export const memoryReports: Feature = (host) => {
+  const noteResize = (gpu: Gpu): void => noteChange(gpu, 'resized');
+  const noteStorage = (gpu: Gpu, bytes: number): void => {
+    if (bytes) noteChange(gpu, 'relist');
+  };
+  for (const hook of [created, resized]) hook.on(host, noteResize);
+  lost.on(host, noteResize);
+  restored.on(host, noteResize);
+  allocated.on(host, noteStorage);
+  freed.on(host, (gpu, { entry }) => noteStorage(gpu, entry.bytes));
+  collected.on(host, (gpu, { bytes }) => noteStorage(gpu, bytes));
+  revealing.on(host, (gpu) => noteChange(gpu, 'relist'));
+  ranOutOfMemory.on(host, (gpu) => reportMemory(gpu, true));
+  tick.on(host, reportIfChanged);
+};

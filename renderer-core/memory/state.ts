@@ -1,19 +1,22 @@
-import type { Context } from '../context.ts';
-import { timing } from '../platform.ts';
-import type { LedgerEntry } from '../resources/resource.ts';
+import type { Gpu } from '../lifecycle/gpu.ts';
+import { stateOn } from '../lifecycle/hooks.ts';
+import type { LedgerEntry } from './ledger.ts';
 
 export const UNLIMITED = Number.POSITIVE_INFINITY;
 /** Allocations this close together are one burst of growth. */
 export const BURST_MS = 2000;
 
+/** With no culprit known, this share of what was asked for is taken to fit. */
+export const ASSUMED_TO_FIT = 0.9;
+
 export const megabytes = (bytes: number): string => `${+(bytes / 2 ** 20).toFixed(1)} MB`;
 
 /** What a context has learnt about the GPU's room, and what it has asked of it lately. Times are from `Date.now()`. */
-export class MemoryState {
+class MemoryState {
   /** Resident bytes above which an allocation has failed. It rises again when more turns out to fit. */
   ceiling = UNLIMITED;
-  /** Growth up to here is not checked at once. Nothing is, until memory has run out. */
-  proven = UNLIMITED;
+  /** An allocation that stays within this many bytes is not checked at once. None is, until memory has run out. */
+  checkedBytes = UNLIMITED;
   /** The ceiling is more than a guess, so that even recent textures go rather than have an allocation fail. */
   firm = false;
   failedAt = 0;
@@ -45,11 +48,23 @@ export class MemoryState {
   /** Released since the last report. */
   readonly released = { textures: 0, bytes: 0 };
   workingSetReported = false;
+  /** A rebuild makes only the textures that are in use, and the rest on their next use. */
+  rebuildOnDemand = false;
+  /** Something has been allocated since the driver was last asked for its errors. */
+  unchecked = false;
+
+  /** For the first draw of a frame. */
+  noteDrawFrame(frame: number): void {
+    const { drawFrames } = this;
+    if (drawFrames[0] === frame) return;
+    drawFrames.copyWithin(1, 0);
+    drawFrames[0] = frame;
+  }
 
   /** Back to knowing nothing of the GPU's room. */
-  forgetLimits(proven: number): void {
+  forgetLimits(checkedBytes: number): void {
     this.ceiling = UNLIMITED;
-    this.proven = proven;
+    this.checkedBytes = checkedBytes;
     this.firm = this.workingSetReported = false;
     this.failedAt = this.overruns = 0;
   }
@@ -58,34 +73,9 @@ export class MemoryState {
   noteFailure(resident: number, growth: number, firm: boolean): void {
     this.firm ||= firm;
     this.ceiling = Math.min(this.ceiling, Math.max(resident, (resident + growth) / 2));
-    this.proven = 0;
+    this.checkedBytes = 0;
     this.trimmedTo = 0;
   }
 }
 
-export function setResident({ shadow }: Context, entry: LedgerEntry, bytes: number): void {
-  shadow.resident += bytes - entry.resident;
-  entry.resident = bytes;
-}
-
-/** The driver was asked for an entry's storage, and is taken to have given it. */
-export function noteAllocation(context: Context, entry: LedgerEntry): void {
-  const { memory, shadow } = context;
-  const growth = entry.bytes - entry.resident;
-  entry.allocation = ++memory.allocations;
-  if (growth > 0) {
-    const now = timing.date();
-    if (now - memory.grewAt > BURST_MS) memory.residentBeforeBurst = shadow.resident;
-    entry.growth = Math.min(entry.bytes, growth + (now - entry.grewAt > BURST_MS ? 0 : entry.growth));
-    entry.grewAt = memory.grewAt = now;
-    memory.lastGrowth = growth;
-  }
-  setResident(context, entry, entry.bytes);
-}
-
-/** For the first draw of a frame, and the first after an upload. */
-export function noteDrawFrame({ memory, clock, shadow }: Context): void {
-  const { drawFrames } = memory;
-  if (drawFrames[0] !== clock.frame) drawFrames.copyWithin(1, 0)[0] = clock.frame;
-  if (memory.loadFrame === clock.frame) for (const texture of shadow.textures) if (texture) texture.loadFrame = 0;
-}
+export const memoryOf = stateOn((_: Gpu) => new MemoryState());

@@ -1,4 +1,4 @@
-import { CALLS } from '../../renderer-core/calls/table.ts';
+import { CALLS } from '../../renderer-core/webgl/calls/table.ts';
 import { killGpuProcess, killGpuProcessAfter } from '../support/gpu.ts';
 import { expect, fixture, GREEN, test } from './support.ts';
 

@@ -1,5 +1,6 @@
-import { CALLS } from '../../renderer-core/calls/table.ts';
-import { coreName, isModelled } from '../../renderer-core/resources/extensions.ts';
+import { CALLS } from '../../renderer-core/webgl/calls/table.ts';
+import { isModelled } from '../../renderer-core/webgl/recover/extension-calls.ts';
+import { coreName } from '../../renderer-core/webgl/track/extensions.ts';
 import { APIS, expect, GREEN, test } from './support.ts';
 
 test('every method and extension that the browser has is classified', async ({ start }) => {

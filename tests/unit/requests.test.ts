@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Requests } from '../../renderer-core/requests.ts';
+import { Requests } from '../../renderer-core/platform/requests.ts';
 
 function setUp() {
   const requests = new Requests();

@@ -1,0 +1,33 @@
+import { leaks } from '../renderer-core/memory/leaks.ts';
+import { memoryReports } from '../renderer-core/memory/reports.ts';
+import { outsideZones } from '../renderer-core/platform/timing.ts';
+import { diagnosis } from '../renderer-core/webgl/diagnose/diagnosis.ts';
+import { programReports } from '../renderer-core/webgl/diagnose/program-reports.ts';
+import type { InstallOptions, Vitals } from './api.ts';
+import { type Entry, installEntry } from './install.ts';
+import type { Installer } from './layer.ts';
+import type { FullLayer } from './tools/layer.ts';
+import { persistLog } from './tools/persist-log.ts';
+import { tools } from './tools/tools.ts';
+import { WEBGL } from './webgl/entry.ts';
+import type { PageHost } from './webgl/page-host.ts';
+import { workers } from './workers/watch.ts';
+
+const EVERYTHING: Entry<PageHost> = {
+  ...WEBGL,
+  depth: 2,
+  options: [...WEBGL.options, 'persistLog'],
+  features: [...WEBGL.features, tools, programReports, diagnosis, memoryReports, leaks, workers],
+};
+
+/** For the entries that run in a worker or for the extension, which need more than the public interface. */
+export function installEverything(options: InstallOptions = {}, installer?: Installer): FullLayer {
+  const layer = installEntry(EVERYTHING, options, installer) as FullLayer;
+  if (options.persistLog) outsideZones(() => persistLog(layer));
+  return layer;
+}
+
+export const installForExtension = (options: InstallOptions): FullLayer => installEverything(options, 'extension');
+
+/** Starts watching every WebGL context made from now on. Every call in a page or worker gives the same layer. */
+export const install = (options?: InstallOptions): Vitals => installEverything(options);

@@ -1,0 +1,22 @@
+import { causes } from '../renderer-core/lifecycle/causes.ts';
+import { refuse } from '../renderer-core/platform/values.ts';
+import type { Monitor } from './api.ts';
+import { type Entry, installEntry } from './install.ts';
+import { MonitorHost } from './webgl/monitor-host.ts';
+
+export type * from '../renderer-core/log/events.ts';
+export type { ContextState, Monitor } from './api.ts';
+
+const MONITOR: Entry<MonitorHost> = {
+  depth: 0,
+  options: ['mode'],
+  Watcher: MonitorHost,
+  features: [causes],
+};
+
+/** Starts reporting the losses and restores of every WebGL context made from now on. It changes nothing. */
+export function install(options: { mode?: 'observe' } = {}): Monitor {
+  if ((options.mode ?? 'observe') !== 'observe')
+    refuse("the monitor's only mode is 'observe'; gpu-vitals/webgl protects");
+  return installEntry(MONITOR, { ...options, mode: 'observe' });
+}

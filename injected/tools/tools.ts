@@ -1,0 +1,59 @@
+import { flushFindings } from '../../renderer-core/diagnosis/findings.ts';
+import type { Feature } from '../../renderer-core/lifecycle/host.ts';
+import type { EventOf } from '../../renderer-core/log/events.ts';
+import { toSessionLog } from '../../renderer-core/log/export.ts';
+import { refuse } from '../../renderer-core/platform/values.ts';
+import { fileCreationFailure } from '../../renderer-core/webgl/diagnose/mistakes.ts';
+import { editProgram } from '../../renderer-core/webgl/diagnose/program-edits.ts';
+import { checkSwitchOptions } from '../../renderer-core/webgl/faults/options.ts';
+import { FaultRegistry } from '../../renderer-core/webgl/faults/registry.ts';
+import { Program } from '../../renderer-core/webgl/shadow/programs.ts';
+import { resourcesOf } from '../../renderer-core/webgl/shadow/resource.ts';
+import type { Layer } from '../layer.ts';
+import type { PageHost } from '../webgl/page-host.ts';
+import { simulateGpuSwitch } from './gpu-switch.ts';
+import { type Remote, remotesOf, type Tools } from './layer.ts';
+
+function findProgram(host: PageHost, contextId: string, programId: number): Program | undefined {
+  const context = host.contexts().find(({ id }) => id === contextId);
+  const resource = context && resourcesOf(context).find(({ entry }) => entry.id === programId);
+  return resource instanceof Program ? resource : undefined;
+}
+
+/** Gives the layer its faults, shader editing and log. */
+export const tools: Feature<PageHost> = (host) => {
+  const { layer } = host;
+  const faults = new FaultRegistry(host);
+  layer.on('contextCreationFailed', ({ realm, message, stack }: EventOf<'contextCreationFailed'>) => {
+    if (realm === layer.realm) fileCreationFailure(host, message, stack);
+  });
+
+  Object.assign(layer, {
+    host,
+    faults,
+    async simulateGpuSwitch(options = {}) {
+      checkSwitchOptions(options);
+      const { contextId } = options;
+      const isMeant = (realm: Layer | Remote): boolean =>
+        !contextId || realm.contexts().some(({ id }) => id === contextId);
+      if (!isMeant(layer)) refuse(`no context has the id ${contextId}`);
+      const remotes = remotesOf(layer)
+        .filter(isMeant)
+        .map((remote) => remote.simulateGpuSwitch(options));
+      return (await Promise.all([simulateGpuSwitch(host, options), ...remotes])).flat();
+    },
+    setFaults(armed) {
+      faults.arm(armed);
+      for (const remote of remotesOf(layer)) remote.setFaults(armed);
+    },
+    uniforms(contextId, programId) {
+      const uniforms = findProgram(host, contextId, programId)?.link?.uniforms.values() ?? [];
+      return [...uniforms].map((uniform) => uniform.describe());
+    },
+    editProgram: (contextId, programId, sources) => editProgram(findProgram(host, contextId, programId), sources),
+    exportLog(options) {
+      flushFindings(host);
+      return toSessionLog(globalThis.location?.href ?? '', layer.startedAt, layer.backlog(), options);
+    },
+  } satisfies Tools);
+};

@@ -1,0 +1,71 @@
+import { inPresentZone, type Timer, timing } from '../../renderer-core/platform/timing.ts';
+import type { Patcher } from '../patcher.ts';
+
+/** A real outage takes a little over a second. A longer one must not freeze the page's loop for good. */
+const MAX_HOLD_MS = 2000;
+
+/**
+ * During a hidden outage, holds back the next animation frame of a loop that draws to the lost context: nobody could
+ * see it, and it would lengthen the journal. Every other loop runs on.
+ */
+export class HeldFrames {
+  private holding = false;
+  private active = false;
+  private deadline: Timer | undefined;
+  /** By the id that the page was given. */
+  private readonly held = new Map<number, FrameRequestCallback>();
+  private request: ((callback: FrameRequestCallback) => number) | undefined;
+
+  /** `drawsOnlyToLost` tells whether the page's present task has used a lost context, and no live one. */
+  constructor(patcher: Patcher, drawsOnlyToLost: () => boolean) {
+    const self = this;
+    const { held } = this;
+    patcher.patch(globalThis, 'requestAnimationFrame', (native) => {
+      this.request = (callback) => native.call(globalThis, callback);
+      return function (this: unknown, callback: FrameRequestCallback) {
+        if (!self.holding || typeof callback !== 'function') return native.call(this, callback);
+        // A loop asks for its next frame either before it draws or after.
+        let waits = drawsOnlyToLost();
+        timing.queueMicrotask(() => {
+          waits ||= drawsOnlyToLost();
+        });
+        const id: number = native.call(this, (time: number) => {
+          if (waits && self.holding) held.set(id, inPresentZone(callback));
+          else callback(time);
+        });
+        return id;
+      };
+    });
+    patcher.patch(
+      globalThis,
+      'cancelAnimationFrame',
+      (native) =>
+        function (this: unknown, id: number) {
+          held.delete(id);
+          return native.call(this, id);
+        },
+    );
+  }
+
+  setOutage(active: boolean): void {
+    if (active === this.active) return;
+    this.active = active;
+    timing.clearTimeout(this.deadline);
+    if (!active) this.release();
+    else {
+      this.holding = true;
+      this.deadline = timing.setTimeout(() => this.release(), MAX_HOLD_MS);
+    }
+  }
+
+  private release(): void {
+    this.holding = false;
+    for (const id of this.held.keys()) {
+      this.request?.((time) => {
+        const callback = this.held.get(id);
+        this.held.delete(id);
+        callback?.(time);
+      });
+    }
+  }
+}

@@ -1,0 +1,140 @@
+import type { Gpu } from '../../renderer-core/lifecycle/gpu.ts';
+import { Host } from '../../renderer-core/lifecycle/host.ts';
+import { noticeLoss } from '../../renderer-core/lifecycle/losses.ts';
+import type { Mode } from '../../renderer-core/log/events.ts';
+import { type Canvas, labelOfCanvas } from '../../renderer-core/platform/canvas.ts';
+import { boundary, callerStack } from '../../renderer-core/platform/stack.ts';
+import { outsideZones } from '../../renderer-core/platform/timing.ts';
+import type { Native } from '../../renderer-core/platform/values.ts';
+import { isContext, type RawContext } from '../../renderer-core/webgl/gl/driver.ts';
+import type { ContextState } from '../api.ts';
+import type { Layer, Watcher } from '../layer.ts';
+import { Patcher } from '../patcher.ts';
+
+export const canvasPrototypes = (): (object | undefined)[] => [
+  globalThis.HTMLCanvasElement?.prototype,
+  globalThis.OffscreenCanvas?.prototype,
+];
+
+/** Finds a page's WebGL contexts as it asks for them. */
+export abstract class ContextWatcher<C extends Gpu = Gpu> extends Host<C> implements Watcher {
+  depth = 0;
+  readonly features = new Set<unknown>();
+  readonly patcher = new Patcher();
+  readonly byCanvas = new WeakMap<object, C>();
+  /** The unpatched `getContext` of each kind of canvas. */
+  protected readonly getContexts = new Map<object | undefined, Native>();
+  /** The canvas whose context is being made just now, and so has no history. */
+  protected creating: Canvas | null = null;
+  private retired = false;
+
+  constructor(readonly layer: Layer) {
+    super(layer);
+    const self = this;
+    for (const prototype of canvasPrototypes()) {
+      this.patcher.patch(prototype, 'getContext', (native) => {
+        this.getContexts.set(prototype, native);
+        return function getContext(this: Canvas, ...args: unknown[]) {
+          const request = (): RawContext | null => native.apply(this, args);
+          const isWebGl = /webgl/.test(String(args[0]));
+          if (isWebGl) boundary.entry = getContext;
+          const context = isWebGl ? self.create(this, request) : request();
+          if (context) self.noteAnyContext(this, context);
+          return context;
+        };
+      });
+    }
+  }
+
+  /** Begins following a context, if `claim` allows it. */
+  protected abstract adopt(raw: RawContext): void;
+
+  /** The page has been given a context of any kind. */
+  protected noteAnyContext(_canvas: Canvas, _context: object): void {}
+
+  /** Whether it is ours to follow. No other watcher takes it afterwards. */
+  protected claim(raw: RawContext): boolean {
+    const { claimed } = this.layer;
+    if (!this.installed || this.retired || !isContext(raw) || !raw.canvas || claimed.has(raw)) return false;
+    claimed.add(raw);
+    return true;
+  }
+
+  protected announce(context: C, mode: Mode): void {
+    const { id: contextId, api, canvas, hardware: gpu } = context;
+    const { width, height } = canvas;
+    this.add(context);
+    this.byCanvas.set(canvas, context);
+    this.emit('contextCreated', {
+      contextId,
+      api,
+      label: labelOfCanvas(canvas),
+      width,
+      height,
+      mode,
+      gpu,
+      stack: callerStack(),
+    });
+  }
+
+  private create(canvas: Canvas, request: () => RawContext | null): RawContext | null {
+    if (this.byCanvas.has(canvas) || !this.installed || !(canvas instanceof EventTarget)) return request();
+    let message = '';
+    const onError = (event: Event): void => {
+      message = (event as WebGLContextEvent).statusMessage;
+    };
+    const others = this.contexts().filter(({ isAlive }) => isAlive);
+    const stack = callerStack();
+    outsideZones(() => canvas.addEventListener('webglcontextcreationerror', onError));
+    this.creating = canvas;
+    try {
+      const raw = request();
+      if (raw) this.adopt(raw);
+      else if (message && !this.retired) this.emit('contextCreationFailed', { message: message.slice(0, 4000), stack });
+      for (const other of others.filter((each) => each.isGone())) {
+        const evidence = [
+          `It was lost as ${raw ? labelOfCanvas(canvas) : 'another context'} was created, with ${others.length} alive.`,
+        ];
+        other.expectedLoss = { label: { cause: 'evicted', certain: true, evidence, stack } };
+        noticeLoss(other);
+      }
+      return raw;
+    } finally {
+      this.creating = null;
+      canvas.removeEventListener('webglcontextcreationerror', onError);
+    }
+  }
+
+  protected describe({ id, api, isAlive, generation, protecting, canvas }: C): ContextState {
+    const state = isAlive ? 'alive' : 'lost';
+    return { id, api, state, generation, mode: protecting ? 'protect' : 'observe', label: labelOfCanvas(canvas) };
+  }
+
+  describeContexts(): ContextState[] {
+    return this.contexts().map((context) => this.describe(context));
+  }
+
+  canvasOf(contextId: string): Canvas | undefined {
+    return this.contexts().find(({ id }) => id === contextId)?.canvas;
+  }
+
+  /** A context cannot gain protection once it exists, and the log says so. */
+  applySettings(): void {
+    for (const context of this.contexts()) {
+      context.clock.wake();
+      if (context.mode === this.settings.mode) continue;
+      context.mode = this.settings.mode;
+      context.stopProtecting('installedLate', 'This context was made before the page asked for protection.');
+    }
+  }
+
+  retire(): void {
+    this.retired = true;
+    if (!this.contexts().length) this.uninstall();
+  }
+
+  override uninstall(): void {
+    super.uninstall();
+    this.patcher.undo();
+  }
+}

@@ -1,0 +1,78 @@
+import type { Emit, Mode } from '../log/events.ts';
+import { onCollection, type Weak, weakly } from '../platform/weak.ts';
+import type { Gpu } from './gpu.ts';
+import { Holder } from './hooks.ts';
+
+export interface Settings {
+  mode: Mode;
+  criticalThreshold: number;
+  copyBudget: number;
+  restoreDeadlineMs: number;
+  stacks: boolean;
+}
+
+/** What the hosts of a page, frame or worker share. They may come from different copies of this code. */
+export interface Shared {
+  readonly realm: string;
+  readonly settings: Settings;
+  readonly emit: Emit;
+  newContextId(): string;
+}
+
+/** How many contexts can be alive at once. Browsers do not say; these are Chromium's, the lowest known. */
+export const contextLimit = (): number => (!globalThis.document ? 4 : /Android/.test(navigator.userAgent) ? 8 : 16);
+
+/** Registers with the hooks that it needs. */
+export type Feature<H extends Host = Host> = (host: H) => void;
+
+/** The GPUs of one API in a page, frame or worker, and the features that follow them. */
+export class Host<G extends Gpu = Gpu> extends Holder {
+  installed = true;
+  readonly settings: Settings;
+  readonly emit: Emit;
+  readonly isWorker = !globalThis.document;
+  readonly contextLimit = contextLimit();
+  /** Run by `uninstall`. */
+  readonly cleanups: (() => void)[] = [];
+  /** Weak, so that a context that the page drops is collected and frees its place. */
+  private readonly known = new Map<string, Weak<G>>();
+  private readonly collector = onCollection((contextId: string) => {
+    this.known.delete(contextId);
+    this.emit('contextCollected', { contextId });
+  });
+
+  constructor(readonly shared: Shared) {
+    super();
+    this.settings = shared.settings;
+    this.emit = shared.emit;
+  }
+
+  add(gpu: G): void {
+    this.known.set(gpu.id, weakly(gpu));
+    this.collector.register(gpu, gpu.id);
+  }
+
+  contexts(): G[] {
+    const gpus: G[] = [];
+    for (const reference of this.known.values()) {
+      const gpu = reference.deref();
+      if (gpu) gpus.push(gpu);
+    }
+    return gpus;
+  }
+
+  isHidden(): boolean {
+    return !!globalThis.document?.hidden;
+  }
+
+  /** Listens on the global object until `uninstall`. */
+  listen<E extends Event>(type: string, listener: (event: E) => void): void {
+    globalThis.addEventListener?.(type, listener as EventListener);
+    this.cleanups.push(() => globalThis.removeEventListener?.(type, listener as EventListener));
+  }
+
+  uninstall(): void {
+    this.installed = false;
+    for (const cleanup of this.cleanups.splice(0)) cleanup();
+  }
+}

@@ -1,0 +1,12 @@
+import { stateOn } from '../lifecycle/hooks.ts';
+import type { Host } from '../lifecycle/host.ts';
+import { ledgerOf } from './ledger.ts';
+
+/** Bytes of the copies that belong to no GPU, such as those of 2D canvases. */
+export const otherCopiesOf = stateOn((_: Host) => ({ bytes: 0 }));
+
+export function withinBudget(host: Host, growth: number): boolean {
+  let total = growth + otherCopiesOf(host).bytes;
+  for (const gpu of host.contexts()) total += ledgerOf(gpu).copies;
+  return total <= host.settings.copyBudget;
+}

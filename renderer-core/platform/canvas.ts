@@ -1,0 +1,17 @@
+export type Canvas = HTMLCanvasElement | OffscreenCanvas;
+
+export const isInDocument = (canvas: Canvas): boolean => !!(canvas as HTMLCanvasElement).isConnected;
+
+export function labelOfCanvas(canvas: Canvas): string {
+  if (!('id' in canvas)) return 'OffscreenCanvas';
+  const [className] = canvas.classList;
+  return `canvas${canvas.id ? `#${canvas.id}` : className ? `.${className}` : ''}`.slice(0, 200);
+}
+
+/** A new canvas of the same kind and size. */
+export function blankLike(canvas: Canvas): Canvas {
+  const { width, height } = canvas;
+  return 'ownerDocument' in canvas
+    ? Object.assign(globalThis.document.createElement('canvas'), { width, height })
+    : new OffscreenCanvas(width, height);
+}

@@ -1,9 +1,0 @@
-/** Returning an object from a constructor makes a subclass put its private fields on that object. */
-export class Stamp {
-  constructor(target: object) {
-    // biome-ignore lint/correctness/noConstructorReturn: this is the whole point of the class
-    return target;
-  }
-}
-
-export const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;

@@ -1,0 +1,113 @@
+import { stateOn } from '../../lifecycle/hooks.ts';
+import { checkpointInterval, hasSettled, QUIET_MS, StallAllowance } from '../../memory/checkpoints.ts';
+import { withinBudget } from '../../memory/copy-budget.ts';
+import { timing } from '../../platform/timing.ts';
+import { isAlive } from '../gl/driver.ts';
+import { borrow } from '../shadow/borrow.ts';
+import { type Content, copiesOf } from '../shadow/content.ts';
+import { scratchTarget } from '../shadow/quad.ts';
+import { feedbacksOf } from '../shadow/transform-feedback.ts';
+import type { Context } from '../track/context.ts';
+import { Batch, batchesOf, hasTriedBlockingReads, readNow } from './batch.ts';
+import { canDrawAside } from './draw-aside.ts';
+import { inspectionOf } from './inspection.ts';
+import { readBack } from './readback.ts';
+
+const BATCH_BYTES = 32 * 2 ** 20;
+const INSPECT_EVERY_MS = 1000;
+/** The page's present state keeps it from being read. It stays unsaved, and the page's next call wakes us. */
+const mustWait = ({ context, owner, isTestBuffer }: Content): boolean =>
+  owner?.kind === 'buffer' ? feedbacksOf(context).feedback.locked : isTestBuffer && !canDrawAside(context);
+
+export function save(context: Context, contents: Content[], blocking?: boolean, most = Number.POSITIVE_INFINITY): void {
+  if (!contents.length) return;
+  borrow(context, () => {
+    const batch = new Batch(context, blocking);
+    for (const content of contents) {
+      if (batch.bytes >= most) break;
+      if (mustWait(content)) continue;
+      const fits = withinBudget(context.host, content.bytes - content.copyBytes) || content.reserve(content.bytes);
+      // A dying GPU process refuses everything, which is no reason to give content up.
+      if (!fits || (!readBack(content, batch) && isAlive(context.gl))) copiesOf(context).unsaved.delete(content);
+      // A later draw must mark it again.
+      context.fast.forgetDraw();
+    }
+    batch.close();
+  });
+}
+
+/** Saves all that builds on itself together, since targets that feed each other must come back from the same frame. */
+function checkpointIfDue(context: Context, changing: Content[], now: number): void {
+  const { redo } = copiesOf(context);
+  const building = changing.filter((content) => content.accumulates || (content.needed && content.drawnOver));
+  const bytes = building.reduce((sum, content) => sum + content.bytes, 0);
+  const interval = checkpointInterval(bytes, redo.halfFull);
+  if (!building.some(({ accumulates, dirtySince }) => accumulates && now - dirtySince >= interval)) return;
+  redo.rebase();
+  save(context, building);
+}
+
+/** Contexts whose page makes blocking reads, and on which we have yet to try one. */
+const untriedStallers = new WeakSet<Context>();
+
+function tryBlockingRead(context: Context): void {
+  borrow(context, () => {
+    const { release } = scratchTarget(context, 1, 1);
+    readNow(context, 1, 1);
+    release();
+  });
+}
+
+/** Between frames: reads back what has stopped changing, and checkpoints what never stops but builds on itself. */
+export function saveWhatIsDue(context: Context, now: number): void {
+  const { clock } = context;
+  const batches = batchesOf(context);
+  const { unsaved, redo } = copiesOf(context);
+  while (batches[0]?.ready) borrow(context, () => batches.shift()?.finish());
+  if (untriedStallers.delete(context)) tryBlockingRead(context);
+  if (!context.protecting) unsaved.clear();
+  redo.tidy(now, !batches.length && !unsaved.size);
+  const readable = [...unsaved].filter((content) => !mustWait(content));
+  if (batches.length || (readable.length && !feedbacksOf(context).feedback.locked)) clock.wake();
+  if (batches[0] && now - batches[0].takenAt < QUIET_MS) clock.hurry();
+  if (batches.length || !readable.length) return;
+
+  const settled: Content[] = [];
+  const changing: Content[] = [];
+  for (const content of readable) (hasSettled(content, now) ? settled : changing).push(content);
+  const inspection = inspectionOf(context);
+  if (now - inspection.at >= INSPECT_EVERY_MS && changing.some(({ owner, isAnimated }) => owner && isAnimated)) {
+    inspection.at = now;
+    inspection.untilFrame = clock.frame + 1;
+  }
+  checkpointIfDue(context, changing, now);
+  save(context, settled, undefined, BATCH_BYTES);
+  if (batches.length) clock.hurry();
+}
+
+/** Before leaving the stand-in, whose end we do have notice of. */
+export function saveEverything(context: Context): void {
+  const { unsaved } = copiesOf(context);
+  // Saving generated mip levels can put those levels in the set.
+  for (let pass = 0; pass < 2; pass++) save(context, [...unsaved], true);
+}
+
+const stallAllowanceOf = stateOn((_: Context) => new StallAllowance());
+
+/** The page is about to wait for the GPU anyway, so small images can be made safe at almost no cost. */
+export function saveDuringStall(context: Context): void {
+  if (!context.protecting || !copiesOf(context).unsaved.size) return;
+  // The pattern that tests reads is uploaded between frames: a draw that overruns its buffer can see that memory.
+  if (!hasTriedBlockingReads(context)) {
+    untriedStallers.add(context);
+    return;
+  }
+  const allowance = stallAllowanceOf(context);
+  allowance.refill(timing.now());
+  const affordable: Content[] = [];
+  for (const content of copiesOf(context).unsaved) {
+    if (allowance.isSpent) break;
+    if (!content.scratch && content.dirty && allowance.spend(content.bytes)) affordable.push(content);
+  }
+  save(context, affordable, true);
+}

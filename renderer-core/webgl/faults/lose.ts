@@ -1,0 +1,47 @@
+import type { LossLabel } from '../../lifecycle/cycle.ts';
+import { ownListener } from '../../platform/own-listener.ts';
+import { outsideZones, timing } from '../../platform/timing.ts';
+import { LOST } from '../gl/driver.ts';
+import { lostEventOf } from '../recover/hand-over.ts';
+import type { Context } from '../track/context.ts';
+
+export const DEFAULT_OUTAGE_MS = 500;
+const POLL_MS = 10;
+const MAX_POLLS = 1000;
+
+export const isLive = ({ isAlive, loseExtension }: Context): boolean => isAlive && !!loseExtension;
+
+export const simulated = (evidence: string): LossLabel => ({ cause: 'simulated', certain: true, evidence: [evidence] });
+
+/**
+ * Really loses a live context. The layer is told the cause and nothing else: it finds out as it would of any other
+ * loss. As with a browser, the restore comes only if the event was cancelled; with a null outage it never does.
+ */
+export function loseContext(context: Context, label: LossLabel, outageMs: number | null = DEFAULT_OUTAGE_MS): void {
+  if (!isLive(context)) return;
+  const { canvas, home } = context;
+  const number = (context.cycle?.number ?? 0) + 1;
+  context.expectedLoss = { label, outageMs };
+  context.callLoseExtension('loseContext');
+  if (outageMs === null) return;
+
+  // After `uninstall` the layer no longer follows the event, and the page must still get its context back.
+  let event: Event | undefined;
+  const onLost = (lost: Event): void => {
+    event ??= lost;
+  };
+  outsideZones(() => canvas.addEventListener(LOST, ownListener(onLost)));
+  const comeBack = (polls: number): void => {
+    const cycle = context.cycle?.number === number ? context.cycle : null;
+    const lostEvent = cycle && lostEventOf(cycle);
+    if (polls && (lostEvent?.finish || !(event || lostEvent?.arrived))) {
+      timing.setTimeout(comeBack, POLL_MS, polls - 1);
+      return;
+    }
+    canvas.removeEventListener(LOST, onLost);
+    const overtaken = (context.cycle?.number ?? 0) > number;
+    const wanted = cycle?.wasHidden || cycle?.cancelled || event?.defaultPrevented;
+    if (wanted && !overtaken && home.isContextLost()) context.callLoseExtension('restoreContext');
+  };
+  timing.setTimeout(comeBack, outageMs, MAX_POLLS);
+}
