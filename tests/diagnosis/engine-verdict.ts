@@ -4,7 +4,7 @@ import { logOf } from './support.ts';
 const VERDICTS = { recovers: 'recovered', holes: 'partly', dead: 'failed', wrongNumbers: 'failed' };
 /** True of some engines, and no fault in their recovery. */
 const HARMLESS = ['staleDelete', 'gpuOnlyContent'];
-const POLLING = { timeout: 15_000, intervals: [200] };
+const POLLING = { timeout: 15_000, intervals: [100] };
 
 /** The latest verdict on each context that a crash took, or undefined while one is still to come. */
 async function verdictsOn(page, crash) {

@@ -6,9 +6,6 @@ import { colourCount, expect, test } from '../support/test.ts';
 import { engineScenes } from './scenes.ts';
 import { Trial } from './trial.ts';
 
-/** Content that only the GPU has is promised safe about a second after its last write. */
-const SETTLE_MS = 1200;
-
 const report = (type, description) => test.info().annotations.push({ type, description });
 const keep = (name, picture) => writeFileSync(test.info().outputPath(`${name}.png`), picture);
 
@@ -74,7 +71,7 @@ for (const scene of engineScenes) {
     await Promise.all([observed, guarded, bare].map((trial) => trial.start()));
     expect(guarded.numbers ? new Set(guarded.numbers).size : colourCount(guarded.picture)).toBeGreaterThan(20);
     expect(guarded.picture.equals(bare.picture), 'the layer changes nothing before a loss').toBe(true);
-    await guarded.page.waitForTimeout(SETTLE_MS);
+    await guarded.page.evaluate(() => kit.settle());
 
     // One crash hits all three pages.
     await guarded.expectToMove();

@@ -1,5 +1,6 @@
 import { FULL } from '../support/full.ts';
 import { frames } from '../support/gpu.ts';
+import { addKit } from '../support/kit.ts';
 import { difference } from '../support/pictures.ts';
 import { expect } from '../support/test.ts';
 import { openScene } from './scenes.ts';
@@ -51,6 +52,7 @@ export class Trial {
     page.on('console', (message) => {
       if (/INVALID_|OUT_OF_MEMORY/.test(message.text())) trial.consoleErrors.push(message.text());
     });
+    await addKit(page);
     if (!FULL) await page.addInitScript(slowDisplay);
     await openScene(page, server, id, { mode, beforeScene: listenAsThePageDoes });
     return trial;

@@ -1,9 +1,8 @@
-import { addWorkerScene, DRAW_GREEN, heard } from '../places/worker-scene.ts';
+import { addWorkerScene, GREEN_PAGE, heard } from '../places/worker-scene.ts';
 import { ONLY_IN_FULL } from '../support/full.ts';
 import { pixelAt } from '../support/pictures.ts';
 import { expect, inspect, storedHistory, test } from './support.ts';
 
-const GREEN_PAGE = `<canvas id="canvas" width="32" height="32"></canvas><script>${DRAW_GREEN}</script>`;
 const RED = 'uniform lowp float gain; void main() { gl_FragColor = vec4(gain, 0, 0, 1); }';
 const colour = async (page) => pixelAt(await page.locator('canvas').screenshot(), 16, 16);
 

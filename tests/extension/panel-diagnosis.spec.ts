@@ -13,8 +13,8 @@ test('in observe, the panel says why the canvas stays black and links to the sou
 
   await show('Shaders');
   await expect(panel.getByLabel('Fragment shader source')).not.toBeEditable();
-  await panel.getByRole('button', { name: /^scene\.js:\d+$/ }).click();
-  await expect(devtools.getByRole('tab', { name: 'scene.js?version=SECRET' })).toBeVisible();
+  await panel.getByRole('button', { name: /^gl\.js:\d+$/ }).click();
+  await expect(devtools.getByRole('tab', { name: 'gl.js?version=SECRET' })).toBeVisible();
 });
 
 test('faults are set off and armed from the panel, which shows them while they are armed', async ({

@@ -47,7 +47,7 @@ test(
         gl.clear(gl.COLOR_BUFFER_BIT);
         requestAnimationFrame(draw);
       })();
-      await new Promise((resolve) => setTimeout(resolve, 100));
+      for (let frame = 0; frame < 6; frame++) await new Promise(requestAnimationFrame);
       await vitals.simulateGpuSwitch({ outageMs: 20 });
       return JSON.stringify(vitals.exportLog());
     });

@@ -53,6 +53,18 @@ export async function ownPage({ context, id }) {
 export const backupKeys = async (own) =>
   Object.keys(await own.evaluate(() => chrome.storage.local.get())).filter((key) => key.startsWith(BACKUP_PREFIX));
 
+/** Gives a function that evaluates an expression in the relay's own world of the page. */
+export async function relayWorld(page) {
+  const cdp = await page.context().newCDPSession(page);
+  const worlds = [];
+  cdp.on('Runtime.executionContextCreated', ({ context }) => worlds.push(context));
+  await cdp.send('Runtime.enable');
+  const contextId = worlds.find(({ name }) => name === 'GPU Vitals').id;
+  return async (expression) =>
+    (await cdp.send('Runtime.evaluate', { contextId, expression, awaitPromise: true, returnByValue: true })).result
+      .value;
+}
+
 let probe;
 
 async function loadProbe(frame) {

@@ -1,6 +1,7 @@
 import { DROP_REASONS, RATE } from '../../extension/limits.ts';
 import { ONLY_IN_FULL } from '../support/full.ts';
-import { countsOf, emitFindings, expect, inspect, scenePage, storedHistory, test } from './support.ts';
+import { GL_KIT } from '../support/kit.ts';
+import { countsOf, emitFindings, expect, inspect, relayWorld, scenePage, storedHistory, test } from './support.ts';
 
 const totals = (dropped) =>
   dropped.reduce((sums, { reason, count }) => Object.assign(sums, { [reason]: (sums[reason] ?? 0) + count }), {});
@@ -33,21 +34,13 @@ test('forged events are refused and counted, and URLs lose their secrets', async
   expect(JSON.stringify([await history.sessions(), await history.events()])).not.toContain('SECRET');
 });
 
-test("even the relay's own world can neither change settings nor follow a tab", async ({ extension, page }) => {
-  const cdp = await extension.context.newCDPSession(page);
-  const worlds = [];
-  cdp.on('Runtime.executionContextCreated', ({ context }) => worlds.push(context));
-  await cdp.send('Runtime.enable');
-  const { result } = await cdp.send('Runtime.evaluate', {
-    contextId: worlds.find(({ name }) => name === 'GPU Vitals').id,
-    awaitPromise: true,
-    returnByValue: true,
-    expression: `Promise.all([
+test("even the relay's own world can neither change settings nor follow a tab", async ({ page }) => {
+  const inRelay = await relayWorld(page);
+  const answers = await inRelay(`Promise.all([
       chrome.runtime.sendMessage({ type: 'disable', siteId: 'http://127.0.0.1' }),
       new Promise((resolve) => chrome.runtime.connect({ name: 'panel' }).onDisconnect.addListener(() => resolve('closed'))),
-    ])`,
-  });
-  expect(result.value).toEqual([{ error: 'Refused.' }, 'closed']);
+    ])`);
+  expect(answers).toEqual([{ error: 'Refused.' }, 'closed']);
   expect(await page.evaluate(() => globalThis.chrome?.runtime)).toBeUndefined();
 });
 
@@ -81,21 +74,13 @@ test('a flood is cut at the limit and counted, while the panel works and history
 });
 
 test('2,000 large programs at start-up all reach history', ONLY_IN_FULL, async ({ extension, page }) => {
+  await page.addScriptTag({ content: GL_KIT });
   await page.evaluate(() => {
     globalThis.programs = [];
     const padding = `// ${'a long comment, as engines leave them '.repeat(2)}\n`.repeat(400);
     for (let index = 0; index < 2000; index++) {
-      const program = gl.createProgram();
-      for (const [type, main] of [
-        [gl.VERTEX_SHADER, 'gl_Position = vec4(0.0);'],
-        [gl.FRAGMENT_SHADER, 'gl_FragColor = vec4(1.0);'],
-      ]) {
-        const shader = gl.createShader(type);
-        gl.shaderSource(shader, `${padding}void main() { ${main} }`);
-        gl.compileShader(shader);
-        gl.attachShader(program, shader);
-      }
-      gl.linkProgram(program);
+      const sources = ['gl_Position = vec4(0.0);', 'gl_FragColor = vec4(1.0);'];
+      const program = kit.link(gl, ...sources.map((main) => `${padding}void main() { ${main} }`));
       gl.getProgramParameter(program, gl.LINK_STATUS);
       programs.push(program);
     }

@@ -7,6 +7,7 @@ import {
   emitFindings,
   expect,
   follow,
+  relayWorld,
   scenePage,
   seesSession,
   stopServiceWorker,
@@ -46,14 +47,12 @@ const test = base.extend({
   },
 });
 
-const loseContext = (page) =>
-  page.evaluate(
-    () =>
-      new Promise((resolve) => {
-        canvas.addEventListener('webglcontextlost', () => setTimeout(resolve, 100));
-        gl.getExtension('WEBGL_lose_context').loseContext();
-      }),
-  );
+/** Resolves once the relay has parked the loss. */
+async function loseContext(page) {
+  const inRelay = await relayWorld(page);
+  await page.evaluate(() => gl.getExtension('WEBGL_lose_context').loseContext());
+  await expect.poll(() => inRelay('chrome.storage.local.get().then(JSON.stringify)')).toContain('contextLost');
+}
 
 const WAYS_TO_GO = {
   'reloads on a loss': (page) =>

@@ -13,6 +13,7 @@ function remoteControl() {
     button?.click();
     channel.postMessage({ clicked: Boolean(button), text: document.body.textContent });
   };
+  channel.postMessage('listening');
 }
 
 async function pageAt(firefox, ending) {
@@ -59,18 +60,21 @@ test('in Firefox, a site is turned on from the panel and its cycles show there a
   // This navigation never reports its end.
   (await firefox.newPage()).goto(`moz-extension://${EXTENSION_UUID}/remote.html`).catch(() => {});
   const remote = await pageAt(firefox, '/remote.html');
+  await remote.evaluate(() => {
+    globalThis.channel = new BroadcastChannel('test');
+    globalThis.nextMessage = () =>
+      new Promise((resolve) => channel.addEventListener('message', ({ data }) => resolve(data), { once: true }));
+    globalThis.panelListens = nextMessage();
+  });
   const askPanel = (button) =>
-    remote.evaluate((button) => {
-      const channel = new BroadcastChannel('test');
+    remote.evaluate(async (button) => {
+      await panelListens;
       channel.postMessage(button);
-      return new Promise((resolve) => {
-        channel.onmessage = ({ data }) => resolve(data);
-        setTimeout(resolve, 3000, {});
-      }).finally(() => channel.close());
+      return nextMessage();
     }, button);
   const patiently = (read) => expect.poll(read, { timeout: 15_000 });
   const click = (button) => patiently(async () => (await askPanel(button)).clicked).toBe(true);
-  const panelText = async () => (await askPanel()).text ?? '';
+  const panelText = async () => (await askPanel()).text;
   const layerInPage = () => hasLayer(page).catch(() => 'reloading');
 
   server.add('/framed.html', scenePage('framed'));

@@ -1,5 +1,6 @@
-import { addWorkerScene, contextsOf, DRAW_GREEN, heard } from '../places/worker-scene.ts';
+import { addWorkerScene, contextsOf, GREEN_PAGE, heard } from '../places/worker-scene.ts';
 import { layerScript } from '../support/gpu.ts';
+import { KIT_TAGS } from '../support/kit.ts';
 import { colourCount, difference, pixelAt } from '../support/pictures.ts';
 import { expect, test } from './support.ts';
 
@@ -9,10 +10,8 @@ const colour = async (page) => pixelAt(await picture(page), 8, 8);
 
 async function open(page, server, mode, body) {
   server.add('/layer.js', layerScript({ mode }));
-  await page.goto(server.add('/page.html', `<!doctype html><script src="/layer.js"></script>${body}`));
+  await page.goto(server.add('/page.html', `<!doctype html>${KIT_TAGS}<script src="/layer.js"></script>${body}`));
 }
-
-const GREEN_PAGE = `<canvas id="canvas" width="32" height="32"></canvas><script>${DRAW_GREEN}</script>`;
 
 test('in Firefox, observe leaves a page without loss handling dead', async ({ page, server }) => {
   await open(page, server, 'observe', GREEN_PAGE);
@@ -75,17 +74,16 @@ test('in Firefox, the last picture comes back whatever the drawing buffer is lik
   await open(page, server, 'protect', '<body>');
   await page.evaluate(() => {
     globalThis.all = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => {
-      const canvas = document.body.appendChild(
-        Object.assign(document.createElement('canvas'), { width: 16, height: 16 }),
-      );
-      const gl = canvas.getContext(bits & 4 ? 'webgl2' : 'webgl', { alpha: !!(bits & 1), antialias: !!(bits & 2) });
+      const gl = kit
+        .canvas(16)
+        .getContext(bits & 4 ? 'webgl2' : 'webgl', { alpha: !!(bits & 1), antialias: !!(bits & 2) });
       gl.enable(gl.SCISSOR_TEST);
       gl.scissor(0, 0, 8, 4);
       gl.clearColor(bits / 8, 1, 0, 1);
       gl.clear(gl.COLOR_BUFFER_BIT);
       return gl;
     });
-    return new Promise((resolve) => setTimeout(resolve, 1000));
+    return kit.settle();
   });
   const before = Buffer.from(await page.screenshot());
   expect(colourCount(before)).toBeGreaterThan(8);

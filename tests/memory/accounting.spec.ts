@@ -26,7 +26,7 @@ const measure = (page, api, cases) =>
       return cases.map(([name, source]) => {
         const before = used();
         new Function(`return ${source}`)()(tools);
-        return [name, used() - before, errorsOf(gl).length];
+        return [name, used() - before, kit.errorsOf(gl).length];
       });
     },
     [api, cases.map(([name, , run]) => [name, `${run}`])],
@@ -212,7 +212,7 @@ for (const mode of ['observe', 'protect']) {
     ]) {
       expect(await measure(page, api, cases)).toEqual(expected(cases));
     }
-    expect(await page.evaluate(() => logged('unprotected'))).toEqual([]);
+    expect(await page.evaluate(() => kit.eventsOf('unprotected'))).toEqual([]);
   });
 }
 
@@ -232,13 +232,13 @@ test('memory events give kinds, resources and sites, with the drawing buffer and
     });
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
     gl.bufferData(gl.ARRAY_BUFFER, 100, gl.STREAM_DRAW);
-    await rest();
-    const events = logged('memory');
-    for (let frame = 0; frame < 20; frame++) await nextFrame(gl.bufferData(gl.ARRAY_BUFFER, 100, gl.STREAM_DRAW));
-    const quiet = logged('memory').length === events.length;
+    await kit.rest();
+    const events = kit.eventsOf('memory');
+    for (let frame = 0; frame < 20; frame++) await kit.frame(gl.bufferData(gl.ARRAY_BUFFER, 100, gl.STREAM_DRAW));
+    const quiet = kit.eventsOf('memory').length === events.length;
     gl.canvas.width = 32;
-    await rest();
-    const resized = logged('memory').at(-1).drawingBuffer;
+    await kit.rest();
+    const resized = kit.eventsOf('memory').at(-1).drawingBuffer;
     const samples = makeContext('webgl2', { antialias: true }).getParameter(gl.SAMPLES);
     return {
       event: Object.assign({}, ...events),

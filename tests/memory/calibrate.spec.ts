@@ -41,7 +41,7 @@ test('calibrate reloads if asked, and not again at the floor', async ({ page, op
   await Promise.all([page.waitForEvent('load'), runOut(page, options).catch(() => {})]);
   expect(await saved(page)).toBe(20 * MB);
   expect(await runOut(page, options)).toEqual([20 * MB, 20 * MB]);
-  expect(await page.evaluate(() => rest().then(() => logged('outOfMemory').length))).toBe(1);
+  expect(await page.evaluate(() => kit.rest().then(() => kit.eventsOf('outOfMemory').length))).toBe(1);
 });
 
 test('corrupt or blocked storage gives the default and no reload, and a simulated event is saved only if asked', async ({
@@ -75,7 +75,7 @@ test('corrupt or blocked storage gives the default and no reload, and a simulate
     calibrate(vitals, { reload: true, simulated: true });
     budget(4);
     await gallery.load();
-    await rest();
+    await kit.rest();
     return [vitals.criticalThreshold, Object.keys(storage)];
   }, KEY);
   expect(seen).toEqual([100 * MB, ['gpu-vitals:threshold:learns']]);

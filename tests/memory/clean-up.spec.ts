@@ -9,10 +9,10 @@ test('past the threshold the least recently used textures go, and come back unch
   await openGallery({ query: SMALL });
   const seen = await page.evaluate(async () => {
     await gallery.load();
-    for (const first of [8, 0, 12, 4]) await nextFrame(gallery.show(first));
-    await rest();
+    for (const first of [8, 0, 12, 4]) await kit.frame(gallery.show(first));
+    await kit.rest();
     vitals.criticalThreshold = 9 * MB;
-    await until(() => logged('memoryReleased').length);
+    await kit.skipUntil(() => kit.eventsOf('memoryReleased').length);
     const { bytes, uploads } = driver;
     const wrong = [...gallery.show(4), ...gallery.show(12)];
     const revived = driver.uploads - uploads;
@@ -24,9 +24,9 @@ test('past the threshold the least recently used textures go, and come back unch
       revived,
       wrong,
       handles,
-      errors: errorsOf(gl),
-      released: logged('memoryReleased')[0],
-      incidents: logged('outOfMemory'),
+      errors: kit.errorsOf(gl),
+      released: kit.eventsOf('memoryReleased')[0],
+      incidents: kit.eventsOf('outOfMemory'),
     };
   });
   expect(seen).toMatchObject({
@@ -61,7 +61,7 @@ test('a texture that we do not hold exactly is never released', async ({ page, o
   await openGallery({ query: SMALL, criticalThreshold: 6 * MB, copyBudget: 3 * MB });
   const seen = await page.evaluate(async () => {
     await gallery.load();
-    await rest();
+    await kit.rest();
     return [driver.bytes, await gallery.tour()];
   });
   // Two images and the vertex buffer fill the budget for copies.
@@ -113,7 +113,7 @@ test('images, mips, parameters and rendered content come back exactly, within on
     for (let index = 0; index < 16; index++) gallery.upload(index);
     const wrong = textures.flatMap((_, index) => gallery.show(index, 1));
     const { uploads } = driver;
-    return { before, after: look(), wrong, revived: driver.uploads - uploads >= 2, errors: errorsOf(gl) };
+    return { before, after: look(), wrong, revived: driver.uploads - uploads >= 2, errors: kit.errorsOf(gl) };
   });
   expect(seen.before[1]).toContain('51,102,153,255');
   expect(seen).toEqual({ before: seen.before, after: seen.before, wrong: [], revived: true, errors: [] });
@@ -125,15 +125,15 @@ const drawTooMuch = (page) =>
     let uploads;
     let wrong;
     for (let frame = 0; frame < 30; frame++) {
-      await nextFrame();
+      await kit.frame();
       if (frame === 10) ({ uploads } = driver);
       wrong = gallery.show(0, 12);
     }
     return {
       uploads: driver.uploads - uploads,
       wrong,
-      errors: errorsOf(gallery.gl),
-      rows: findings('workingSetTooLarge'),
+      errors: kit.errorsOf(gallery.gl),
+      rows: kit.findings('workingSetTooLarge'),
     };
   });
 
@@ -157,7 +157,7 @@ test('a working set that the GPU cannot hold gives the page its error, does not 
   const { wrong, ...rest } = await drawTooMuch(page);
   expect(wrong).toHaveLength(6);
   expect(rest).toMatchObject({ uploads: 0, errors: [OUT_OF_MEMORY], rows: [{ count: 1 }] });
-  expect(await page.evaluate(() => globalThis.rest().then(() => gallery.tour()))).toEqual([]);
+  expect(await page.evaluate(() => kit.rest().then(() => gallery.tour()))).toEqual([]);
 });
 
 test('a working set that keeps losing the context is handed over', async ({ page, openGallery }) => {
@@ -165,8 +165,10 @@ test('a working set that keeps losing the context is handed over', async ({ page
   const seen = await page.evaluate(async () => {
     budget(6.5, 'loss');
     await gallery.load();
-    while (!logged('handOver').length && logged('contextLost').length < 8) await nextFrame(gallery.draw(0, 12));
-    return [logged('handOver'), findings('workingSetTooLarge')];
+    const stop = kit.animate(() => gallery.draw(0, 12));
+    await kit.skipUntil(() => kit.eventsOf('handOver').length || kit.eventsOf('contextLost').length >= 8);
+    stop();
+    return [kit.eventsOf('handOver'), kit.findings('workingSetTooLarge')];
   });
   expect(seen).toMatchObject([[{ reason: 'repeatedLoss' }], [{ count: 1 }]]);
 });
@@ -180,10 +182,10 @@ test('an upload that failed is made once the page frees room', async ({ page, op
     gl.bindBuffer(gl.COPY_READ_BUFFER, blocker);
     gl.bufferData(gl.COPY_READ_BUFFER, 4 * MB, gl.STATIC_DRAW);
     gallery.upload(0);
-    const failed = [errorsOf(gl), gallery.show(0, 1), vitals.contexts()[0].resident];
+    const failed = [kit.errorsOf(gl), gallery.show(0, 1), vitals.contexts()[0].resident];
     gl.deleteBuffer(blocker);
-    await rest();
-    return [failed, [errorsOf(gl), gallery.show(0, 1), vitals.contexts()[0].resident]];
+    await kit.rest();
+    return [failed, [kit.errorsOf(gl), gallery.show(0, 1), vitals.contexts()[0].resident]];
   });
   expect(seen).toEqual([
     [[OUT_OF_MEMORY], [0], 4 * MB + 24],
@@ -204,13 +206,13 @@ test('after refused immutable storage, the page can ask for a smaller size and t
     const texture = gl.createTexture();
     gl.bindTexture(gl.TEXTURE_2D, texture);
     gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA8, 512, 512);
-    const refused = errorsOf(gl);
+    const refused = kit.errorsOf(gl);
     gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA8, 16, 16);
     gl.texSubImage2D(gl.TEXTURE_2D, 0, 8, 8, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, Uint8Array.of(1, 2, 3, 4));
     gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
-    await vitals.simulateGpuSwitch({ outageMs: 0 });
-    return [refused, centreOf(gl), errorsOf(gl), vitals.contexts()[0].memUsed];
+    await kit.switchGpu();
+    return [refused, kit.read(gl, 8), kit.errorsOf(gl), vitals.contexts()[0].memUsed];
   });
   expect(seen).toEqual([[OUT_OF_MEMORY], [1, 2, 3, 4], [], 4 * MB + 1024]);
 });

@@ -14,31 +14,19 @@ const prepare = (page) =>
   page.evaluate(
     async (sources) => {
       const gl = makeContext();
-      const link = () => {
-        const program = gl.createProgram();
-        sources.forEach((source, index) => {
-          const shader = gl.createShader(index ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER);
-          gl.shaderSource(shader, source);
-          gl.compileShader(shader);
-          gl.attachShader(program, shader);
-          gl.deleteShader(shader);
-        });
-        gl.linkProgram(program);
-        return program;
-      };
+      const link = () => kit.link(gl, ...sources);
       const program = link();
       const red = gl.getUniformLocation(program, 'red');
-      gl.useProgram(program);
       gl.uniform1f(red, 10);
       gl.uniformBlockBinding(program, 0, 2);
       gl.bindBufferBase(gl.UNIFORM_BUFFER, 2, gl.createBuffer());
       gl.bufferData(gl.UNIFORM_BUFFER, new Float32Array([20, 0, 0, 0]), gl.STATIC_DRAW);
       gl.vertexAttrib1f(gl.getAttribLocation(program, 'shade'), 30);
       gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
-      gl.bufferData(gl.ARRAY_BUFFER, new Float32Array([-1, -1, 3, -1, -1, 3]), gl.STATIC_DRAW);
+      gl.bufferData(gl.ARRAY_BUFFER, kit.TRIANGLE, gl.STATIC_DRAW);
       gl.vertexAttribPointer(gl.getAttribLocation(program, 'p'), 2, gl.FLOAT, false, 0, 0);
       gl.enableVertexAttribArray(gl.getAttribLocation(program, 'p'));
-      const { contextId, programId } = await until(() => logged('program')[0]);
+      const { contextId, programId } = await kit.skipUntil(() => kit.eventsOf('program')[0]);
       Object.assign(globalThis, {
         gl,
         link,
@@ -47,7 +35,7 @@ const prepare = (page) =>
         edit: (edited) => vitals.editProgram(contextId, programId, edited),
         draw() {
           gl.drawArrays(gl.TRIANGLES, 0, 3);
-          return [...centreOf(gl).slice(0, 3), ...errorsOf(gl)];
+          return [...kit.read(gl, 8).slice(0, 3), ...kit.errorsOf(gl)];
         },
       });
     },
@@ -77,7 +65,7 @@ test('an edit keeps uniforms, blocks and attributes, survives a crash, and rever
     ]),
   ).toEqual([true, ORIGINAL]);
   expect(await apply(page, null)).toEqual([OK, [11, 20, 30]]);
-  const events = await page.evaluate(() => logged('program'));
+  const events = await page.evaluate(() => kit.eventsOf('program'));
   expect(events.map(({ edited, linkCount, shaders }) => [edited, linkCount, shaders[1].source])).toEqual([
     [false, 1, ORIGINAL],
     [true, 1, swapped],
@@ -104,7 +92,7 @@ test('a bad edit returns its error and changes nothing', async ({ page, start })
   ]) {
     expect(await apply(page, sources)).toMatchObject([{ ok: false, ...refusal }, [10, 20, 30]]);
   }
-  expect(await page.evaluate(() => [logged('program').length, vitals.editProgram('none', 1, null).ok])).toEqual([
+  expect(await page.evaluate(() => [kit.eventsOf('program').length, vitals.editProgram('none', 1, null).ok])).toEqual([
     1,
     false,
   ]);
@@ -134,7 +122,6 @@ test("an edit leaves the current program current, even a deleted one, and the pa
   await prepare(page);
   const seen = await page.evaluate((source) => {
     const other = link();
-    gl.useProgram(other);
     gl.uniformBlockBinding(other, 0, 2);
     gl.uniform1f(gl.getUniformLocation(other, 'red'), 5);
     gl.deleteProgram(other);

@@ -10,8 +10,14 @@ const run = (page, onExceeded, perFrame = 4) =>
       };
       await gallery.load({ afterEach, perFrame });
       const wrong = await gallery.tour({ afterEach });
-      await rest();
-      return { wrong, resident, peak: driver.peak, errors: errorsOf(gallery.gl), incidents: logged('outOfMemory') };
+      await kit.rest();
+      return {
+        wrong,
+        resident,
+        peak: driver.peak,
+        errors: kit.errorsOf(gallery.gl),
+        incidents: kit.eventsOf('outOfMemory'),
+      };
     },
     [onExceeded, perFrame],
   );
@@ -28,8 +34,8 @@ test('under a 64 MB budget, an observed 256 MB gallery loses most of its images 
   expect(errors).toEqual([OUT_OF_MEMORY]);
   expect(incidents).toMatchObject([{ incident: 1, source: 'simulated', memUsed: 60 * MB + 24 }]);
   const { folded, released } = await page.evaluate(() => ({
-    folded: logged('errorsFolded'),
-    released: logged('memoryReleased'),
+    folded: kit.eventsOf('errorsFolded'),
+    released: kit.eventsOf('memoryReleased'),
   }));
   expect(folded.at(-1)).toMatchObject({ incident: 1, errors: { OUT_OF_MEMORY: 48 } });
   expect(released).toEqual([]);
@@ -51,9 +57,9 @@ for (const [api, perFrame] of [
     expect(peak).toBeLessThanOrEqual(64 * MB);
     expect(incidents).toHaveLength(1);
     const { last, bytes, tooLarge } = await page.evaluate(() => ({
-      last: memoryNow(),
+      last: kit.memory(),
       bytes: driver.bytes,
-      tooLarge: findings('workingSetTooLarge'),
+      tooLarge: kit.findings('workingSetTooLarge'),
     }));
     expect(last).toMatchObject({ memUsed: 256 * MB + 24, resident: bytes + 24 });
     expect(last.largest).toHaveLength(50);
@@ -71,8 +77,8 @@ test('a budget that loses the context costs a protected gallery one loss and no 
   expect(errors).toEqual([]);
   expect(incidents).toMatchObject([{ source: 'simulated' }]);
   const after = await page.evaluate(async () => {
-    const [verdict] = await until(() => logged('verdict').length && logged('verdict'));
-    return { verdict, wrong: await gallery.tour(), losses: logged('contextLost'), context: vitals.contexts()[0] };
+    const [verdict] = await kit.skipUntil(() => kit.eventsOf('verdict').length && kit.eventsOf('verdict'));
+    return { verdict, wrong: await gallery.tour(), losses: kit.eventsOf('contextLost'), context: vitals.contexts()[0] };
   });
   expect(after).toMatchObject({
     verdict: { verdict: 'recovered', recoveredBy: 'layer' },

@@ -11,13 +11,13 @@ test('a site that keeps growing is named, and one that replaces its textures is 
       return texture;
     };
     let current = null;
-    while (!findings('growingSite').length) {
-      await sleep(100);
+    while (!kit.findings('growingSite').length) {
+      await kit.skip(100);
       kept.push(fill(makeTile(gl)));
       gl.deleteTexture(current);
       current = fill(makeFrame(gl));
     }
-    return findings('growingSite');
+    return kit.findings('growingSite');
   });
   expect(rows.map(({ createdAt }) => createdAt[0].name)).toEqual(['makeTile']);
 });
@@ -37,7 +37,7 @@ test('objects that are collected without a delete leave the figures and make one
   await expect
     .poll(async () => {
       await page.requestGC();
-      return page.evaluate(() => [logged('memory').at(-1), findings('collectedWithoutDelete')]);
+      return page.evaluate(() => [kit.eventsOf('memory').at(-1), kit.findings('collectedWithoutDelete')]);
     })
     .toMatchObject([
       { memUsed: 0, resident: 0, copies: 0 },
@@ -58,7 +58,7 @@ test('detached canvases are reported with their bytes and creator, and the layer
       gl.canvas.remove();
       return () => gl;
     });
-    return until(() => findings('detachedContext').length && findings('detachedContext'));
+    return kit.skipUntil(() => kit.findings('detachedContext').length && kit.findings('detachedContext'));
   });
   // The browser has evicted the rest.
   expect(rows).toMatchObject([{ count: 16, detail: expect.stringContaining('32 MB') }]);
@@ -74,7 +74,7 @@ test('detached canvases are reported with their bytes and creator, and the layer
 
 test('with stacks off, resources have none and there are no sites', async ({ page, openGallery }) => {
   await openGallery({ stacks: false });
-  const { largest, sites } = await page.evaluate(() => rest().then(memoryNow));
+  const { largest, sites } = await page.evaluate(() => kit.rest().then(kit.memory));
   expect(largest).toEqual([{ id: 4, kind: 'buffer', label: 'buffer', bytes: 24 }]);
   expect(sites).toEqual([]);
 });

@@ -13,7 +13,7 @@ for (const mode of ['observe', 'protect']) {
       const { gl } = gallery;
       driver.capacity = 4 * MB;
       for (let index = 0; index < 4; index++) gallery.upload(index);
-      await rest();
+      await kit.rest();
       const target = makeTarget(gl);
       gl.bindTexture(gl.TEXTURE_2D, target);
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 600, 600, 0, gl.RGBA, gl.UNSIGNED_BYTE, null);
@@ -24,19 +24,19 @@ for (const mode of ['observe', 'protect']) {
       gl.bufferData(gl.COPY_READ_BUFFER, 8, gl.STATIC_DRAW);
       const errors = [];
       for (let frame = 0; frame < 5; frame++) {
-        await nextFrame();
+        await kit.frame();
         gl.drawArrays(gl.TRIANGLES, 0, 3);
-        errors.push(...errorsOf(gl));
+        errors.push(...kit.errorsOf(gl));
       }
-      await rest();
+      await kit.rest();
       const complete = gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_COMPLETE;
       return {
         errors,
         complete,
-        incidents: logged('outOfMemory'),
-        folded: logged('errorsFolded').at(-1),
-        failures: findings('allocationFailed'),
-        released: logged('memoryReleased').length,
+        incidents: kit.eventsOf('outOfMemory'),
+        folded: kit.eventsOf('errorsFolded').at(-1),
+        failures: kit.findings('allocationFailed'),
+        released: kit.eventsOf('memoryReleased').length,
       };
     });
     const bytes = 600 * 600 * 4;
@@ -67,10 +67,10 @@ test('uploads whose failure only the idle probe sees are repaired, and the page 
     driver.getErrors = 0;
     await gallery.load();
     const { getErrors } = driver;
-    await rest();
-    const errors = errorsOf(gallery.gl);
+    await kit.rest();
+    const errors = kit.errorsOf(gallery.gl);
     const wrong = [...(await gallery.tour()), ...(await gallery.tour())];
-    return { getErrors, errors, wrong, later: errorsOf(gallery.gl), incidents: logged('outOfMemory').length };
+    return { getErrors, errors, wrong, later: kit.errorsOf(gallery.gl), incidents: kit.eventsOf('outOfMemory').length };
   });
   expect(seen).toEqual({ getErrors: 0, errors: [OUT_OF_MEMORY], wrong: [], later: [], incidents: 1 });
 });
@@ -84,13 +84,13 @@ test('each incident has a fresh memUsed and the same threshold, and an endless q
     for (const index of [0, 1]) {
       gallery.upload(index);
       driver.queue.push(gallery.gl.OUT_OF_MEMORY);
-      await rest();
+      await kit.rest();
     }
     gallery.upload(2);
     driver.getErrors = 0;
     driver.queue = Array(1000).fill(gallery.gl.OUT_OF_MEMORY);
-    await rest();
-    return { incidents: logged('outOfMemory'), getErrors: driver.getErrors, threshold: vitals.criticalThreshold };
+    await kit.rest();
+    return { incidents: kit.eventsOf('outOfMemory'), getErrors: driver.getErrors, threshold: vitals.criticalThreshold };
   });
   expect(seen).toMatchObject({
     incidents: [1, 2, 3].map((incident) => ({ incident, memUsed: incident * MB + 24, criticalThreshold: 50 * MB })),
@@ -108,7 +108,11 @@ test('a real crash straight after growth is suspected, and only what is in use i
   await page.evaluate(() => gallery.load());
   await crashGpu();
   expect(
-    await page.evaluate(() => [logged('outOfMemory'), logged('contextLost'), vitals.contexts()[0].resident]),
+    await page.evaluate(() => [
+      kit.eventsOf('outOfMemory'),
+      kit.eventsOf('contextLost'),
+      vitals.contexts()[0].resident,
+    ]),
   ).toMatchObject([
     [
       {
@@ -126,14 +130,17 @@ test('a real crash straight after growth is suspected, and only what is in use i
     ],
     4 * MB + 24,
   ]);
-  expect(await page.evaluate(async () => [await gallery.tour(), errorsOf(gallery.gl)])).toEqual([[], []]);
+  expect(await page.evaluate(async () => [await gallery.tour(), kit.errorsOf(gallery.gl)])).toEqual([[], []]);
 });
 
 test('a crash after little growth is not blamed on memory', async ({ page, openGallery, crashGpu }) => {
   await openGallery({ query: 'count=4&side=512' });
   await page.evaluate(() => gallery.load());
   await crashGpu();
-  expect(await page.evaluate(() => [logged('outOfMemory'), vitals.contexts()[0].resident])).toEqual([[], 4 * MB + 24]);
+  expect(await page.evaluate(() => [kit.eventsOf('outOfMemory'), vitals.contexts()[0].resident])).toEqual([
+    [],
+    4 * MB + 24,
+  ]);
 });
 
 for (const onExceeded of ['error', 'loss']) {
@@ -146,9 +153,9 @@ for (const onExceeded of ['error', 'loss']) {
       await gallery.load();
       if (onExceeded === 'loss') budget(6, 'loss');
       else driver.capacity = 6 * MB;
-      const [{ verdict }] = await vitals.simulateGpuSwitch({ outageMs: 0 });
+      const [{ verdict }] = await kit.switchGpu();
       const wrong = gallery.show(0);
-      return { verdict, wrong, errors: errorsOf(gallery.gl), handOvers: logged('handOver') };
+      return { verdict, wrong, errors: kit.errorsOf(gallery.gl), handOvers: kit.eventsOf('handOver') };
     }, onExceeded);
     expect(seen).toEqual({ verdict: 'recovered', wrong: [], errors: [], handOvers: [] });
   });
@@ -160,7 +167,7 @@ test('a rebuild in which even what is in use does not fit is handed over', async
     await gallery.load();
     driver.capacity = 0;
     vitals.simulateGpuSwitch({ outageMs: 0 });
-    return until(() => logged('handOver')[0]);
+    return kit.skipUntil(() => kit.eventsOf('handOver')[0]);
   });
   expect(handOver).toMatchObject({ reason: 'rebuildFailed', detail: expect.stringContaining('out of GPU memory') });
 });

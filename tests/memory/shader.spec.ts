@@ -6,7 +6,7 @@ async function prepare(page, api = 'webgl2') {
     const gl = makeContext(api);
     const loser = gl.getExtension('WEBGL_lose_context');
     const after = (type) =>
-      new Promise((resolve) => gl.canvas.addEventListener(type, () => setTimeout(resolve), { once: true }));
+      new Promise((resolve) => gl.canvas.addEventListener(type, resolve, { once: true })).then(kit.nextTask);
     const VERTEX = 'attribute float extra; attribute vec2 p; void main() { gl_Position = vec4(p, extra, 1); }';
     const FRAGMENT = `precision highp float; uniform float red; uniform vec2 pairs[2]; uniform mat2 turn; uniform bool on;
       void main() { gl_FragColor = vec4(vec3(red, pairs[1].y, turn[1][0]) / 255., on); }`;
@@ -19,23 +19,18 @@ async function prepare(page, api = 'webgl2') {
       colourOf(shader) {
         if (!shader.bind()) return null;
         gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
-        gl.bufferData(gl.ARRAY_BUFFER, new Float32Array([-1, -1, 3, -1, -1, 3]), gl.STATIC_DRAW);
+        gl.bufferData(gl.ARRAY_BUFFER, kit.TRIANGLE, gl.STATIC_DRAW);
         gl.vertexAttribPointer(shader.getAttribLocation('p'), 2, gl.FLOAT, false, 0, 0);
         gl.enableVertexAttribArray(shader.getAttribLocation('p'));
         gl.drawArrays(gl.TRIANGLES, 0, 3);
-        return centreOf(gl);
+        return kit.read(gl, 8);
       },
       makeEffect: () =>
         new GpuVitals.ShaderEffect(
           gl,
           'uniform float uTime;\nvec4 apply(vec4 color, vec2 uv) { return vec4(uTime / 255., color.gba); }',
         ),
-      makeTexture() {
-        const texture = gl.createTexture();
-        gl.bindTexture(gl.TEXTURE_2D, texture);
-        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1, 1, 0, gl.RGBA, gl.UNSIGNED_BYTE, Uint8Array.of(0, 50, 60, 255));
-        return texture;
-      },
+      makeTexture: () => kit.image(gl, Uint8Array.of(0, 50, 60, 255), 1),
       /** Runs `work` and names the GL methods that it called. */
       callsDuring(work) {
         const calls = [];
@@ -71,7 +66,11 @@ for (const [mode, api] of [
       first.setUniform('absent', 1);
       const current = gl.getParameter(gl.CURRENT_PROGRAM);
       second.setUniform('pairs', [[0, 0], { toArray: () => [0, 7] }]);
-      const seen = { errors: errorsOf(gl), keptCurrent: gl.getParameter(gl.CURRENT_PROGRAM) === current, colours: [] };
+      const seen = {
+        errors: kit.errorsOf(gl),
+        keptCurrent: gl.getParameter(gl.CURRENT_PROGRAM) === current,
+        colours: [],
+      };
       pairs.fill(99);
       const location = first.getAttribLocation('p');
       for (let cycle = 1; cycle <= 3; cycle++) {
@@ -83,7 +82,7 @@ for (const [mode, api] of [
         seen.lost = [first.suspended, first.bind(), late.suspended, first.getAttribLocation('p') === location];
         await restore();
       }
-      return { ...seen, after: [first.suspended, colourOf(second), colourOf(late), errorsOf(gl)] };
+      return { ...seen, after: [first.suspended, colourOf(second), colourOf(late), kit.errorsOf(gl)] };
     });
     expect(seen).toEqual({
       errors: [],
@@ -199,7 +198,7 @@ test('effects keep their own choices and values through a loss, and one from a p
     pooled.setTime(40);
     turnedOn.setTime(90);
     off.enabled = turnedOn.enabled = false;
-    const before = [pooled.draw(), centreOf(gl), off.draw(makeTexture())];
+    const before = [pooled.draw(), kit.read(gl, 8), off.draw(makeTexture())];
     pooled.detach();
     const losing = lose();
     const atOnce = enabled();
@@ -214,7 +213,14 @@ test('effects keep their own choices and values through a loss, and one from a p
     await restore();
     const detached = pooled.draw();
     pooled.attach(makeTexture());
-    const after = [detached, pooled.draw(), centreOf(gl), turnedOn.draw(makeTexture()), centreOf(gl), errorsOf(gl)];
+    const after = [
+      detached,
+      pooled.draw(),
+      kit.read(gl, 8),
+      turnedOn.draw(makeTexture()),
+      kit.read(gl, 8),
+      kit.errorsOf(gl),
+    ];
     return { before, atOnce, lost, inHandler, after };
   });
   expect(seen).toEqual({

@@ -1,22 +1,18 @@
+import { GL_KIT } from '../support/kit.ts';
+
 /** Script: draws a green texture on `canvas` on every frame, with no loss handling. */
-export const DRAW_GREEN = `
+export const DRAW_GREEN = `${GL_KIT}
   const gl = canvas.getContext('webgl2');
-  const program = gl.createProgram();
-  for (const [type, source] of [
-    [gl.VERTEX_SHADER, 'void main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 32.0; }'],
-    [gl.FRAGMENT_SHADER, 'uniform sampler2D map; uniform lowp float gain; void main() { gl_FragColor = gain * texture2D(map, vec2(0.5)); }'],
-  ]) {
-    const shader = gl.createShader(type);
-    gl.shaderSource(shader, source);
-    gl.compileShader(shader);
-    gl.attachShader(program, shader);
-  }
-  gl.linkProgram(program);
-  gl.useProgram(program);
+  const program = kit.link(
+    gl,
+    'void main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 32.0; }',
+    'uniform sampler2D map; uniform lowp float gain; void main() { gl_FragColor = gain * texture2D(map, vec2(0.5)); }',
+  );
   gl.uniform1f(gl.getUniformLocation(program, 'gain'), 1);
-  gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
-  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1, 1, 0, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array([0, 255, 0, 255]));
+  kit.image(gl, new Uint8Array([0, 255, 0, 255]), 1);
   (function frame() { gl.drawArrays(gl.POINTS, 0, 1); requestAnimationFrame(frame); })();`;
+
+export const GREEN_PAGE = `<canvas id="canvas" width="32" height="32"></canvas><script>${DRAW_GREEN}</script>`;
 
 const LOAD_LAYER = {
   module: "import '/dist/esm/worker.js';",
@@ -65,6 +61,7 @@ export const contextsOf = (page) => page.evaluate(() => vitals.contexts());
 export const heard = (page) =>
   page.evaluate(async () => {
     worker.postMessage({ name: 'report' });
-    while (!Array.isArray(heard.at(-1))) await new Promise((resolve) => setTimeout(resolve, 10));
+    while (!Array.isArray(heard.at(-1)))
+      await new Promise((resolve) => worker.addEventListener('message', resolve, { once: true }));
     return { byWorker: heard.pop(), byPage: heard };
   });

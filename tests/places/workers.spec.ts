@@ -59,8 +59,8 @@ test('a canvas given to a worker without the layer is listed as unmonitored', as
 test('a worker started by a worker reports too', async ({ page, open, server }) => {
   await open({ path: addWorkerScene(server, { nested: true }) });
   await expect.poll(() => contextsOf(page)).toHaveLength(1);
-  // What only the GPU has is promised safe about a second after it was drawn.
-  await page.waitForTimeout(1200);
+  // Chromium gives such a worker no animation frames, so its one picture must have been copied.
+  await expect.poll(async () => (await contextsOf(page))[0].copies).toBeGreaterThanOrEqual(32 * 32 * 4);
   expect(await page.evaluate(() => vitals.simulateGpuSwitch({ outageMs: 20 }))).toMatchObject([
     { verdict: 'recovered', recoveredBy: 'layer' },
   ]);

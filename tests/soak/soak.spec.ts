@@ -1,4 +1,5 @@
 import { FULL } from '../support/full.ts';
+import { addKit } from '../support/kit.ts';
 import { colourCount, difference, expect, frames as nextFrames, test } from '../support/test.ts';
 import { gaugeFor } from './gauge.ts';
 
@@ -12,6 +13,7 @@ const HEAP_SLACK = FULL ? 2_000_000 : 800_000;
 const REST_MS = 1200;
 
 test.describe.configure({ mode: 'parallel', timeout: FULL ? 1_800_000 : 90_000 });
+test.beforeEach(({ page }) => addKit(page));
 
 async function load(page, name) {
   await page.evaluate(`import('/tests/soak/page/${name}.js').then(() => {})`);
@@ -25,7 +27,7 @@ async function expectFlat(page, gauge, warmUp, work) {
     await step();
     // Any pause lets the layer copy what is redrawn on each frame, so both readings are taken in one.
     await page.evaluate('resting = true');
-    await page.waitForTimeout(REST_MS);
+    await page.evaluate((ms) => kit.skip(ms), REST_MS);
     readings.push(await gauge.read());
     await page.evaluate('resting = false');
     await nextFrames(page, 5);
@@ -47,7 +49,7 @@ async function expectSameScene(page, count, warmUps, lose) {
       verdicts[`${verdict} by ${recoveredBy}`] = (verdicts[`${verdict} by ${recoveredBy}`] ?? 0) + 1;
     });
   });
-  await page.waitForTimeout(REST_MS);
+  await page.evaluate((ms) => kit.skip(ms), REST_MS);
   const picture = () => page.screenshot({ clip: { x: 0, y: 0, width: 64, height: 64 } });
   const first = await picture();
   expect(colourCount(first)).toBeGreaterThan(100);
@@ -65,7 +67,9 @@ async function expectSameScene(page, count, warmUps, lose) {
 test(`a running scene is unchanged and no larger after ${cycles} simulated cycles`, async ({ open, pageErrors }) => {
   const page = await open();
   await expectSameScene(page, cycles, 10, (repeat) =>
-    page.evaluate((repeat) => vitals.simulateGpuSwitch({ outageMs: 0, repeat }).then(() => {}), repeat),
+    page.evaluate(async (repeat) => {
+      for (let left = repeat; left > 0; left--) await kit.switchGpu();
+    }, repeat),
   );
   expect(pageErrors).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { ROOT } from './server.ts';
 
@@ -6,6 +7,9 @@ const PARTS = ['gl', 'clock', 'events', 'losses'].map((name) => `/tests/kit/${na
 
 /** For a page's own HTML, above the layer. */
 export const KIT_TAGS = PARTS.map((url) => `<script src="${url}"></script>`).join('');
+
+/** Only the GL set-up, for a script that a test writes. */
+export const GL_KIT = readFileSync(path.join(ROOT, PARTS[0]), 'utf8');
 
 /** Call before the page loads, and before the layer is added. */
 export async function addKit(page) {

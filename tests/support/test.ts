@@ -1,12 +1,16 @@
-import { test as base } from '@playwright/test';
+import { test as base, expect as baseExpect } from '@playwright/test';
 import { blockingLaunchOptions } from './browser.ts';
 import { crashGpu, layerScript, watchGpu } from './gpu.ts';
 import { addKit } from './kit.ts';
 import { startServer } from './server.ts';
 
-export { expect } from '@playwright/test';
 export { frames } from './gpu.ts';
 export { colourCount, difference, pixelAt } from './pictures.ts';
+
+/** Playwright's own intervals grow to a second, so its polls end long after the state has come. */
+const poll = (read, options) => baseExpect.poll(read, { intervals: [25, 50, 100], ...options });
+
+export const expect = new Proxy(baseExpect, { get: (target, name) => (name === 'poll' ? poll : target[name]) });
 
 export const serverFixture = [
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.

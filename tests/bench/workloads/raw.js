@@ -1,7 +1,25 @@
+import '../../kit/gl.js';
 import { run } from '../../engines/scenes/page.js';
-import { createContext, createMesh, createTexture, useProgram } from './gl.js';
 
-const TRIANGLE = new Float32Array([-1, -1, 3, -1, -1, 3]);
+const { TRIANGLE } = kit;
+const createContext = (width, height) => kit.canvas(width, height).getContext('webgl2', { antialias: false });
+const useProgram = (gl, vertex, fragment) => kit.link(gl, vertex, `precision mediump float;${fragment}`);
+
+function createMesh(gl, positions) {
+  const mesh = gl.createVertexArray();
+  gl.bindVertexArray(mesh);
+  kit.vertices(gl, positions);
+  return mesh;
+}
+
+/** Some rows time this, so it makes fewer calls than `kit.image`. */
+function createTexture(gl, size, source = new Uint8Array(size * size * 4).fill(180)) {
+  const texture = gl.createTexture();
+  gl.bindTexture(gl.TEXTURE_2D, texture);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, size, size, 0, gl.RGBA, gl.UNSIGNED_BYTE, source);
+  return texture;
+}
 
 function buildReference(gl) {
   const program = useProgram(
@@ -36,6 +54,7 @@ async function playingVideo(width, height) {
   for (let frame = 0; frame < 60; frame++) {
     paint.fillStyle = `hsl(${frame * 6} 70% 50%)`;
     paint.fillRect((frame * width) / 60, 0, width / 4, height);
+    // The recorder takes its frame rate from real time.
     await new Promise((resolve) => setTimeout(resolve, 33));
   }
   recorder.stop();

@@ -1,4 +1,5 @@
 import { MapLibreMap, setWorkerUrl } from 'maplibre-gl';
+import '../../kit/gl.js';
 import { run } from './page.js';
 
 setWorkerUrl('/tests/engines/node_modules/maplibre-gl/dist/maplibre-gl-worker.mjs');
@@ -31,17 +32,11 @@ const triangleLayer = {
   id: 'triangle',
   type: 'custom',
   onAdd(_map, gl) {
-    this.program = gl.createProgram();
-    for (const [stage, source] of [
-      [gl.VERTEX_SHADER, 'uniform mat4 view; attribute vec2 at; void main() { gl_Position = view * vec4(at, 0, 1); }'],
-      [gl.FRAGMENT_SHADER, 'void main() { gl_FragColor = vec4(0.6, 0, 0.2, 0.7); }'],
-    ]) {
-      const shader = gl.createShader(stage);
-      gl.shaderSource(shader, source);
-      gl.compileShader(shader);
-      gl.attachShader(this.program, shader);
-    }
-    gl.linkProgram(this.program);
+    this.program = kit.link(
+      gl,
+      'uniform mat4 view; attribute vec2 at; void main() { gl_Position = view * vec4(at, 0, 1); }',
+      'void main() { gl_FragColor = vec4(0.6, 0, 0.2, 0.7); }',
+    );
     this.at = gl.getAttribLocation(this.program, 'at');
     this.corners = gl.createBuffer();
     gl.bindBuffer(gl.ARRAY_BUFFER, this.corners);

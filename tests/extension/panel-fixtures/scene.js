@@ -12,24 +12,8 @@ uniform float frame;
 out vec4 colour;
 void main() { colour = vec4(tint.rgb, max(frame, 1.0)); }`;
 
-function link(fragment) {
-  const program = gl.createProgram();
-  for (const [type, source] of [
-    [gl.VERTEX_SHADER, VERTEX],
-    [gl.FRAGMENT_SHADER, fragment],
-  ]) {
-    const shader = gl.createShader(type);
-    gl.shaderSource(shader, source);
-    gl.compileShader(shader);
-    gl.attachShader(program, shader);
-  }
-  gl.linkProgram(program);
-  return program;
-}
-
-const program = link(FRAGMENT);
+const program = kit.link(gl, VERTEX, FRAGMENT);
 const frameLocation = gl.getUniformLocation(program, 'frame');
-gl.useProgram(program);
 gl.uniform3f(gl.getUniformLocation(program, 'tint'), 0, 1, 0);
 
 let frame = 0;

@@ -1,10 +1,10 @@
-import { CORNERS, contextOn, draw, link, noise, target, texture, triangle } from './gl.js';
+import { contextOn, draw, link, noise, targetWithDepth, triangle } from './objects.js';
 
 const SIDE = 8;
 const LIFETIME = 10;
 const PIXELS = noise(SIDE);
 const gl = contextOn(SIDE);
-const atlas = texture(gl, 64);
+const atlas = kit.image(gl, null, 64);
 const alive = [];
 let program;
 
@@ -13,13 +13,13 @@ function frame(number) {
     gl.deleteProgram(program);
     program = link(gl, 'texture2D(a, v) * tint');
   }
-  const made = { ...triangle(gl), ...target(gl, SIDE), upload: texture(gl, SIDE, PIXELS) };
-  gl.bufferSubData(gl.ARRAY_BUFFER, 0, CORNERS);
+  const made = { ...triangle(gl), ...targetWithDepth(gl, SIDE), upload: kit.image(gl, PIXELS, SIDE) };
+  gl.bufferSubData(gl.ARRAY_BUFFER, 0, kit.TRIANGLE);
   gl.bindTexture(gl.TEXTURE_2D, atlas);
   gl.texSubImage2D(gl.TEXTURE_2D, 0, number % 53, number % 47, SIDE, SIDE, gl.RGBA, gl.UNSIGNED_BYTE, PIXELS);
   gl.uniform4f(gl.getUniformLocation(program, 'tint'), 1, 1, 1, 1);
   draw(gl, made.framebuffer, made.upload);
-  draw(gl, null, made.image);
+  draw(gl, null, made.texture);
   made.fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
   if (alive.push(made) <= LIFETIME) return;
   const old = alive.shift();

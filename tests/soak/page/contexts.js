@@ -1,4 +1,4 @@
-import { contextOn, draw, noise, target, texture, triangle } from './gl.js';
+import { contextOn, draw, noise, targetWithDepth, triangle } from './objects.js';
 
 /** The browser evicts the context that was used longest ago, which is this one. */
 const resident = contextOn(8);
@@ -9,7 +9,7 @@ function useOnce() {
   document.body.append(gl.canvas);
   triangle(gl);
   gl.createProgram();
-  draw(gl, target(gl, 8).framebuffer, texture(gl, 8, noise(8)));
+  draw(gl, targetWithDepth(gl, 8).framebuffer, kit.image(gl, noise(8), 8));
   draw(gl, null);
   gl.canvas.remove();
   dropped.push(new WeakRef(gl));
@@ -17,7 +17,7 @@ function useOnce() {
 
 globalThis.makeAndDrop = async (count) => {
   for (let left = count; left > 0; left--) await scheduler.postTask(useOnce);
-  await new Promise(requestAnimationFrame);
+  await kit.frame();
 };
 
 globalThis.tally = () => ({
