@@ -4,20 +4,24 @@ import { outsideZones } from '../renderer-core/platform/timing.ts';
 import { diagnosis } from '../renderer-core/webgl/diagnose/diagnosis.ts';
 import { programReports } from '../renderer-core/webgl/diagnose/program-reports.ts';
 import type { InstallOptions, Vitals } from './api.ts';
-import { type Entry, installEntry } from './install.ts';
+import { type Entry, installEntry, type Part } from './install.ts';
 import type { Installer } from './layer.ts';
 import type { FullLayer } from './tools/layer.ts';
 import { persistLog } from './tools/persist-log.ts';
 import { tools } from './tools/tools.ts';
-import { WEBGL } from './webgl/entry.ts';
+import { CONTEXTS, WEBGL } from './webgl/entry.ts';
 import type { PageHost } from './webgl/page-host.ts';
 import { workers } from './workers/watch.ts';
 
-const EVERYTHING: Entry<PageHost> = {
-  ...WEBGL,
+const ALL_OF_WEBGL: Part<PageHost> = {
+  ...CONTEXTS,
+  features: [...CONTEXTS.features, tools, programReports, diagnosis, memoryReports, leaks, workers],
+};
+
+const EVERYTHING: Entry = {
   depth: 2,
   options: [...WEBGL.options, 'persistLog'],
-  features: [...WEBGL.features, tools, programReports, diagnosis, memoryReports, leaks, workers],
+  parts: [ALL_OF_WEBGL],
 };
 
 /** For the entries that run in a worker or for the extension, which need more than the public interface. */

@@ -1,17 +1,24 @@
 import type { Feature, Settings } from '../renderer-core/lifecycle/host.ts';
 import { outsideZones, takeTiming } from '../renderer-core/platform/timing.ts';
 import type { InstallOptions } from './api.ts';
-import { type Installer, Layer, type Watcher } from './layer.ts';
+import { type Family, type Installer, Layer } from './layer.ts';
 import { checkOptionNames, settingsFrom } from './settings.ts';
-import type { ContextWatcher } from './webgl/watcher.ts';
+import type { GpuWatcher } from './watcher.ts';
 
-/** What an entry of the package installs. Each has all that the shallower ones have. */
-export interface Entry<W extends ContextWatcher = ContextWatcher> {
+/** What an entry installs for one graphics API. */
+export interface Part<W extends GpuWatcher = GpuWatcher> {
+  family: Family;
+  Watcher: new (layer: Layer) => W;
+  features: Feature<W>[];
+}
+
+/** What an entry of the package installs. For each of its APIs, it has all that the shallower ones have. */
+export interface Entry {
   /** 0 for the monitor, which has no settings of its own. */
   depth: number;
   options: (keyof InstallOptions)[];
-  Watcher: new (layer: Layer) => W;
-  features: Feature<W>[];
+  // biome-ignore lint/suspicious/noExplicitAny: each part has a watcher of its own type
+  parts: Part<any>[];
 }
 
 /** Shared by every copy of this code in a realm, so that the page's and the extension's make one layer. */
@@ -41,33 +48,32 @@ function reconcile(layer: Layer, depth: number, settings: Settings, installer: I
 }
 
 /** Features can join only a watcher of their own copy of this code, so any other is succeeded by a new one. */
-function deepen<W extends ContextWatcher>(layer: Layer, entry: Entry<W>, present: Watcher | undefined): void {
-  if (!(present instanceof entry.Watcher)) {
+function deepen(layer: Layer, part: Part, depth: number): void {
+  const present = layer.watchers.filter(({ family }) => family === part.family).pop();
+  if (present && present.depth >= depth) return;
+  let watcher = present as GpuWatcher;
+  if (!(present instanceof part.Watcher)) {
     present?.retire();
-    layer.watchers.push(new entry.Watcher(layer));
+    watcher = new part.Watcher(layer);
+    layer.watchers.push(watcher);
   }
-  const watcher = layer.watchers[layer.watchers.length - 1] as W;
-  watcher.depth = entry.depth;
-  for (const feature of entry.features) {
+  watcher.depth = depth;
+  for (const feature of part.features) {
     if (!watcher.features.has(feature)) feature(watcher);
     watcher.features.add(feature);
   }
 }
 
-export function installEntry<W extends ContextWatcher>(
-  entry: Entry<W>,
-  options: InstallOptions,
-  installer: Installer = 'page',
-): Layer {
+export function installEntry(entry: Entry, options: InstallOptions, installer: Installer = 'page'): Layer {
   checkOptionNames(options, entry.options);
   const settings = settingsFrom(options);
   return outsideZones(() => {
     const existing = own ?? realm[KEY];
 
     const layer = existing?.installed ? existing : makeLayer(settings, installer);
-    const present: Watcher | undefined = layer.watchers[layer.watchers.length - 1];
-    if (present && entry.depth) reconcile(layer, present.depth, settings, installer);
-    if (!present || present.depth < entry.depth) deepen(layer, entry, present);
+    const depths = layer.watchers.map(({ depth }) => depth);
+    if (depths.length && entry.depth) reconcile(layer, Math.max(...depths), settings, installer);
+    for (const part of entry.parts) deepen(layer, part, entry.depth);
     return layer;
   });
 }

@@ -9,8 +9,12 @@ import { amount } from './settings.ts';
 
 export type Installer = 'page' | 'extension';
 
+/** Each has watchers of its own. */
+export type Family = 'webgl' | 'webgpu';
+
 /** Finds contexts and follows them. It may come from another copy of this code than the layer does. */
 export interface Watcher {
+  readonly family: Family;
   /** That of the deepest entry whose features it has. */
   readonly depth: number;
   describeContexts(): ContextState[];
@@ -24,9 +28,9 @@ export interface Watcher {
 /** The one layer of a page, frame or worker: its settings, its events, and the watchers that entries have added. */
 export class Layer implements Shared {
   readonly realm = Math.random().toString(36).slice(2, 10);
-  /** The newest, which takes new contexts, comes last. */
+  /** The newest of a family, which takes new contexts, comes last. */
   readonly watchers: Watcher[] = [];
-  /** The native contexts that a watcher has taken. */
+  /** The native contexts and devices that a watcher has taken. */
   readonly claimed = new WeakSet<object>();
   /** Other realms whose contexts count as this one's, such as its workers. */
   readonly remotes = new Set<{ contexts(): ContextState[] }>();

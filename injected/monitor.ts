@@ -7,11 +7,10 @@ import { MonitorHost } from './webgl/monitor-host.ts';
 export type * from '../renderer-core/log/events.ts';
 export type { ContextState, Monitor } from './api.ts';
 
-const MONITOR: Entry<MonitorHost> = {
+const MONITOR: Entry = {
   depth: 0,
   options: ['mode'],
-  Watcher: MonitorHost,
-  features: [causes],
+  parts: [{ family: 'webgl', Watcher: MonitorHost, features: [causes] }],
 };
 
 /** Starts reporting the losses and restores of every WebGL context made from now on. It changes nothing. */

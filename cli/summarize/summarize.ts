@@ -4,6 +4,7 @@ import { LOG_FORMAT } from '../../renderer-core/log/events.ts';
 import { reportSchema } from '../../renderer-core/log/fleet/schema.ts';
 import type { Report } from '../../renderer-core/log/fleet/types.ts';
 import { REPORT_FORMAT, REPORT_VERSION } from '../../renderer-core/log/fleet/version.ts';
+import { migrate } from '../../renderer-core/log/migrate.ts';
 import { logSchema } from '../../renderer-core/log/schema.ts';
 import { reportsOfLog } from './from-log.ts';
 import { readRecords } from './records.ts';
@@ -57,7 +58,7 @@ class Reader {
   }
 
   private takeLog(value: unknown): string | undefined {
-    const result = v.safeParse(logSchema, value, { abortEarly: true });
+    const result = v.safeParse(logSchema, migrate(value), { abortEarly: true });
     if (!result.success) return describeIssue('session log', result.issues);
     this.logs++;
     for (const reports of reportsOfLog(result.output)) {

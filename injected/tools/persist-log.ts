@@ -39,7 +39,7 @@ function parse(line: string): VitalsEvent[] {
 export function persistLog(layer: FullLayer): void {
   if (layer.persists) return;
   layer.persists = true;
-  // The 1 is the log's format. Applications on file:// share one storage.
+  // The 1 is the oldest format whose events are still valid. Applications on file:// share one storage.
   const key = `gpu-vitals:log:1${globalThis.location?.host ? '' : globalThis.location?.pathname}`;
   const stored = (): string[] => localStorage[key]?.split('\n') ?? [];
   const unsaved: string[] = [];

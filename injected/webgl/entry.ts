@@ -3,14 +3,19 @@ import { flatCanvases } from '../../renderer-core/flat/flats.ts';
 import { causes } from '../../renderer-core/lifecycle/causes.ts';
 import { memoryCleanUp } from '../../renderer-core/webgl/content/room/feature.ts';
 import { recovery } from '../../renderer-core/webgl/recover/recovery.ts';
-import type { Entry } from '../install.ts';
+import type { Entry, Part } from '../install.ts';
 import { PageHost } from './page-host.ts';
 import { shortfalls } from './shortfalls.ts';
 
-export const WEBGL: Entry<PageHost> = {
-  depth: 1,
-  options: ['mode', 'criticalThreshold', 'copyBudget', 'restoreDeadlineMs', 'stacks'],
+export const CONTEXTS: Part<PageHost> = {
+  family: 'webgl',
   Watcher: PageHost,
   // Each hook calls its features in this order.
   features: [recovery, causes, flatCanvases, memoryCleanUp, exceptions, shortfalls],
+};
+
+export const WEBGL: Entry = {
+  depth: 1,
+  options: ['mode', 'criticalThreshold', 'copyBudget', 'restoreDeadlineMs', 'stacks'],
+  parts: [CONTEXTS],
 };

@@ -20,8 +20,9 @@ class MonitoredContext extends Gpu {
   constructor(
     host: MonitorHost,
     readonly raw: RawContext,
+    readonly canvas = raw.canvas,
   ) {
-    super(host, apiOf(raw), raw.canvas);
+    super(host, apiOf(raw));
   }
 
   isGone(): boolean {

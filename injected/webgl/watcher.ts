@@ -1,5 +1,4 @@
 import type { Gpu } from '../../renderer-core/lifecycle/gpu.ts';
-import { Host } from '../../renderer-core/lifecycle/host.ts';
 import { noticeLoss } from '../../renderer-core/lifecycle/losses.ts';
 import type { Mode } from '../../renderer-core/log/events.ts';
 import { type Canvas, labelOfCanvas } from '../../renderer-core/platform/canvas.ts';
@@ -7,9 +6,8 @@ import { boundary, callerStack } from '../../renderer-core/platform/stack.ts';
 import { outsideZones } from '../../renderer-core/platform/timing.ts';
 import type { Native } from '../../renderer-core/platform/values.ts';
 import { isContext, type RawContext } from '../../renderer-core/webgl/gl/driver.ts';
-import type { ContextState } from '../api.ts';
-import type { Layer, Watcher } from '../layer.ts';
-import { Patcher } from '../patcher.ts';
+import type { Layer } from '../layer.ts';
+import { GpuWatcher } from '../watcher.ts';
 
 export const canvasPrototypes = (): (object | undefined)[] => [
   globalThis.HTMLCanvasElement?.prototype,
@@ -17,18 +15,15 @@ export const canvasPrototypes = (): (object | undefined)[] => [
 ];
 
 /** Finds a page's WebGL contexts as it asks for them. */
-export abstract class ContextWatcher<C extends Gpu = Gpu> extends Host<C> implements Watcher {
-  depth = 0;
-  readonly features = new Set<unknown>();
-  readonly patcher = new Patcher();
+export abstract class ContextWatcher<C extends Gpu & { canvas: Canvas }> extends GpuWatcher<C> {
+  readonly family = 'webgl';
   readonly byCanvas = new WeakMap<object, C>();
   /** The unpatched `getContext` of each kind of canvas. */
   protected readonly getContexts = new Map<object | undefined, Native>();
   /** The canvas whose context is being made just now, and so has no history. */
   protected creating: Canvas | null = null;
-  private retired = false;
 
-  constructor(readonly layer: Layer) {
+  constructor(layer: Layer) {
     super(layer);
     const self = this;
     for (const prototype of canvasPrototypes()) {
@@ -105,17 +100,8 @@ export abstract class ContextWatcher<C extends Gpu = Gpu> extends Host<C> implem
     }
   }
 
-  protected describe({ id, api, isAlive, generation, protecting, canvas }: C): ContextState {
-    const state = isAlive ? 'alive' : 'lost';
-    return { id, api, state, generation, mode: protecting ? 'protect' : 'observe', label: labelOfCanvas(canvas) };
-  }
-
-  describeContexts(): ContextState[] {
-    return this.contexts().map((context) => this.describe(context));
-  }
-
-  canvasOf(contextId: string): Canvas | undefined {
-    return this.contexts().find(({ id }) => id === contextId)?.canvas;
+  protected labelOf({ canvas }: C): string {
+    return labelOfCanvas(canvas);
   }
 
   /** A context cannot gain protection once it exists, and the log says so. */
@@ -126,15 +112,5 @@ export abstract class ContextWatcher<C extends Gpu = Gpu> extends Host<C> implem
       context.mode = this.settings.mode;
       context.stopProtecting('installedLate', 'This context was made before the page asked for protection.');
     }
-  }
-
-  retire(): void {
-    this.retired = true;
-    if (!this.contexts().length) this.uninstall();
-  }
-
-  override uninstall(): void {
-    super.uninstall();
-    this.patcher.undo();
   }
 }

@@ -1,6 +1,7 @@
 import { isSoftware } from '../lifecycle/causes.ts';
 import type { Gpu } from '../lifecycle/gpu.ts';
 import type { VerdictReport } from '../log/events.ts';
+import type { Canvas } from '../platform/canvas.ts';
 import { timing } from '../platform/timing.ts';
 import { difference, isFlat, sameSize, toDataUrl } from './thumbnail.ts';
 import { delayVerdict } from './verdicts.ts';
@@ -36,6 +37,7 @@ export interface PendingThumbnail {
 
 /** What a camera needs of a graphics API. */
 export interface View {
+  readonly canvas: Canvas;
   /** How many frames in a row have drawn the picture. */
   streak(): number;
   /** A number that changes with what the page asks to be drawn. */
@@ -61,7 +63,7 @@ export class Camera {
 
   /** The canvas holds a new frame. `atOnce` takes its picture whatever that costs. */
   frameDrawn(gpu: Gpu, view: View, atOnce: boolean): void {
-    const { canvas } = gpu;
+    const { canvas } = view;
     const time = timing.now();
     const spaced = time - this.takenAt >= SPACING_MS;
     const mayStop = view.streak() < SHORT_RUN_FRAMES;

@@ -44,7 +44,7 @@ function explainLoss(gpu: Gpu, cycle: Cycle): void {
     ? 'The page was hidden, which is when a system takes GPU memory back.'
     : contexts.filter(({ phase }) => phase === 'live').length >= host.contextLimit &&
       'The page is at the limit of contexts, so one made in another frame may have evicted it.';
-  const evidence = ['The page did not ask for it, and was not creating a context.'];
+  const evidence = [...cycle.label.evidence, 'The page did not ask for it, and was not creating a context.'];
   if (cycle.atLoss.hung) evidence.push('The GPU had finished no work for some time, as when one draw takes too long.');
   if (together) evidence.push(`At least ${together + 1} contexts were lost together.`);
   if (rival) evidence.push(rival);

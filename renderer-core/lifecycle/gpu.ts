@@ -24,6 +24,8 @@ export interface ExpectedLoss {
 /** One context or device of the page, through all its losses. */
 export abstract class Gpu extends Holder {
   readonly id: string;
+  /** A device may have none, or several, of which this is the first. */
+  abstract readonly canvas: Canvas | undefined;
   readonly clock = new Clock(this);
   /** Holds what features know of its objects and state. It is replaced when the page sees a loss. */
   shadow = new Holder();
@@ -41,7 +43,6 @@ export abstract class Gpu extends Holder {
   constructor(
     readonly host: Host,
     readonly api: Api,
-    readonly canvas: Canvas,
   ) {
     super();
     this.id = host.shared.newContextId();

@@ -31,7 +31,7 @@ export class Host<G extends Gpu = Gpu> extends Holder {
   readonly settings: Settings;
   readonly emit: Emit;
   readonly isWorker = !globalThis.document;
-  readonly contextLimit = contextLimit();
+  readonly contextLimit: number = contextLimit();
   /** Run by `uninstall`. */
   readonly cleanups: (() => void)[] = [];
   /** Weak, so that a context that the page drops is collected and frees its place. */

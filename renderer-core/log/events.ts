@@ -36,7 +36,8 @@ export type ResourceState = ResourceReport['state'];
 export type ResourceKind = Exclude<ResourceSummary['kind'], 'drawingBuffer'>;
 export type MemoryKind = keyof EventPayloads['memory']['byKind'];
 
-export type ShaderStage = EventPayloads['program']['shaders'][number]['stage'];
+export type ShaderStage = Exclude<EventPayloads['program']['shaders'][number]['stage'], 'module'>;
+export type PipelineReport = NonNullable<EventPayloads['program']['pipelines']>[number];
 export type UniformValue = EventPayloads['program']['uniforms'][number];
 
 /** Faults that stay armed until they are replaced. */

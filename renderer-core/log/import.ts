@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { FORMAT_VERSION, LOG_FORMAT, type SessionLog } from './events.ts';
 import { LIMITS } from './limits.ts';
+import { migrate } from './migrate.ts';
 import { logSchema } from './schema.ts';
 import { formatBytes, formatCount } from './wording/format.ts';
 
@@ -50,7 +51,7 @@ function validate(json: unknown): SessionLog {
   if (Array.isArray(events) && events.length > LIMITS.events) {
     throw new LogError(`The log has ${formatCount(events.length)} events; the limit is ${formatCount(LIMITS.events)}.`);
   }
-  const result = v.safeParse(logSchema, json, { abortEarly: true });
+  const result = v.safeParse(logSchema, migrate(json), { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
   const problem = `${v.getDotPath(issue)}: ${issue.received === 'undefined' ? 'it is missing' : issue.message}`;

@@ -78,6 +78,7 @@ const HANDLERS: { [T in EventType]: Handler<T> } = {
   realm: (event, realm) => keepLatest(realm, 'info', event),
   faults: (event, realm) => keepLatest(realm, 'faults', event),
   contextCreated: (event, realm) => keepLatest(contextOf(realm, event), 'created', event),
+  contextConfigured: (event, realm) => keepLatest(contextOf(realm, event), 'configured', event),
   contextCollected: (event, realm) => keepLatest(contextOf(realm, event), 'collected', event),
   contextCreationFailed: (event, _realm, session) => session.creationFailures.push(event),
   contextLost(event, realm) {

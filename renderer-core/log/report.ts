@@ -9,6 +9,7 @@ import {
   cyclesOf,
   findingsOf,
   incidentsOf,
+  isDevice,
   type LinkedProgram,
   labelOf,
   modeOf,
@@ -83,11 +84,11 @@ function describeFinding({ latest: { code, count, detail, stack, createdAt } }: 
 }
 
 function describeContext(context: Context): string {
-  const { created, memory, unprotected } = context;
+  const { created, configured = created, memory, unprotected } = context;
   return paragraphs(
     `### ${quote(labelOf(context))} (${stateOf(context)})`,
     bullets([
-      created && `${created.api}, ${created.width}×${created.height}, ${modeOf(context)} mode`,
+      created && `${created.api}, ${configured?.width}×${configured?.height}, ${modeOf(context)} mode`,
       created && `GPU: ${quote(created.gpu.renderer)}`,
       memory && `Estimated memory: ${formatBytes(memory.memUsed)}`,
       ...[...unprotected.values()].map(({ reason, detail }) => `${UNPROTECTED[reason].title}: ${quote(detail)}`),
@@ -115,7 +116,7 @@ export function bugReport(session: Session, url: string): string {
   const faults = describeFaults(armedFaults(session));
   const failedPrograms = programsOf(session).filter(({ link }) => link.state === 'failed');
   const report = paragraphs(
-    '# WebGL context loss report',
+    contexts.some(isDevice) ? '# GPU loss report' : '# WebGL context loss report',
     telling ? `**${headline(outcomeOf(telling))}.** Cause: ${causeLine(telling)}.` : 'No context was lost.',
     bullets([
       `Page: ${quote(scrubUrl(url))}`,

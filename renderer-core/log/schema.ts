@@ -37,8 +37,8 @@ const stack = about(list(stackFrame, LIMITS.stackFrames), 'Innermost call first.
 const gpu = v.object({
   vendor: label,
   renderer: label,
-  limits: about(numbersByName, 'By GL name, such as `MAX_TEXTURE_SIZE`.'),
-  extensions: list(id),
+  limits: about(numbersByName, "By the API's name, such as `MAX_TEXTURE_SIZE` or `maxBufferSize`."),
+  extensions: about(list(id), "For WebGPU, the adapter's features."),
 });
 
 const activity = v.object({
@@ -87,6 +87,14 @@ const uniform = v.object({
   value: about(text, 'As text, since JSON has no NaN. Long arrays are cut short.'),
 });
 
+const pipeline = v.object({
+  name: label,
+  kind: v.picklist(['render', 'compute']),
+  entryPoints: about(list(label, 2), 'What it takes from this module, such as `vertex main`.'),
+  error: about(v.optional(text), 'Why it could not be made.'),
+  stack: v.optional(stack),
+});
+
 export const uniformsSchema = list(uniform, LIMITS.uniforms);
 
 export const faultsSchema = v.object({
@@ -123,14 +131,15 @@ export const eventSchema = v.variant('type', [
   }),
   event('contextCreated', {
     contextId: id,
-    api: v.picklist(['webgl', 'webgl2']),
-    label: about(label, 'Such as `canvas#map` or `OffscreenCanvas`.'),
+    api: about(v.picklist(['webgl', 'webgl2', 'webgpu']), 'A WebGPU context is a device, and those that replace it.'),
+    label: about(label, 'Such as `canvas#map` or `OffscreenCanvas`. A device has its own label, and no size.'),
     width: count,
     height: count,
     mode,
     gpu,
     stack: v.optional(stack),
   }),
+  event('contextConfigured', { contextId: id, label, width: count, height: count }),
   event('contextCreationFailed', { message: text, stack: v.optional(stack) }),
   event('contextCollected', { contextId: id }),
   event('contextLost', { ...ofCycle, ...diagnosis, preceding: list(activity), stack: v.optional(stack) }),
@@ -184,7 +193,7 @@ export const eventSchema = v.variant('type', [
   }),
   event('unprotected', {
     contextId: id,
-    reason: v.picklist(['copyBudget', 'unmodelled', 'installedLate']),
+    reason: v.picklist(['copyBudget', 'unmodelled', 'installedLate', 'webgpu']),
     detail: text,
     resources: list(resource),
   }),
@@ -217,6 +226,15 @@ export const eventSchema = v.variant('type', [
       'allocationFailed',
       'workingSetTooLarge',
       'blockingCalls',
+      'lossNotHandled',
+      'deviceNotReplaced',
+      'deadDeviceUsed',
+      'adapterReused',
+      'noAdapter',
+      'deviceRefused',
+      'canvasNotConfigured',
+      'gpuContentLost',
+      'readWhileEmpty',
     ]),
     contextId: v.optional(id),
     cycle: v.optional(count),
@@ -235,7 +253,7 @@ export const eventSchema = v.variant('type', [
     ),
     shaders: list(
       v.object({
-        stage: v.picklist(['vertex', 'fragment']),
+        stage: about(v.picklist(['vertex', 'fragment', 'module']), 'A WGSL module is a program with one `module`.'),
         source: upTo(LIMITS.shaderSource),
         compiled: v.boolean(),
         log: text,
@@ -247,6 +265,7 @@ export const eventSchema = v.variant('type', [
     linkCount: count,
     edited: v.boolean(),
     uniforms: uniformsSchema,
+    pipelines: about(v.optional(list(pipeline)), 'Those made from a WGSL module: the latest 100.'),
     stack: v.optional(stack),
   }),
   event('programDeleted', { contextId: id, programId: count }),
@@ -276,7 +295,7 @@ export const eventSchema = v.variant('type', [
   event('errorsFolded', {
     contextId: id,
     incident: count,
-    errors: about(numbersByName, 'Totals, by GL error name, of the errors that followed the incident.'),
+    errors: about(numbersByName, 'Totals, by error name, of the errors that followed the incident.'),
   }),
   event('memoryReleased', { contextId: id, textures: count, bytes }),
   event('faults', { armed: faultsSchema }),

@@ -70,7 +70,10 @@ export function armedFaults(session: Session, since = 0): Faults {
 
 export const pageOf = (session: Session): EventOf<'realm'> | undefined => realmsOf(session)[0]?.info;
 
-export const labelOf = (context: Context): string => context.created?.label ?? `Context ${context.id}`;
+export const labelOf = ({ configured, created, id }: Context): string =>
+  (configured ?? created)?.label ?? `Context ${id}`;
+
+export const isDevice = ({ created }: Context): boolean => created?.api === 'webgpu';
 
 export const nameOf = ({ link, id }: LinkedProgram): string => link.name || `Program ${id}`;
 

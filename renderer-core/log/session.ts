@@ -33,6 +33,8 @@ export interface Context {
   realm: Realm;
   firstTime: number;
   created?: EventOf<'contextCreated'>;
+  /** For a device: the canvas that names it. */
+  configured?: EventOf<'contextConfigured'>;
   collected?: EventOf<'contextCollected'>;
   cycles: Map<number, Cycle>;
   lastCycle?: Cycle;

@@ -1,2 +1,2 @@
 export const LOG_FORMAT = 'gpu-vitals-log';
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;

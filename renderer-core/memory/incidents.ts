@@ -100,7 +100,7 @@ export function reportOutOfMemory(gpu: Gpu, resource?: Tracked, bytes = 0): void
   const blamed = allocations.slice(-1).pop();
   const detail = failed
     ? `${megabytes(bytes)} for a ${resource.summary().label} was refused, with ${megabytes(ledgerOf(gpu).resident)} resident.`
-    : `getError gave OUT_OF_MEMORY.${blamed ? ` The last allocation was ${megabytes(blamed.bytes ?? 0)} for a ${blamed.detail}.` : ''}`;
+    : `The browser reported that GPU memory ran out.${blamed ? ` The last allocation was ${megabytes(blamed.bytes ?? 0)} for a ${blamed.detail}.` : ''}`;
   begin(gpu, simulated ? 'simulated' : 'reported', [detail], allocations);
   reportFinding(gpu, 'allocationFailed', '', () => ({ detail, stack: blamed?.stack }));
 }

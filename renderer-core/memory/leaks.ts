@@ -89,9 +89,11 @@ interface Presence {
 const presences = new WeakMap<Gpu, Presence>();
 const polling = new WeakSet<Host>();
 
+const isAttached = ({ canvas }: Gpu): boolean => !!canvas && isInDocument(canvas);
+
 function notePresence(gpu: Gpu): void {
   const presence = presences.get(gpu);
-  if (presence) presence.wasAttached ||= isInDocument(gpu.canvas);
+  if (presence) presence.wasAttached ||= isAttached(gpu);
 }
 
 /** Removing a canvas makes no call that we see. The timer holds no context, and stops with the last or at `uninstall`. */
@@ -104,7 +106,7 @@ function poll(host: Host): void {
     notePresence(gpu);
     // A few canvases that were never shown are helpers, kept on purpose.
     const suspect = presence.wasAttached || live.length >= host.contextLimit / 2;
-    const forsaken = suspect && !isInDocument(gpu.canvas) && presence.frame === frame;
+    const forsaken = suspect && !isAttached(gpu) && presence.frame === frame;
     presence.polls = forsaken ? presence.polls + 1 : 0;
     presence.frame = frame;
     if (presence.polls < DETACHED_POLLS) continue;
@@ -126,17 +128,20 @@ function poll(host: Host): void {
 
 function watchForDetaching(gpu: Gpu): void {
   const { host, canvas } = gpu;
-  if (!('isConnected' in canvas)) return;
+  if (!canvas || !('isConnected' in canvas)) return;
   if (!presences.has(gpu))
     presences.set(gpu, { creator: callerStack(), wasAttached: canvas.isConnected, frame: 0, polls: 0 });
   if (!polling.has(host)) timing.setTimeout(poll, POLL_MS, host);
   polling.add(host);
 }
 
-/** Finds objects and contexts that the page has dropped without freeing them. */
+/** Finds objects that the page has dropped without freeing them. */
+export const droppedObjects: Feature = (host) => collected.on(host, reportCollected);
+
+/** Finds those, and contexts that live on with a canvas that the page has removed. */
 export const leaks: Feature = (host) => {
   created.on(host, watchForDetaching);
   restored.on(host, watchForDetaching);
   frameEnded.on(host, notePresence);
-  collected.on(host, reportCollected);
+  droppedObjects(host);
 };

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { logSchema } from '../../renderer-core/log/schema.ts';
 import { layerScript } from '../support/gpu.ts';
 import { expect, test } from '../support/test.ts';
+import { format1 } from '../unit/log/samples.ts';
 
 const loseOne = (page) =>
   page.evaluate(async () => {
@@ -54,6 +55,17 @@ test('what is stored stays bounded, and keeps the newest events and their contex
   expect((await exported(page, 'finding')).at(-1).count).toBe(3000);
   expect(await exported(page, 'contextCreated')).toHaveLength(1);
   expect(await exported(page, 'contextLost')).toHaveLength(1);
+});
+
+test('what format 1 stored is exported whole', async ({ page, open }) => {
+  const { events } = format1();
+  await page.addInitScript(
+    (text) => localStorage.setItem('gpu-vitals:log:1', text),
+    events.map((event) => JSON.stringify(event)).join('\n'),
+  );
+  await open({ persistLog: true });
+  const log = v.parse(logSchema, await page.evaluate(() => vitals.exportLog()));
+  expect(log.events.slice(0, events.length)).toEqual(events);
 });
 
 for (const [problem, cause] of [

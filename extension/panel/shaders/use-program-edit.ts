@@ -34,7 +34,7 @@ export function useProgramEdit(program: LinkedProgram) {
   return {
     sourceOf,
     refusal: draft.value.refusal,
-    changed: program.link.shaders.some(({ stage }) => sourceOf(stage) !== linked(stage)),
+    changed: program.link.shaders.some(({ stage }) => stage !== 'module' && sourceOf(stage) !== linked(stage)),
     type(stage: ShaderStage, source: string) {
       draft.value = { ...draft.value, sources: { ...draft.value.sources, [stage]: source } };
     },

@@ -80,7 +80,8 @@ export class Reporter {
     };
 
     if ('memUsed' in event) context.memUsed = Math.round(event.memUsed);
-    if (event.type === 'contextCollected') this.contexts.delete(contextId);
+    if (event.type === 'contextConfigured') context.label = event.label;
+    else if (event.type === 'contextCollected') this.contexts.delete(contextId);
     else if (event.type === 'outOfMemory') this.join(event, context, 'outOfMemory');
     else if (event.type === 'contextLost' && event.cause !== 'deliberate') this.join(event, context, event.cause);
     else if (event.type === 'causeRevised' && event.cause !== 'deliberate') update({ cause: event.cause });

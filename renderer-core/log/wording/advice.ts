@@ -1,7 +1,7 @@
-import { outcomeOf } from '../outcome.ts';
-import { sortFindings } from '../select.ts';
-import type { Cycle } from '../session.ts';
-import { CAUSES, HAND_OVERS, STATUSES } from './cycles.ts';
+import { outcomeOf, type Status } from '../outcome.ts';
+import { isDevice, sortFindings } from '../select.ts';
+import type { Context, Cycle } from '../session.ts';
+import { CAUSES, DEVICE_ADVICE, HAND_OVERS, STATUSES } from './cycles.ts';
 import { FINDINGS } from './findings.ts';
 
 /** Such as "GPU reset (inferred)". */
@@ -9,6 +9,9 @@ export function causeLine({ diagnosis }: Cycle): string {
   if (!diagnosis || diagnosis.cause === 'unknown') return CAUSES.unknown.title;
   return `${CAUSES[diagnosis.cause].title} (${diagnosis.certain ? 'certain' : 'inferred'})`;
 }
+
+export const adviceOn = (status: Status, context: Context): string =>
+  (isDevice(context) && DEVICE_ADVICE[status]) || STATUSES[status].advice;
 
 /** The one thing to change first. */
 export function firstAdvice(cycle: Cycle): string {
@@ -24,5 +27,5 @@ export function firstAdvice(cycle: Cycle): string {
     if (worst && worst.severity !== 'info') return `${worst.title}. ${worst.advice}`;
     if (cycle.handOver) return HAND_OVERS[cycle.handOver.reason].advice;
   }
-  return STATUSES[status].advice;
+  return adviceOn(status, cycle.context);
 }

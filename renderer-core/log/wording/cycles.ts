@@ -8,8 +8,9 @@ export const CAUSES: Record<Cause, Wording> = {
     advice: 'A real GPU crash also wipes accelerated 2D canvases. Run `npx gpu-vitals check` to test against one.',
   },
   deliberate: {
-    title: 'The page called loseContext()',
-    advice: 'This is the right way to dispose of a context, provided that nothing draws to its canvas afterwards.',
+    title: 'The page called loseContext() or destroy()',
+    advice:
+      'This is the right way to dispose of a context or device, provided that nothing draws to its canvas afterwards.',
   },
   evicted: {
     title: 'Evicted for a newer context',
@@ -22,7 +23,7 @@ export const CAUSES: Record<Cause, Wording> = {
   },
   gpuSwitch: {
     title: 'GPU switch',
-    advice: 'A page cannot prevent this. Rebuild in `webglcontextrestored`, and read limits and extensions again.',
+    advice: 'A page cannot prevent this. Rebuild everything after a loss, and read limits and extensions again.',
   },
   gpuReset: {
     title: 'GPU reset',
@@ -105,6 +106,13 @@ export const STATUSES: Record<Status, Wording & { tone: Tone }> = {
   lost: { tone: 'bad', title: 'Lost', advice: 'Nothing yet. The canvas stays blank until the context comes back.' },
   judged: { tone: 'neutral', title: 'Restored', advice: 'Nothing yet. The verdict follows once the page has drawn.' },
   released: { tone: 'neutral', title: 'Released', advice: CAUSES.deliberate.advice },
+};
+
+/** Where a WebGPU device needs other advice than a context. */
+export const DEVICE_ADVICE: Partial<Record<Status, string>> = {
+  partly: 'Upload, render or compute the missing content again on the new device.',
+  failed: 'In `device.lost.then`, request a new adapter and device, configure each canvas and create everything again.',
+  lost: 'Nothing yet. The page has to ask for a new device.',
 };
 
 export const RECOVERERS: Record<RecoveredBy, string> = { layer: 'GPU Vitals', page: 'the page' };

@@ -20,7 +20,7 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
     severity: 'error',
     title: 'The page threw during the loss',
     advice:
-      'Most getters return null while the context is lost. Check `gl.isContextLost()` before using a result, and keep the loss handlers from throwing.',
+      'On a lost context most getters return null, and on a lost device `mapAsync` and uploads of images fail. Allow for that, and keep the loss handlers from throwing.',
   },
   nothingRebuilt: {
     severity: 'error',
@@ -53,7 +53,7 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
   gpuOnlyContent: {
     severity: 'info',
     title: 'Content exists only on the GPU',
-    advice: 'It was rendered once and would be gone after a loss. Render it again in `webglcontextrestored`.',
+    advice: 'It was rendered once and would be gone after a loss. Render it again as part of the recovery.',
   },
   sampledWhileEmpty: {
     severity: 'error',
@@ -89,7 +89,7 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
   weakerGpu: {
     severity: 'warning',
     title: 'The context came back on a weaker GPU',
-    advice: 'Read limits and extensions again after each restore, and size resources to fit them.',
+    advice: 'Read limits and extensions or features again after each loss, and ask for no more than there is.',
   },
   statusReadWhileLost: {
     severity: 'warning',
@@ -128,7 +128,8 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
   collectedWithoutDelete: {
     severity: 'warning',
     title: 'Objects were dropped without being deleted',
-    advice: 'Their GPU memory stayed taken until garbage collection. Call the matching `delete` method when done.',
+    advice:
+      'Their GPU memory stayed taken until garbage collection. When done, call the matching `delete` method, or `destroy()` in WebGPU.',
   },
   growingSite: {
     severity: 'warning',
@@ -139,7 +140,7 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
     severity: 'error',
     title: 'An allocation failed',
     advice:
-      'The errors after it are only its echo. Check for `OUT_OF_MEMORY` after a large upload, then free something or use a smaller size.',
+      'The errors after it are only its echo. Check a large allocation with `getError` or an `out-of-memory` error scope, then free something or use a smaller size.',
   },
   workingSetTooLarge: {
     severity: 'error',
@@ -150,5 +151,56 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
     severity: 'warning',
     title: 'Blocking calls stall frames',
     advice: 'Calls such as `getError` wait for the GPU. Keep them out of the render loop, or in debug builds only.',
+  },
+  lossNotHandled: {
+    severity: 'error',
+    title: 'Nobody listens to device.lost',
+    advice:
+      'A lost device is silent and never comes back. In `device.lost.then`, unless the reason is `destroyed`, start again from `requestAdapter`.',
+  },
+  deviceNotReplaced: {
+    severity: 'error',
+    title: 'The page heard of the loss, and got no new device',
+    advice:
+      'Some engines only log it. On a loss, request a new adapter and device, or make a new renderer, and create everything again.',
+  },
+  deadDeviceUsed: {
+    severity: 'error',
+    title: 'The page goes on with a lost device',
+    advice:
+      'Its calls do nothing and raise no error. Stop the loop when `device.lost` resolves, and keep no old device or queue.',
+  },
+  adapterReused: {
+    severity: 'error',
+    title: 'A used adapter was asked for another device',
+    advice: 'An adapter gives one device. Call `navigator.gpu.requestAdapter()` before each `requestDevice`.',
+  },
+  noAdapter: {
+    severity: 'warning',
+    title: 'There was no adapter after the loss',
+    advice:
+      'The GPU may be away or blocked. Allow for null from `requestAdapter`: try again after a pause, then show a fallback.',
+  },
+  deviceRefused: {
+    severity: 'error',
+    title: 'The new adapter refused a device',
+    advice:
+      'It may be a weaker GPU. Take `requiredFeatures` and `requiredLimits` from the new adapter, not from the old one.',
+  },
+  canvasNotConfigured: {
+    severity: 'error',
+    title: 'A canvas still belongs to the lost device',
+    advice: 'Call `context.configure` again with the new device, for every canvas.',
+  },
+  gpuContentLost: {
+    severity: 'error',
+    title: 'What the GPU had made is gone',
+    advice:
+      'It was created again but is empty. On the new device, run the passes that filled it, including those that ran only once.',
+  },
+  readWhileEmpty: {
+    severity: 'error',
+    title: 'A texture or buffer is read while empty',
+    advice: 'It was created again but never filled. Keep its data, and upload that to the new device.',
   },
 };

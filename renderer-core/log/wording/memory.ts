@@ -2,7 +2,7 @@ import type { EventPayloads } from '../events.ts';
 import type { Wording } from './findings.ts';
 
 export const MEMORY_SOURCES: Record<EventPayloads['outOfMemory']['source'], string> = {
-  reported: 'Reported by getError',
+  reported: 'Reported by the browser',
   simulated: 'Simulated budget',
   suspected: 'Suspected from a loss after growth',
 };
@@ -19,5 +19,10 @@ export const UNPROTECTED: Record<EventPayloads['unprotected']['reason'], Wording
   installedLate: {
     title: 'This context can only be observed',
     advice: 'It is older than the layer. Call `install()` before the first `getContext`.',
+  },
+  webgpu: {
+    title: 'A WebGPU device is only observed',
+    advice:
+      'GPU Vitals does not rebuild devices. In `device.lost.then`, request a new one and create everything again.',
   },
 };

@@ -1,6 +1,7 @@
 import type { PendingThumbnail, View } from '../../diagnosis/camera.ts';
 import { reportFinding } from '../../diagnosis/findings.ts';
 import type { LedgerEntry } from '../../memory/ledger.ts';
+import type { Canvas } from '../../platform/canvas.ts';
 import { placeOf } from '../../platform/stack.ts';
 import { timing } from '../../platform/timing.ts';
 import { inspectionOf } from '../content/inspection.ts';
@@ -75,6 +76,10 @@ export class Usage implements View {
     if (!idle && timing.now() - this.lookedAt < LOOK_EVERY_MS) return;
     inspectionOf(context).draws = DRAWS_PER_LOOK;
     if (!context.protecting) this.findGpuOnlyContent(context, idle);
+  }
+
+  get canvas(): Canvas {
+    return this.context.canvas;
   }
 
   streak(): number {

@@ -44,8 +44,9 @@ export class Context extends Gpu {
   constructor(
     host: WebGlHost,
     readonly raw: RawContext,
+    readonly canvas = raw.canvas,
   ) {
-    super(host, apiOf(raw), raw.canvas);
+    super(host, apiOf(raw));
     this.webgl2 = this.api === 'webgl2';
     this.useHome();
     this.attributes = this.gl.getContextAttributes() ?? {};

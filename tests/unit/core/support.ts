@@ -64,7 +64,7 @@ export function world(settings = {}, ...features) {
   });
   for (const feature of features) feature(host);
   function addGpu() {
-    const gpu = new PlainGpu(host, 'webgl', {});
+    const gpu = new PlainGpu(host, 'webgl');
     host.add(gpu);
     created.notify(gpu);
     return gpu;

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { toSessionLog } from '../../../renderer-core/log/export.ts';
 import { readLog } from '../../../renderer-core/log/import.ts';
 import { scrubText, scrubUrl } from '../../../renderer-core/log/scrub.ts';
-import { format1, logSaying, sample } from './samples.ts';
+import { format1, logSaying, migrated, sample } from './samples.ts';
 
 const exported = ({ url, startedAt, events }, contents) => toSessionLog(url, startedAt, events, contents);
 
@@ -39,7 +39,7 @@ test.each(['canvas#map', 'Is it lost? Yes.', "ERROR: 0:3: '?:' : wrong operand",
 );
 
 test('an export of a clean log is that log, and shares nothing with it', () => {
-  const log = format1();
+  const log = migrated();
   expect(exported(log)).toEqual(log);
   expect(exported(log).events[0]).not.toBe(log.events[0]);
 });

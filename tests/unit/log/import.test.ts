@@ -5,10 +5,15 @@ import { LIMITS } from '../../../renderer-core/log/limits.ts';
 import { outcomeOf } from '../../../renderer-core/log/outcome.ts';
 import { reduce } from '../../../renderer-core/log/reducer.ts';
 import { cyclesOf, labelOf } from '../../../renderer-core/log/select.ts';
-import { format1, format1Text, logSaying, sample } from './samples.ts';
+import { format1, format1Text, logSaying, migrated, sample } from './samples.ts';
 
 const read = (contents) => readLog(new Blob([contents]));
 const changed = (fields) => JSON.stringify({ ...format1(), ...fields });
+
+test('a format version 1 log is migrated with every event whole', async () => {
+  expect(await read(format1Text)).toEqual(migrated());
+  expect(await read(JSON.stringify(migrated()))).toEqual(migrated());
+});
 
 test('a format version 1 log opens and tells the same story', async () => {
   const cycles = cyclesOf(reduce((await read(format1Text)).events));
@@ -39,7 +44,7 @@ test.each([
   ['with escaped slashes', format1Text.replaceAll('/', '\\/')],
   ['with a field of a later release', changed({ note: 'x' })],
 ])('a log saved again %s opens unchanged', async (_, text) => {
-  expect(await read(text)).toEqual(format1());
+  expect(await read(text)).toEqual(migrated());
 });
 
 test.each([
@@ -49,7 +54,7 @@ test.each([
   ['a bare list of events', JSON.stringify(format1().events), /not a GPU Vitals log/],
   ['a compressed log', gzipSync(format1Text), /not UTF-8/],
   ['a log in UTF-16', Buffer.from(`\ufeff${format1Text}`, 'utf16le'), /not UTF-8/],
-  ['a newer log', changed({ formatVersion: 2, events: {} }), /format version 2.*Update/],
+  ['a newer log', changed({ formatVersion: 3, events: {} }), /format version 3.*Update/],
   ['a log without a version', changed({ formatVersion: undefined }), /formatVersion: it is missing/],
   ['a wrong value', changed({ events: [sample('memory', { memUsed: 'x' })] }), /events\.0\.memUsed.*number/],
   [

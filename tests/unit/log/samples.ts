@@ -6,6 +6,9 @@ export const FORMAT_1_PATH = fileURLToPath(new URL('fixtures/format-1.json', imp
 export const format1Text = readFileSync(FORMAT_1_PATH, 'utf8');
 export const format1 = () => JSON.parse(format1Text);
 
+/** The same log as this release gives it. */
+export const migrated = () => ({ ...format1(), formatVersion: 2 });
+
 /** The fixture's first event of a type, with some fields replaced. */
 export const sample = (type, fields = {}) => ({ ...format1().events.find((event) => event.type === type), ...fields });
 
