@@ -1,6 +1,14 @@
 import type { ReadonlySignal } from '@preact/signals';
 import type { EditResult, SwitchOptions } from '../injected/api.ts';
-import type { Faults, Mode, SessionLog, ShaderStage, UniformValue, VitalsEvent } from '../renderer-core/log/events.ts';
+import type {
+  EventOf,
+  Faults,
+  Mode,
+  SessionLog,
+  ShaderStage,
+  UniformValue,
+  VitalsEvent,
+} from '../renderer-core/log/events.ts';
 
 export interface SiteSettings {
   mode: Mode;
@@ -15,6 +23,12 @@ export interface Site {
   settings: SiteSettings | null;
 }
 
+export interface OutOfMemorySummary {
+  count: number;
+  /** The last few, oldest first. `allocation` says in words what was allocated just before, and where. */
+  latest: (Pick<EventOf<'outOfMemory'>, 'time' | 'memUsed' | 'source'> & { allocation: string })[];
+}
+
 /** One load of a top-level page, with all its frames and workers; or one imported log. */
 export interface SessionInfo {
   id: string;
@@ -26,7 +40,10 @@ export interface SessionInfo {
   imported: boolean;
   events: number;
   losses: number;
+  outOfMemory: OutOfMemorySummary;
   bytes: number;
+  /** It was deleted while its page was open, and holds only what came after. */
+  startMissing: boolean;
 }
 
 export interface History {
@@ -34,6 +51,8 @@ export interface History {
   sessions: SessionInfo[];
   usedBytes: number;
   capBytes: number;
+  /** How many sessions a full disk has cost, to make room for those that are still here. */
+  deletedForRoom?: number;
 }
 
 export interface LiveListener {

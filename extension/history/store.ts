@@ -1,17 +1,27 @@
 import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB } from 'idb';
 import { FORMAT_VERSION, LOG_FORMAT, type SessionLog, type VitalsEvent } from '../../renderer-core/log/events.ts';
+import { LIMITS } from '../../renderer-core/log/limits.ts';
 import { DROP_REASONS, HISTORY, type HistoryLimits } from '../limits.ts';
 import type { Session } from '../messages.ts';
-import type { History, SessionInfo } from '../panel-client.ts';
-import { sessionsToEvict } from './eviction.ts';
+import type { History, OutOfMemorySummary, SessionInfo } from '../panel-client.ts';
+import { sessionsToEvict, sessionsToMakeRoom } from './eviction.ts';
+import { joinSummaries, NEVER_OUT_OF_MEMORY, summariseOutOfMemory } from './out-of-memory.ts';
 
 export const DATABASE = 'history';
 const DATABASE_VERSION = 1;
 /** Small batches join the last chunk up to this size, so that a long session is few rows. */
 const CHUNK_SIZE = 32_768;
 const EVICT_EVERY_BYTES = 262_144;
+/** If deleting sessions gave no room, something else is filling the disk. Trying at each batch would empty history. */
+const MAKE_ROOM_PAUSE_MS = 10 * 60_000;
+const START_DELETED = 'Deleted from history while the page was open';
 
-interface SessionRow extends SessionInfo {
+/** Rows that an earlier release stored lack the optional fields. */
+interface SessionRow extends Omit<SessionInfo, 'outOfMemory' | 'startMissing'> {
+  outOfMemory?: OutOfMemorySummary;
+  startMissing?: boolean;
+  /** How many other sessions were deleted for it because the disk was full. */
+  deletedForRoom?: number;
   /** Of the events in its chunks. */
   formatVersion: number;
   chunks: number;
@@ -34,6 +44,7 @@ export interface Packed {
   json: string;
   events: number;
   losses: number;
+  outOfMemory: OutOfMemorySummary;
 }
 
 export function pack(events: VitalsEvent[], replacer?: (key: string, value: unknown) => unknown): Packed {
@@ -41,6 +52,7 @@ export function pack(events: VitalsEvent[], replacer?: (key: string, value: unkn
     json: JSON.stringify(events, replacer).slice(1, -1),
     events: events.length,
     losses: events.filter(({ type }) => type === 'contextLost').length,
+    outOfMemory: summariseOutOfMemory(events),
   };
 }
 
@@ -48,12 +60,32 @@ export const unpack = (json: string): VitalsEvent[] => JSON.parse(`[${json}]`);
 
 const chunksOf = (id: string) => IDBKeyRange.bound([id, 0], [id, Infinity]);
 
-function infoOf({ id, site, url, startedAt, updatedAt, imported, events, losses, bytes }: SessionRow): SessionInfo {
-  return { id, site, url, startedAt, updatedAt, imported, events, losses, bytes };
+function infoOf(row: SessionRow): SessionInfo {
+  const { id, site, url, startedAt, updatedAt, imported, events, losses, bytes } = row;
+  const { outOfMemory = NEVER_OUT_OF_MEMORY, startMissing = false } = row;
+  return { id, site, url, startedAt, updatedAt, imported, events, losses, outOfMemory, bytes, startMissing };
+}
+
+/** How many events came before these, going by each realm's own numbering. */
+function countEarlier(events: VitalsEvent[]): number {
+  const first = new Map<string, number>();
+  for (const { type, realm, seq } of events) {
+    // The extension numbers its own `dropped` events with gaps.
+    if (type !== 'dropped') first.set(realm, Math.min(first.get(realm) ?? seq, seq));
+  }
+  return [...first.values()].reduce((sum, seq) => sum + Math.max(seq - 1, 0), 0);
 }
 
 function emptyRow(session: Session, imported: boolean): SessionRow {
-  const counts = { events: 0, losses: 0, bytes: 0, chunks: 0, lastChunkSize: 0, unsaved: 0 };
+  const counts = {
+    events: 0,
+    losses: 0,
+    bytes: 0,
+    chunks: 0,
+    lastChunkSize: 0,
+    unsaved: 0,
+    outOfMemory: NEVER_OUT_OF_MEMORY,
+  };
   return { ...session, ...counts, imported, updatedAt: 0, formatVersion: FORMAT_VERSION, lastBatch: new Map() };
 }
 
@@ -62,6 +94,7 @@ export class HistoryStore {
   readonly #limits: HistoryLimits;
   readonly #changes = new BroadcastChannel(DATABASE);
   #opening: Promise<IDBPDatabase<Schema>> | undefined;
+  #mayMakeRoomAt = 0;
 
   constructor(limits = HISTORY) {
     this.#limits = limits;
@@ -77,9 +110,10 @@ export class HistoryStore {
    * `missed` events came earlier, while storage was failing.
    */
   append(session: Session, relayId: string, batch: number, packed: Packed, missed = 0): Promise<boolean> {
-    return this.#write(async (tx) => {
+    return this.#writeMakingRoom(session.id, packed.json.length, async (tx) => {
       const row = (await tx.objectStore('sessions').get(session.id)) ?? emptyRow(session, false);
       if (batch <= (row.lastBatch.get(relayId) ?? 0)) return true;
+      row.startMissing ||= batch > 1 && !row.lastBatch.has(relayId) && missed + row.unsaved === 0;
       row.lastBatch.set(relayId, batch);
       const { bytes, events } = this.#limits.session;
       const fits = row.bytes + packed.json.length <= bytes && row.events + packed.events <= events;
@@ -92,7 +126,8 @@ export class HistoryStore {
   import(session: Session, events: VitalsEvent[]): Promise<SessionInfo> {
     const parts: Packed[] = [];
     for (let start = 0; start < events.length; start += 500) parts.push(pack(events.slice(start, start + 500)));
-    return this.#write(async (tx) => {
+    const size = parts.reduce((sum, { json }) => sum + json.length, 0);
+    return this.#writeMakingRoom(session.id, size, async (tx) => {
       const row = emptyRow(session, true);
       await this.#save(tx, row, parts);
       return infoOf(row);
@@ -100,11 +135,14 @@ export class HistoryStore {
   }
 
   async list(): Promise<History> {
-    const sessions = (await (await this.#open()).getAll('sessions')).map(infoOf);
+    const rows = await (await this.#open()).getAll('sessions');
+    for (const row of rows) row.outOfMemory ??= await this.#summariseStored(row);
+    const sessions = rows.map(infoOf);
     return {
       sessions: sessions.sort((a, b) => b.startedAt - a.startedAt),
       usedBytes: sessions.reduce((sum, { bytes }) => sum + bytes, 0),
       capBytes: this.#limits.total.bytes,
+      deletedForRoom: rows.reduce((sum, { deletedForRoom = 0 }) => sum + deletedForRoom, 0),
     };
   }
 
@@ -126,10 +164,13 @@ export class HistoryStore {
       tx.objectStore('chunks').getAll(chunksOf(id)),
     ]);
     if (!row) return;
-    const { url, startedAt, updatedAt: time, unsaved: count } = row;
+    const { url, startedAt, updatedAt: time, unsaved, startMissing } = row;
+    const events = chunks.flatMap(unpack);
+    const count = unsaved + (startMissing ? Math.min(countEarlier(events), LIMITS.events) : 0);
+    const reason = [startMissing && START_DELETED, unsaved && DROP_REASONS.unsaved].filter(Boolean).join('; ');
     return {
-      log: { format: LOG_FORMAT, formatVersion: FORMAT_VERSION, url, startedAt, events: chunks.flatMap(unpack) },
-      gap: count ? { type: 'dropped', realm: 'history', seq: 1, time, count, reason: DROP_REASONS.unsaved } : undefined,
+      log: { format: LOG_FORMAT, formatVersion: FORMAT_VERSION, url, startedAt, events },
+      gap: count ? { type: 'dropped', realm: 'history', seq: 1, time, count, reason } : undefined,
     };
   }
 
@@ -146,7 +187,7 @@ export class HistoryStore {
   async #save(tx: Writing, row: SessionRow, parts: Packed[]): Promise<void> {
     const chunks = tx.objectStore('chunks');
     const bytesBefore = row.bytes;
-    for (const { json, events, losses } of parts) {
+    for (const { json, events, losses, outOfMemory } of parts) {
       const joins = row.chunks > 0 && row.lastChunkSize + json.length < CHUNK_SIZE;
       const text = joins ? `${await chunks.get([row.id, row.chunks - 1])},${json}` : json;
       if (!joins) row.chunks++;
@@ -155,6 +196,7 @@ export class HistoryStore {
       row.bytes += json.length;
       row.events += events;
       row.losses += losses;
+      row.outOfMemory &&= joinSummaries(row.outOfMemory, outOfMemory);
     }
     row.updatedAt = Date.now();
     await tx.objectStore('sessions').put(row);
@@ -169,9 +211,47 @@ export class HistoryStore {
     await Promise.all([tx.objectStore('sessions').delete(id), tx.objectStore('chunks').delete(chunksOf(id))]);
   }
 
+  /** Works out the summary that an older row lacks, and stores it so that this is done once. */
+  async #summariseStored({ id, events }: SessionRow): Promise<OutOfMemorySummary> {
+    const chunks = await (await this.#open()).getAll('chunks', chunksOf(id));
+    const outOfMemory = summariseOutOfMemory(chunks.filter((json) => json.includes('"outOfMemory"')).flatMap(unpack));
+    // If storing fails, as on a full disk, it is worked out again next time.
+    await this.#write(async (tx) => {
+      const row = await tx.objectStore('sessions').get(id);
+      if (row?.events === events) await tx.objectStore('sessions').put({ ...row, outOfMemory });
+    }).catch(() => {});
+    return outOfMemory;
+  }
+
+  /** Writes `size` bytes to a session. If the disk is full, deletes the oldest other sessions and tries once more. */
+  async #writeMakingRoom<T>(id: string, size: number, work: (tx: Writing) => Promise<T>): Promise<T> {
+    try {
+      return await this.#write(work);
+    } catch (error) {
+      if (!isDiskFull(error) || Date.now() < this.#mayMakeRoomAt) throw error;
+      const doomed = sessionsToMakeRoom(await (await this.#open()).getAll('sessions'), id, size);
+      if (doomed.length === 0) throw error;
+      this.#mayMakeRoomAt = Date.now() + MAKE_ROOM_PAUSE_MS;
+      // A transaction of its own: the browser lets through one that only deletes, however full the disk.
+      await this.#write((tx) => Promise.all(doomed.map((each) => this.#remove(tx, each))));
+      const result = await this.#write(async (tx) => {
+        const done = await work(tx);
+        const row = await tx.objectStore('sessions').get(id);
+        const deletedForRoom = (row?.deletedForRoom ?? 0) + doomed.length;
+        if (row) await tx.objectStore('sessions').put({ ...row, deletedForRoom });
+        return done;
+      });
+      this.#mayMakeRoomAt = 0;
+      return result;
+    }
+  }
+
   async #write<T>(work: (tx: Writing) => Promise<T>): Promise<T> {
     const tx = (await this.#open()).transaction(['sessions', 'chunks'], 'readwrite');
-    const [result] = await Promise.all([work(tx as Writing), tx.done]);
+    // When a transaction aborts, its requests say only that. The reason is on the transaction.
+    const [result] = await Promise.all([work(tx as Writing), tx.done]).catch((error) =>
+      Promise.reject(tx.error ?? error),
+    );
     this.#changes.postMessage(null);
     return result;
   }
@@ -198,8 +278,10 @@ export class HistoryStore {
   }
 }
 
+const isDiskFull = (error: unknown): boolean => error instanceof Error && error.name === 'QuotaExceededError';
+
 export function describeFailure(error: unknown): string {
-  return error instanceof Error && error.name === 'QuotaExceededError'
+  return isDiskFull(error)
     ? 'History is not being saved: the browser has no room left for it. Delete sessions or free some disk space.'
     : `History is not available: the browser's storage failed (${error}).`;
 }

@@ -17,6 +17,7 @@ import {
   test,
   upTo,
 } from './support.ts';
+import { launchWithQuota } from './with-quota.ts';
 
 test.describe('on an enabled site', () => {
   test.beforeEach(async ({ extension, page, server }) => {
@@ -159,7 +160,7 @@ test('history and enabled sites outlive a browser restart', async ({ server }) =
 
 test('a full IndexedDB is reported, the live view goes on, and history stays intact', async ({ server }) => {
   // A browser of its own, since Chromium goes by the quota that it found at the first write.
-  const extension = await launch();
+  const extension = await launchWithQuota();
   try {
     const history = await storedHistory(extension);
     const cdp = await extension.context.newCDPSession(history.page);

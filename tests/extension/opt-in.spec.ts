@@ -10,7 +10,7 @@ test('the extension has no access to any site until one is turned on', async ({ 
   await page.goto(server.add('/scene.html', scenePage()));
   expect(await hasLayer(page)).toBe(false);
   const { origins, permissions } = await extension.background.evaluate(() => chrome.permissions.getAll());
-  expect([origins, permissions.sort()]).toEqual([[], ['devtools', 'scripting', 'storage']]);
+  expect([origins, permissions.sort()]).toEqual([[], ['devtools', 'scripting', 'storage', 'unlimitedStorage']]);
   expect(await extension.background.evaluate(() => chrome.scripting.getRegisteredContentScripts())).toEqual([]);
 });
 
