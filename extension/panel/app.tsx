@@ -1,18 +1,20 @@
 import type { ComponentType } from 'preact';
 import { useState } from 'preact/hooks';
-import { FaultsPane } from './frame/faults-pane.tsx';
+import { FaultsPane } from './faults/faults-pane.tsx';
 import { Notices } from './frame/notices.tsx';
 import { Toolbar } from './frame/toolbar.tsx';
 import { Welcome } from './frame/welcome.tsx';
+import { HistoryView } from './history/history-view.tsx';
 import { MemoryView } from './memory/memory-view.tsx';
 import type { Run } from './run.ts';
 import { ShadersView } from './shaders/shaders-view.tsx';
 import { type Store, StoreContext, useStore, VIEWS, type View } from './store.ts';
 import { TimelineView } from './timeline/timeline-view.tsx';
+import { Subject } from './ui/place.ts';
 import { Tabs } from './ui/tabs.tsx';
 import { EventsView } from './views/events-view.tsx';
+import { findingGroupsOf } from './views/finding-groups.ts';
 import { FindingsView } from './views/findings-view.tsx';
-import { HistoryView } from './views/history-view.tsx';
 
 const SESSION_VIEWS: Record<Exclude<View, 'History'>, ComponentType<{ run: Run }>> = {
   Timeline: TimelineView,
@@ -26,7 +28,12 @@ function CurrentView() {
   const { view, shown } = useStore();
   if (view.value === 'History') return <HistoryView />;
   const SessionView = SESSION_VIEWS[view.value];
-  return shown.value ? <SessionView key={shown.value.id} run={shown.value} /> : <Welcome />;
+  if (!shown.value) return <Welcome />;
+  return (
+    <Subject.Provider value={shown.value}>
+      <SessionView key={shown.value.id} run={shown.value} />
+    </Subject.Provider>
+  );
 }
 
 function Views() {
@@ -37,7 +44,7 @@ function Views() {
       label="Views"
       names={VIEWS}
       counts={{
-        Findings: run?.findings.value.length,
+        Findings: run ? findingGroupsOf(run).length : 0,
         Shaders: run?.programs.value.filter(({ link }) => link.state === 'failed').length,
       }}
       selected={view.value}
@@ -64,9 +71,11 @@ export function App({ store }: { store: Store }) {
       <main class="app" onDragOver={allowFiles} onDrop={importDropped}>
         <h1 class="visually-hidden">GPU Vitals</h1>
         <Toolbar faultsOpen={faultsOpen} onToggleFaults={() => setFaultsOpen(!faultsOpen)} />
-        {faultsOpen && <FaultsPane />}
         <Notices />
-        <Views />
+        <div class="workspace">
+          <FaultsPane open={faultsOpen} />
+          <Views />
+        </div>
       </main>
     </StoreContext.Provider>
   );

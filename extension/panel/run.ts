@@ -1,9 +1,10 @@
 import { computed, signal } from '@preact/signals';
 import type { VitalsEvent } from '../../renderer-core/log/events.ts';
 import { applyEvent } from '../../renderer-core/log/reducer.ts';
-import { contextsOf, cyclesOf, findingsOf, programsOf } from '../../renderer-core/log/select.ts';
-import { createSession, type Session } from '../../renderer-core/log/session.ts';
+import { contextsOf, cyclesOf, findingsOf, programsOf, type ReportedIncident } from '../../renderer-core/log/select.ts';
+import { type Context, type Cycle, createSession, type Session } from '../../renderer-core/log/session.ts';
 import type { SessionInfo } from '../panel-client.ts';
+import { createContextNumbering } from './context-names.ts';
 
 const REFRESH_MS = 100;
 
@@ -15,7 +16,13 @@ export function createRun(
   stored: VitalsEvent[] = [],
 ) {
   const session = createSession();
-  for (const event of stored) applyEvent(session, event);
+  const number = createContextNumbering();
+  function take(event: VitalsEvent) {
+    applyEvent(session, event);
+    const context = event.type === 'contextCreated' && session.realms.get(event.realm)?.contexts.get(event.contextId);
+    if (context) number(context);
+  }
+  stored.forEach(take);
 
   /** The reducer changes the session in place; this tells the views, at most once in `REFRESH_MS`. */
   const revision = signal(0);
@@ -32,12 +39,16 @@ export function createRun(
     startedAt,
     session,
     revision,
+    /** What the user picked in the timeline. With null, it follows the cycle that matters most. */
+    selection: signal<Cycle | Context | null>(null),
+    /** What the user picked among the out-of-memory events. */
+    incident: signal<ReportedIncident | null>(null),
     contexts: derive(contextsOf),
     cycles: derive(cyclesOf),
     findings: derive(findingsOf),
     programs: derive(programsOf),
     add(events: VitalsEvent[]) {
-      for (const event of events) applyEvent(session, event);
+      events.forEach(take);
       if (refreshDue) return;
       refreshDue = true;
       setTimeout(() => {

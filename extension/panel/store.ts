@@ -4,58 +4,112 @@ import { useContext } from 'preact/hooks';
 import type { SwitchOptions } from '../../injected/api.ts';
 import type { Faults, Mode, Stack } from '../../renderer-core/log/events.ts';
 import { readLog } from '../../renderer-core/log/import.ts';
-import { armedFaults } from '../../renderer-core/log/select.ts';
-import type { Context, Cycle } from '../../renderer-core/log/session.ts';
-import type { PanelClient } from '../panel-client.ts';
+import { incidentsOf, type ReportedIncident } from '../../renderer-core/log/select.ts';
+import type { Context, Cycle, Session } from '../../renderer-core/log/session.ts';
+import type { PanelClient, SiteSettings } from '../panel-client.ts';
+import { armedIn, leftOnWeakerGpu, NOTHING_ARMED } from './faults/armed.ts';
+import { createLosses, losableIn } from './faults/losses.ts';
+import { sitesInTab } from './modes.ts';
 import { createRun, type Run } from './run.ts';
 
 /** What the panel needs of DevTools itself. */
 export interface Host {
   dark: ReadonlySignal<boolean>;
+  settingsOf(siteId: string): SiteSettings | null;
   /** Absent in Firefox, which lets no extension open its debugger. */
   openSource?: (frame: Stack[number]) => Promise<void>;
 }
 
 export const VIEWS = ['Timeline', 'Findings', 'Shaders', 'Memory', 'Events', 'History'] as const;
+export const MEMORY_TABLES = ['Largest resources', 'Creation sites', 'Out of memory', 'Not protected'] as const;
 export type View = (typeof VIEWS)[number];
 
 export type Store = ReturnType<typeof createStore>;
 
 export function createStore(client: PanelClient, host: Host) {
   const live = signal<Run | null>(null);
+  /** The last live session, while the tab shows no other. */
+  const ended = signal<Run | null>(null);
   /** A stored or imported session, shown in place of the live one. */
   const opened = signal<Run | null>(null);
   const shown = computed(() => opened.value ?? live.value);
   const view = signal<View>('Timeline');
-  /** What the user picked in the timeline. With null, it follows the cycle that matters most. */
-  const selection = signal<Cycle | Context | null>(null);
+  const memoryTable = signal<(typeof MEMORY_TABLES)[number]>('Largest resources');
   const message = signal<{ tone: 'bad' | 'good'; text: string } | null>(null);
   const faultsSetAt = signal(0);
+  const losses = createLosses(client, live);
+  /** Whether commands would reach the page that is on show. */
+  const inControl = computed(() => !opened.value && client.connected.value);
+
+  const ofLive = <T>(select: (session: Session) => T, otherwise: T) =>
+    computed(() => {
+      live.value?.revision.value;
+      return live.value ? select(live.value.session) : otherwise;
+    });
+
+  const sites = computed(() => {
+    live.value?.revision.value;
+    const id = client.site.value?.id;
+    return id ? sitesInTab(id, live.value, host.settingsOf) : [];
+  });
+  const chosenSiteId = signal('');
+  /** The site that the toolbar sets. Until the user picks one, it is the first that draws. */
+  const site = computed(
+    () =>
+      sites.value.find(({ id }) => id === chosenSiteId.value) ??
+      sites.value.find(({ draws }) => draws) ??
+      sites.value.at(0),
+  );
 
   client.watch({
     reset: (info) =>
       batch(() => {
+        ended.value = info ? null : (live.value ?? ended.value);
         live.value = info && createRun(info);
-        if (!opened.value) selection.value = null;
+        message.value = null;
       }),
     events: (events) => live.value?.add(events),
   });
 
-  /** Runs a command at once, as a permission request needs, and shows why if it fails. */
-  async function attempt(command: () => unknown): Promise<void> {
+  /** Runs an action at once, as a permission request needs, and shows why if it fails while `stillMatters`. */
+  async function attempt(action: () => unknown, stillMatters = () => true): Promise<void> {
     message.value = null;
     try {
-      await command();
+      await action();
     } catch (error) {
-      message.value = { tone: 'bad', text: error instanceof Error ? error.message : String(error) };
+      if (stillMatters()) message.value = { tone: 'bad', text: error instanceof Error ? error.message : String(error) };
     }
+  }
+
+  /** An action on the live page. Its failure is not held against a page that has loaded since. */
+  function command(action: () => unknown): Promise<void> {
+    const run = live.value;
+    return attempt(action, () => live.value === run);
   }
 
   function show(run: Run | null) {
     batch(() => {
       opened.value = run;
-      selection.value = null;
       if (view.value === 'History') view.value = 'Timeline';
+    });
+  }
+
+  /** Saves settings for the toolbar's site, or turns it off, and reloads the page. */
+  function configure(changes: Partial<SiteSettings> | null, siteId = site.value?.id) {
+    return attempt(async () => {
+      if (!siteId) return;
+      if (changes)
+        await client.enable(siteId, { mode: 'observe', wrapWorkers: false, ...host.settingsOf(siteId), ...changes });
+      else await client.disable(siteId);
+      show(null);
+    });
+  }
+
+  function revealIncident(incident: ReportedIncident) {
+    batch(() => {
+      if (shown.value) shown.value.incident.value = incident;
+      memoryTable.value = 'Out of memory';
+      view.value = 'Memory';
     });
   }
 
@@ -66,26 +120,35 @@ export function createStore(client: PanelClient, host: Host) {
     opened,
     shown,
     view,
-    selection,
+    memoryTable,
+    revealIncident,
     message,
     attempt,
-    /** Whether commands would reach the page that is on show. */
-    inControl: computed(() => !opened.value && client.connected.value),
-    armed: computed((): Faults => {
-      live.value?.revision.value;
-      return live.value ? armedFaults(live.value.session, faultsSetAt.value) : {};
-    }),
+    command,
+    inControl,
+    ended,
+    sites,
+    site,
+    chosenSiteId,
+    losses,
+    canLose: computed(() => inControl.value && losableIn(live.value).length > 0),
+    armed: ofLive((session) => armedIn(session, faultsSetAt.value), NOTHING_ARMED),
+    onWeakerGpu: ofLive(leftOnWeakerGpu, []),
 
-    showLive: () => show(null),
+    show,
     reveal(target: Cycle | Context) {
-      selection.value = target;
+      if (shown.value) shown.value.selection.value = target;
       view.value = 'Timeline';
     },
-    openSession: (id: string) =>
+    /** With `outOfMemoryAt`, shows the out-of-memory event of that time. */
+    openSession: (id: string, { outOfMemoryAt }: { outOfMemoryAt?: number } = {}) =>
       attempt(async () => {
-        if (id === live.value?.id) return show(null);
-        const log = await client.openSession(id);
-        show(createRun({ ...log, id }, log.events));
+        const log = id === live.value?.id ? null : await client.openSession(id);
+        show(log && createRun({ ...log, id }, log.events));
+        const incident = incidentsOf(shown.value?.contexts.value ?? []).find(
+          ({ event }) => event.time === outOfMemoryAt,
+        );
+        if (incident) revealIncident(incident);
       }),
     importFile: (file: File) =>
       attempt(async () => {
@@ -99,31 +162,21 @@ export function createStore(client: PanelClient, host: Host) {
         });
         show(createRun({ ...log, id }, log.events));
       }),
-    setMode: (mode: Mode | null) =>
-      attempt(async () => {
-        const site = client.site.value;
-        if (!site) return;
-        if (mode) await client.enable(site.id, { wrapWorkers: false, ...site.settings, mode });
-        else await client.disable(site.id);
-        show(null);
-      }),
-    setWrapWorkers: (wrapWorkers: boolean) =>
-      attempt(() => {
-        const site = client.site.value;
-        return site?.settings && client.enable(site.id, { ...site.settings, wrapWorkers });
-      }),
-    simulate: (options?: SwitchOptions) =>
-      attempt(() => {
-        selection.value = null;
+    setMode: (mode: Mode | null) => configure(mode && { mode }),
+    setWrapWorkers: (wrapWorkers: boolean, siteId?: string) => configure({ wrapWorkers }, siteId),
+    /** This and `setFaults` take a function, so that a form's complaint about a field is shown like any failure. */
+    simulate: (readOptions?: () => SwitchOptions) =>
+      command(() => {
+        const options = readOptions?.();
+        if (live.value) live.value.selection.value = null;
         if (view.value === 'History') view.value = 'Timeline';
-        return client.simulateGpuSwitch(options);
+        return losses.start(options);
       }),
-    setFaults: (faults: Faults, { reload = false } = {}) =>
-      attempt(async () => {
+    setFaults: (readFaults: () => Faults, { reload = false } = {}) =>
+      command(async () => {
         const askedAt = Date.now();
-        await (reload ? client.reloadWithFaults(faults) : client.setFaults(faults));
-        // Every frame that still exists has now answered; what a removed one last said no longer holds.
-        if (Object.keys(faults).length === 0) faultsSetAt.value = askedAt;
+        await (reload ? client.reloadWithFaults(readFaults()) : client.setFaults(readFaults()));
+        faultsSetAt.value = askedAt;
       }),
   };
 }

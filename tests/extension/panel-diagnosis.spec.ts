@@ -56,7 +56,7 @@ test('a shader is edited live, a bad edit changes nothing, and one click reverts
   await expect(frame).not.toHaveText(await frame.textContent());
 
   const editor = panel.getByLabel('Fragment shader source');
-  const original = await editor.inputValue();
+  const original = await page.evaluate('FRAGMENT');
   await editor.fill(original.replace('tint.rgb', 'tint.grb'));
   await editor.press('ControlOrMeta+Enter');
   await expect(rows('Programs')).toHaveText([/Edited/]);
@@ -65,11 +65,11 @@ test('a shader is edited live, a bad edit changes nothing, and one click reverts
   await editor.fill(original.replace('tint.rgb', 'missing'));
   await button('Apply').click();
   await expect(panel.getByRole('alert')).toContainText('The edit was not applied');
-  await expect(panel.locator('.line.error')).toContainText('vec4(missing');
+  await expect(panel.locator('.cm-line:has(.cm-lintRange-error)')).toContainText('vec4(missing');
   expect(await colourOf(page)).toEqual(RED);
 
   await button('Revert').click();
-  await expect(editor).toHaveValue(original);
+  await expect(editor.locator('.cm-line')).toHaveText(original.split('\n'));
   await expect(rows('Programs')).toHaveText([/Linked/]);
   await expect.poll(() => colourOf(page)).toEqual(GREEN);
 });

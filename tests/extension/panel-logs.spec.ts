@@ -35,8 +35,8 @@ test('an imported log is shown, exported, reported on and kept in history', asyn
 
   await test.step('a compile error is on its line, apart from a link that a loss interrupted', async () => {
     await show('Shaders');
-    await expect(rows('Programs')).toHaveText([/sky.*Linked/, /water.*Compile error/, /clouds.*Interrupted/]);
-    await expect(panel.locator('.line.error')).toHaveText(/\* ripple;/);
+    await expect(rows('Programs')).toHaveText([/sky.*Lost/, /water.*Compile error/, /clouds.*Interrupted/]);
+    await expect(panel.locator('.cm-lintRange-error')).toHaveText('ripple');
     await panel.getByRole('searchbox').fill('SIN(TIME)');
     await expect(rows('Programs')).toHaveText([/sky/]);
   });
@@ -80,6 +80,7 @@ test('an imported log is shown, exported, reported on and kept in history', asyn
     await show('History');
     await rows('Sessions').filter({ hasText: 'maps' }).click();
     await button('Delete').click();
+    await button('Delete 1 session for good').click();
     await expect(rows('Sessions')).toHaveText([/other\.example/]);
     await button('Clear history').click();
     await button('Delete 1 session for good').click();

@@ -80,7 +80,7 @@ test(
     // By keyboard: a click is lost until the browser routes the pointer to a panel that has just been shown.
     await button('Simulate GPU switch').press('Enter');
     await panel.getByRole('tab', { name: 'Shaders' }).press('Enter');
-    await expect(panel.getByLabel('Fragment shader source')).toHaveValue(/tinted/);
+    await expect(panel.getByLabel('Fragment shader source')).toContainText('tinted');
     await expect(panel.getByRole('alert')).toContainText(/paused/);
     await expect(panel.getByText('The page is not answering')).toBeVisible();
 

@@ -1,9 +1,10 @@
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { toSessionLog } from '../../../renderer-core/log/export.ts';
 import { formatBytes, plural } from '../../../renderer-core/log/wording/format.ts';
 import type { Run } from '../run.ts';
+import { Dialog } from '../ui/dialog.tsx';
 import { saveFile } from '../ui/files.ts';
-import { Button, Checkbox, Disclosure, Facts } from '../ui/parts.tsx';
+import { Checkbox, Disclosure, Facts } from '../ui/parts.tsx';
 
 const PREVIEW_LENGTH = 20_000;
 
@@ -34,45 +35,25 @@ function prepare(run: Run, shaderSources: boolean, thumbnails: boolean) {
 }
 
 export function ExportDialog({ run, onClose }: { run: Run; onClose(): void }) {
-  const dialog = useRef<HTMLDialogElement>(null);
   const [shaderSources, setShaderSources] = useState(true);
   const [thumbnails, setThumbnails] = useState(true);
   const log = useMemo(() => prepare(run, shaderSources, thumbnails), [run, shaderSources, thumbnails]);
-  useLayoutEffect(() => {
-    dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>('[type=submit]')?.focus();
-  }, []);
-
-  /** Escape closes the dialog only if DevTools does not get it first, to toggle its console. */
-  function keepEscape(event: KeyboardEvent) {
-    if (event.key === 'Escape') event.stopPropagation();
-  }
-
   return (
-    <dialog ref={dialog} aria-label="Export log" onClose={onClose} onKeyDown={keepEscape}>
-      <form method="dialog" onSubmit={() => saveFile(fileNameOf(run), log.file)}>
-        <h2>Export log</h2>
-        <Facts facts={{ Page: log.url, Size: `${plural(log.events, 'event')}, ${formatBytes(log.file.size)}` }} />
-        <p class="muted">
-          It names your browser and GPU, and holds stacks, labels, error messages and uniform values. URLs carry no
-          query, fragment or credentials.
-        </p>
-        <Checkbox checked={shaderSources} onChange={() => setShaderSources(!shaderSources)}>
-          Include shader sources ({log.sources})
-        </Checkbox>
-        <Checkbox checked={thumbnails} onChange={() => setThumbnails(!thumbnails)}>
-          Include thumbnails of the canvas ({log.pictures})
-        </Checkbox>
-        <Disclosure summary={log.text.length > PREVIEW_LENGTH ? 'Preview the start of the file' : 'Preview the file'}>
-          <textarea aria-label="Preview" readOnly wrap="off" rows={7} value={log.text.slice(0, PREVIEW_LENGTH)} />
-        </Disclosure>
-        <div class="actions end">
-          <Button onClick={() => dialog.current?.close()}>Cancel</Button>
-          <Button kind="primary" type="submit">
-            Save
-          </Button>
-        </div>
-      </form>
-    </dialog>
+    <Dialog title="Export log" action="Save" onAction={() => saveFile(fileNameOf(run), log.file)} onClose={onClose}>
+      <Facts facts={{ Page: log.url, Size: `${plural(log.events, 'event')}, ${formatBytes(log.file.size)}` }} />
+      <p class="muted">
+        It names your browser and GPU, and holds stacks, labels, error messages and uniform values. URLs carry no query,
+        fragment or credentials.
+      </p>
+      <Checkbox checked={shaderSources} onChange={() => setShaderSources(!shaderSources)}>
+        Include shader sources ({log.sources})
+      </Checkbox>
+      <Checkbox checked={thumbnails} onChange={() => setThumbnails(!thumbnails)}>
+        Include thumbnails of the canvas ({log.pictures})
+      </Checkbox>
+      <Disclosure summary={log.text.length > PREVIEW_LENGTH ? 'Preview the start of the file' : 'Preview the file'}>
+        <textarea aria-label="Preview" readOnly wrap="off" rows={7} value={log.text.slice(0, PREVIEW_LENGTH)} />
+      </Disclosure>
+    </Dialog>
   );
 }

@@ -1,9 +1,10 @@
-import { describeFaults } from '../../../renderer-core/log/wording/faults.ts';
 import { formatCount, plural } from '../../../renderer-core/log/wording/format.ts';
+import { FaultNotices } from '../faults/fault-notices.tsx';
+import { MODE_NAMES } from '../modes.ts';
 import { useStore } from '../store.ts';
 import { Notice, someOf } from '../ui/notice.tsx';
 import { Button } from '../ui/parts.tsx';
-import { formatDate } from '../ui/time.ts';
+import { formatDate, useLasting } from '../ui/time.ts';
 
 function describeDropped(dropped: Map<string, number>): string {
   const total = [...dropped.values()].reduce((sum, count) => sum + count, 0);
@@ -13,10 +14,22 @@ function describeDropped(dropped: Map<string, number>): string {
   return `${plural(total, 'event')} dropped: ${someOf(reasons)}`;
 }
 
+function StaleMode() {
+  const { client, sites } = useStore();
+  const stale = sites.value.find((site) => site.stale);
+  // A change made in this panel is stale too, for the moment until its reload.
+  if (!useLasting(!!stale) || !stale) return null;
+  return (
+    <Notice tone="neutral" action={<Button onClick={() => client.reload()}>Reload page</Button>}>
+      {stale.id} is now set to <b>{MODE_NAMES[stale.settings?.mode ?? 'off']}</b>. Until a reload, this tab stays in{' '}
+      <b>{MODE_NAMES[stale.inForce ?? 'off']}</b>.
+    </Notice>
+  );
+}
+
 /** What the user must know whichever view is open. */
 export function Notices() {
-  const { client, message, armed, opened, shown, setFaults, showLive } = useStore();
-  const faults = describeFaults(armed.value);
+  const { client, message, opened, shown, show } = useStore();
   const dropped = shown.value?.session.dropped;
   const dismiss = () => {
     message.value = null;
@@ -28,14 +41,11 @@ export function Notices() {
           {message.value.text}
         </Notice>
       )}
-      {faults.length > 0 && (
-        <Notice tone="warning" action={<Button onClick={() => setFaults({})}>Disarm</Button>}>
-          <b>Faults armed:</b> {faults.join('; ')}.
-        </Notice>
-      )}
+      <FaultNotices />
+      <StaleMode />
       {client.storageProblem.value && <Notice tone="bad">{client.storageProblem.value}</Notice>}
       {opened.value && (
-        <Notice tone="neutral" action={<Button onClick={showLive}>Back to live</Button>}>
+        <Notice tone="neutral" action={<Button onClick={() => show(null)}>Back to live</Button>}>
           <b>Saved session</b> from {formatDate(opened.value.startedAt)}: {opened.value.url}
         </Notice>
       )}

@@ -1,40 +1,63 @@
 import { useRef, useState } from 'preact/hooks';
 import type { Mode } from '../../../renderer-core/log/events.ts';
 import { bugReport } from '../../../renderer-core/log/report.ts';
+import { MODE_NAMES } from '../modes.ts';
 import type { Run } from '../run.ts';
 import { useStore } from '../store.ts';
 import { copyText } from '../ui/files.ts';
 import { Checkbox, ToolButton } from '../ui/parts.tsx';
 import { ExportDialog } from './export-dialog.tsx';
 
-const MODES: { name: string; mode: Mode | null; hint: string }[] = [
-  { name: 'Off', mode: null, hint: 'Put nothing into this site' },
-  { name: 'Observe', mode: 'observe', hint: "Watch the page's own recovery, and change nothing" },
-  { name: 'Protect', mode: 'protect', hint: 'Rebuild lost contexts, unnoticed by the page' },
+const MODES: { mode: Mode | null; hint: string }[] = [
+  { mode: null, hint: 'Put nothing into this site' },
+  { mode: 'observe', hint: "Watch the page's own recovery, and change nothing" },
+  { mode: 'protect', hint: 'Rebuild lost contexts, unnoticed by the page' },
 ];
 
+/** The pressed mode is the one in force in the tab, which need not be the site's setting. */
 function SiteControls() {
-  const { client, setMode, setWrapWorkers } = useStore();
-  const site = client.site.value;
-  const current = site?.settings?.mode ?? null;
+  const {
+    sites,
+    site: { value: site },
+    chosenSiteId,
+    setMode,
+    setWrapWorkers,
+  } = useStore();
+  const inForce = site?.inForce ?? null;
+  const setting = site?.settings?.mode ?? null;
   return (
     <>
+      {sites.value.length > 1 && (
+        <select
+          aria-label="Site"
+          value={site?.id}
+          onChange={(event) => {
+            chosenSiteId.value = event.currentTarget.value;
+          }}
+        >
+          {sites.value.map(({ id, inForce }) => (
+            <option key={id} value={id}>
+              {id}: {MODE_NAMES[inForce ?? 'off']}
+            </option>
+          ))}
+        </select>
+      )}
       <fieldset class="segments" aria-label="Mode" disabled={!site}>
-        {MODES.map(({ name, mode, hint }) => (
+        {MODES.map(({ mode, hint }) => (
           <button
-            key={name}
+            key={mode}
             type="button"
             title={`${hint}. Reloads the page.`}
-            aria-pressed={mode === current}
-            onClick={() => mode !== current && setMode(mode)}
+            aria-pressed={mode === inForce}
+            onClick={() => (mode !== inForce || mode !== setting) && setMode(mode)}
           >
-            {name}
+            {MODE_NAMES[mode ?? 'off']}
           </button>
         ))}
       </fieldset>
       <Checkbox
         title="Start each Worker with the layer in it. A strict CSP can stop such a worker. Reloads the page."
-        disabled={!current}
+        disabled={!setting}
         checked={site?.settings?.wrapWorkers ?? false}
         onClick={(event) => {
           // The box shows the saved setting, so it changes only once that has.
@@ -86,7 +109,7 @@ function LogControls() {
 }
 
 export function Toolbar({ faultsOpen, onToggleFaults }: { faultsOpen: boolean; onToggleFaults(): void }) {
-  const { inControl, simulate } = useStore();
+  const { canLose, simulate } = useStore();
   return (
     <div class="toolbar">
       <div class="tool-group">
@@ -97,7 +120,8 @@ export function Toolbar({ faultsOpen, onToggleFaults }: { faultsOpen: boolean; o
           icon="bolt"
           label="Simulate GPU switch"
           labelled
-          disabled={!inControl.value}
+          disabled={!canLose.value}
+          title={canLose.value ? 'Lose every live context for a moment' : 'There is no live context to lose'}
           onClick={() => simulate()}
         />
         <ToolButton icon="sliders" label="Faults" labelled aria-expanded={faultsOpen} onClick={onToggleFaults} />

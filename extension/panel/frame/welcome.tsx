@@ -1,10 +1,11 @@
 import { siteIdOf } from '../../sites.ts';
 import { useStore } from '../store.ts';
+import { Notice } from '../ui/notice.tsx';
 import { Button, Empty } from '../ui/parts.tsx';
 import { PreviousLoad } from '../ui/previous-load.tsx';
+import { useLasting } from '../ui/time.ts';
 
-/** Stands in for the views while there is no session, and says how to get one. */
-export function Welcome() {
+function HowToStart() {
   const { client, setMode } = useStore();
   const site = client.site.value;
   if (site === undefined) return null;
@@ -44,5 +45,22 @@ export function Welcome() {
         </div>
       </div>
     </Empty>
+  );
+}
+
+/** Stands in for the views while there is no session, and says how to get one. */
+export function Welcome() {
+  const { ended, show } = useStore();
+  const run = ended.value;
+  const gone = useLasting(!!run?.contexts.value.length);
+  return (
+    <>
+      {gone && (
+        <Notice tone="warning" action={<Button onClick={() => show(run)}>Show its session</Button>}>
+          <b>No longer monitored:</b> {run?.url} has crashed, or the tab has left or reloaded it.
+        </Notice>
+      )}
+      <HowToStart />
+    </>
   );
 }

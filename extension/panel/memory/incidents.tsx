@@ -1,7 +1,8 @@
-import { useState } from 'preact/hooks';
-import { labelOf, type ReportedIncident } from '../../../renderer-core/log/select.ts';
+import type { ReportedIncident } from '../../../renderer-core/log/select.ts';
 import { formatBytes, formatCount } from '../../../renderer-core/log/wording/format.ts';
 import { MEMORY_SOURCES } from '../../../renderer-core/log/wording/memory.ts';
+import { contextName } from '../context-names.ts';
+import { useStore } from '../store.ts';
 import { Activities, Evidence } from '../ui/activities.tsx';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Detail, Empty, Facts, Section } from '../ui/parts.tsx';
@@ -9,12 +10,12 @@ import { Split } from '../ui/split.tsx';
 import { formatClock, formatDate } from '../ui/time.ts';
 
 const COLUMNS: Column<ReportedIncident>[] = [
-  { name: 'Time', width: '70px', cell: ({ event }) => formatClock(event.time) },
+  { name: 'Time', width: 70, cell: ({ event }) => formatClock(event.time) },
   { name: 'Source', cell: ({ event }) => MEMORY_SOURCES[event.source] },
-  { name: 'In use', width: '72px', numeric: true, cell: ({ event }) => formatBytes(event.memUsed) },
+  { name: 'In use', width: 72, numeric: true, cell: ({ event }) => formatBytes(event.memUsed) },
   {
     name: 'Threshold',
-    width: '76px',
+    width: 76,
     numeric: true,
     optional: true,
     cell: ({ event }) => formatBytes(event.criticalThreshold),
@@ -28,7 +29,7 @@ function IncidentDetail({ incident: { context, event, folded } }: { incident: Re
       <div class="section">
         <Facts
           facts={{
-            Context: labelOf(context),
+            Context: contextName(context),
             When: formatDate(event.time),
             'In use': `${formatBytes(event.memUsed)}, with the threshold at ${formatBytes(event.criticalThreshold)}`,
             'Errors after it': errors.join(', '),
@@ -45,9 +46,15 @@ function IncidentDetail({ incident: { context, event, folded } }: { incident: Re
   );
 }
 
+interface IncidentsProps {
+  own: ReportedIncident[];
+  other: ReportedIncident[];
+  picked: ReportedIncident | null;
+}
+
 /** The out-of-memory history of the session on show, with that of the one it is compared to. */
-export function Incidents({ own, other }: { own: ReportedIncident[]; other: ReportedIncident[] }) {
-  const [picked, setPicked] = useState<ReportedIncident>();
+export function Incidents({ own, other, picked }: IncidentsProps) {
+  const { revealIncident } = useStore();
   const rows = [...own, ...other].sort((a, b) => b.event.time - a.event.time);
   if (rows.length === 0) {
     return (
@@ -58,19 +65,19 @@ export function Incidents({ own, other }: { own: ReportedIncident[]; other: Repo
   }
   const load: Column<ReportedIncident> = {
     name: 'Load',
-    width: '52px',
+    width: 52,
     cell: (incident) => (other.includes(incident) ? 'Other' : 'This'),
   };
   const selected = picked && rows.includes(picked) ? picked : rows[0];
   return (
-    <Split>
+    <Split name="the out-of-memory events">
       <div class="master">
         <DataGrid
           label="Out-of-memory history"
           columns={other.length > 0 ? [load, ...COLUMNS] : COLUMNS}
           rows={rows}
           selected={selected}
-          onSelect={setPicked}
+          onSelect={revealIncident}
         />
       </div>
       <IncidentDetail incident={selected} />

@@ -1,11 +1,15 @@
-import { useMemo, useState } from 'preact/hooks';
-import { incidentsOf, labelOf, pageOf } from '../../../renderer-core/log/select.ts';
-import { ArmButtons, BudgetFields } from '../frame/fault-fields.tsx';
-import { onFields, readBudget } from '../frame/fault-form.ts';
+import { useMemo } from 'preact/hooks';
+import { incidentsOf, pageOf } from '../../../renderer-core/log/select.ts';
+import { contextName } from '../context-names.ts';
+import { ArmButtons, BudgetFields } from '../faults/fault-fields.tsx';
+import { onFields, readBudget } from '../faults/fault-form.ts';
 import { type Run, spanOf } from '../run.ts';
-import { useStore } from '../store.ts';
+import { MEMORY_TABLES, useStore } from '../store.ts';
 import { Unprotected } from '../timeline/context-detail.tsx';
 import { Detail, Empty } from '../ui/parts.tsx';
+import { usePlace } from '../ui/place.ts';
+import { low, narrow } from '../ui/room.ts';
+import { Split } from '../ui/split.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { formatDate, useNow } from '../ui/time.ts';
 import { Incidents } from './incidents.tsx';
@@ -15,16 +19,14 @@ import { CreationSites, LargestResources } from './tables.tsx';
 import { Totals } from './totals.tsx';
 import { useOtherRun } from './use-other-run.ts';
 
-const TABLES = ['Largest resources', 'Creation sites', 'Out of memory', 'Not protected'] as const;
-
 function BudgetControl() {
   const { armed, setFaults } = useStore();
   const arm = (fields: FormData) =>
-    setFaults({ ...armed.value, memoryBudget: readBudget(fields) }, { reload: fields.has('reload') });
+    setFaults(() => ({ ...armed.value.faults, memoryBudget: readBudget(fields) }), { reload: fields.has('reload') });
   return (
-    <form class="actions end" aria-label="Simulated budget" onSubmit={onFields(arm)}>
+    <form class="actions end" aria-label="Simulated budget" noValidate onSubmit={onFields(arm)}>
       Simulated budget
-      <BudgetFields budget={armed.value.memoryBudget} />
+      <BudgetFields budget={armed.value.faults.memoryBudget} />
       <ArmButtons />
     </form>
   );
@@ -36,9 +38,9 @@ function titleOf(name: string, { session }: Run): string {
 }
 
 export function MemoryView({ run }: { run: Run }) {
-  const { inControl } = useStore();
-  const [table, setTable] = useState<(typeof TABLES)[number]>('Largest resources');
-  const [contextId, setContextId] = useState('');
+  const { inControl, memoryTable } = useStore();
+  const table = memoryTable.value;
+  const [contextId, setContextId] = usePlace('memory context', '');
   const { choices, chosenId, choose, other } = useOtherRun(run);
   const now = useNow(inControl.value);
 
@@ -74,9 +76,9 @@ export function MemoryView({ run }: { run: Run }) {
               onChange={(event) => setContextId(event.currentTarget.value)}
             >
               <option value="">All contexts</option>
-              {all.map((context, index) => (
+              {all.map((context) => (
                 <option key={context.id} value={context.id}>
-                  {index + 1}. {labelOf(context)}
+                  {contextName(context)}
                 </option>
               ))}
             </select>
@@ -97,31 +99,40 @@ export function MemoryView({ run }: { run: Run }) {
           {inControl.value && <BudgetControl />}
         </div>
       )}
-      <Totals contexts={contexts} />
-      <div class="charts">
-        {charts.map((chart) => (
-          <MemoryChart key={chart.run.id} title={titleOf(chart.name, chart.run)} series={chart.series} top={top} />
-        ))}
-      </div>
-      <ChartLegend runs={runs} top={top} />
-      <Tabs
-        label="Memory tables"
-        names={TABLES.filter((name) => name !== 'Not protected' || name === table || unprotected.length > 0)}
-        counts={{ 'Out of memory': incidents.own.length + incidents.other.length, 'Not protected': unprotected.length }}
-        selected={table}
-        onSelect={setTable}
-      >
-        {table === 'Largest resources' && <LargestResources contexts={contexts} />}
-        {table === 'Creation sites' && <CreationSites contexts={contexts} />}
-        {table === 'Out of memory' && <Incidents {...incidents} />}
-        {table === 'Not protected' && (
-          <Detail label="Not protected">
-            {unprotected.map((context) => (
-              <Unprotected key={context.id} context={context} />
+      <Split name="the chart" stacked={narrow.value || !low.value} stackedShare={54} fill>
+        <Detail label="Memory over time">
+          <Totals contexts={contexts} />
+          <div class="charts">
+            {charts.map((chart) => (
+              <MemoryChart key={chart.run.id} title={titleOf(chart.name, chart.run)} series={chart.series} top={top} />
             ))}
-          </Detail>
-        )}
-      </Tabs>
+          </div>
+          <ChartLegend runs={runs} top={top} />
+        </Detail>
+        <Tabs
+          label="Memory tables"
+          names={MEMORY_TABLES.filter((name) => name !== 'Not protected' || name === table || unprotected.length > 0)}
+          counts={{
+            'Out of memory': incidents.own.length + incidents.other.length,
+            'Not protected': unprotected.length,
+          }}
+          selected={table}
+          onSelect={(name) => {
+            memoryTable.value = name;
+          }}
+        >
+          {table === 'Largest resources' && <LargestResources contexts={contexts} />}
+          {table === 'Creation sites' && <CreationSites contexts={contexts} />}
+          {table === 'Out of memory' && <Incidents {...incidents} picked={run.incident.value} />}
+          {table === 'Not protected' && (
+            <Detail label="Not protected">
+              {unprotected.map((context) => (
+                <Unprotected key={context.id} context={context} />
+              ))}
+            </Detail>
+          )}
+        </Tabs>
+      </Split>
     </div>
   );
 }

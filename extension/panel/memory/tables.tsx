@@ -1,7 +1,7 @@
 import type { EventPayloads, ResourceSummary } from '../../../renderer-core/log/events.ts';
-import { labelOf } from '../../../renderer-core/log/select.ts';
 import type { Context } from '../../../renderer-core/log/session.ts';
 import { formatBytes, formatCount, formatFrame } from '../../../renderer-core/log/wording/format.ts';
+import { contextName } from '../context-names.ts';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Empty } from '../ui/parts.tsx';
 import { RESOURCE_COLUMNS } from '../ui/resource-columns.tsx';
@@ -12,35 +12,35 @@ type Owned<T> = T & { context: Context };
 
 const BY_SIZE = { name: 'Size', descending: true };
 
-const contextName = ({ context }: Owned<unknown>) => labelOf(context);
+const ownerName = ({ context }: Owned<unknown>) => contextName(context);
 const CONTEXT: Column<Owned<unknown>> = {
   name: 'Context',
-  width: '18%',
   optional: true,
-  cell: contextName,
-  sortBy: contextName,
+  cell: ownerName,
+  sortBy: ownerName,
 };
 
 const callerOf = ({ stack }: Site) => ownFrame(stack)?.name || '(anonymous)';
 const SITE_COLUMNS: Column<Site>[] = [
-  { name: 'Function', cell: callerOf, sortBy: callerOf },
+  { name: 'Function', grow: 1.5, cell: callerOf, sortBy: callerOf },
   {
     name: 'Objects',
-    width: '68px',
+    width: 68,
     numeric: true,
     optional: true,
     cell: ({ count }) => formatCount(count),
     sortBy: ({ count }) => count,
   },
-  { name: 'Size', width: '72px', numeric: true, cell: ({ bytes }) => formatBytes(bytes), sortBy: ({ bytes }) => bytes },
+  { name: 'Size', width: 72, numeric: true, cell: ({ bytes }) => formatBytes(bytes), sortBy: ({ bytes }) => bytes },
   {
     name: 'Growth',
-    width: '78px',
+    width: 78,
+    optional: true,
     numeric: true,
     cell: ({ growth }) => (growth ? `${growth > 0 ? '+' : ''}${formatBytes(growth)}` : ''),
     sortBy: ({ growth }) => growth,
   },
-  { name: 'Source', width: '22%', cell: ({ stack }) => <SourceLink stack={stack} inGrid /> },
+  { name: 'Source', keepsEnd: true, cell: ({ stack }) => <SourceLink stack={stack} inGrid /> },
 ];
 
 interface TableProps<Row> {

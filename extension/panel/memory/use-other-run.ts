@@ -1,13 +1,14 @@
 import { useEffect, useState } from 'preact/hooks';
 import { createRun, type Run } from '../run.ts';
 import { useStore } from '../store.ts';
+import { usePlace } from '../ui/place.ts';
 
 const MAX_CHOICES = 30;
 
 /** Another stored session to set beside `run`. Until the user chooses, it is the previous load of the same page. */
 export function useOtherRun(run: Run) {
   const { client } = useStore();
-  const [choice, choose] = useState<string>();
+  const [choice, choose] = usePlace<string | undefined>('compared with', undefined);
   const [loaded, setLoaded] = useState<Run>();
   const choices = client.history.value.sessions
     .filter(({ id, url }) => id !== run.id && url === run.url)

@@ -1,98 +1,144 @@
-import { useState } from 'preact/hooks';
-import type { ShaderStage } from '../../../renderer-core/log/events.ts';
-import { stateOf } from '../../../renderer-core/log/outcome.ts';
-import { type LinkedProgram, labelOf, modeOf, nameOf } from '../../../renderer-core/log/select.ts';
+import { openSearchPanel } from '@codemirror/search';
+import type { EditorView } from '@codemirror/view';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { type LinkedProgram, modeOf } from '../../../renderer-core/log/select.ts';
+import { contextName } from '../context-names.ts';
 import { useStore } from '../store.ts';
 import { Notice } from '../ui/notice.tsx';
-import { Button, Empty } from '../ui/parts.tsx';
+import { Button, Empty, ToolButton } from '../ui/parts.tsx';
+import { usePlace } from '../ui/place.ts';
+import { low, narrow } from '../ui/room.ts';
+import { Split } from '../ui/split.tsx';
 import { SourceLink } from '../ui/stack.tsx';
 import { Tabs } from '../ui/tabs.tsx';
-import { type Diagnostic, parseInfoLog } from './glsl.ts';
+import type { Sources } from './draft.ts';
+import { describeShown, type ProgramState, programName } from './program-state.ts';
 import { SourceEditor } from './source-editor.tsx';
 import { Uniforms } from './uniforms.tsx';
 import { useProgramEdit } from './use-program-edit.ts';
 
 const STAGES = { Vertex: 'vertex', Fragment: 'fragment' } as const;
-type StageName = keyof typeof STAGES;
+type Tab = keyof typeof STAGES | 'Uniforms';
 
-function loggedFor({ link }: LinkedProgram, stage: ShaderStage): Diagnostic[] {
-  if (link.state === 'interrupted') return [];
-  const compiled = link.shaders.every((shader) => shader.compiled);
-  // After a compile error, the link's log only repeats that a shader did not compile.
-  const ofLink = compiled ? parseInfoLog(link.log) : [];
-  const all = [...parseInfoLog(link.shaders.find((shader) => shader.stage === stage)?.log ?? ''), ...ofLink];
-  return link.state === 'linked' ? all.map((diagnostic) => ({ ...diagnostic, severity: 'warning' })) : all;
+export interface ProgramProps {
+  program: LinkedProgram;
+  state: ProgramState;
+  /** What the list of programs is searched for. */
+  sought: string;
+  /** Lets the list hold on to this program, which it may have shown only by default. */
+  onEdit(): void;
 }
 
-export function ProgramDetail({ program }: { program: LinkedProgram }) {
+export function ProgramDetail({ program, state, sought, onEdit }: ProgramProps) {
   const { inControl } = useStore();
-  const { link, context, deleted } = program;
-  const vertexFailed =
-    link.state === 'failed' && link.shaders.some(({ stage, compiled }) => stage === 'vertex' && !compiled);
-  const [tab, setTab] = useState<StageName>(vertexFailed ? 'Vertex' : 'Fragment');
-  const { sourceOf, refusal, changed, type, apply, revert } = useProgramEdit(program);
+  const { link, context } = program;
+  const edit = useProgramEdit(program);
+  const editor = useRef<EditorView>(null);
+  const running = inControl.value && (state === 'linked' || state === 'edited');
+  const editable = running && modeOf(context) === 'protect';
 
-  const stage = STAGES[tab];
-  const reachable = inControl.value && !deleted && stateOf(context) === 'alive';
-  const editable = reachable && modeOf(context) === 'protect';
-  const diagnosticsOf = (of: ShaderStage) => {
-    if (!refusal) return loggedFor(program, of);
-    return (refusal.stage ?? of) === of ? parseInfoLog(refusal.log) : [];
-  };
+  // With little room, the uniforms take a tab, and leave the rest to the source.
+  const hasUniforms = link.state === 'linked';
+  const cramped = low.value || narrow.value;
+  const tabs: Tab[] = hasUniforms && cramped ? ['Vertex', 'Fragment', 'Uniforms'] : ['Vertex', 'Fragment'];
+  const vertexFailed = state === 'compileError' && edit.problemsIn('vertex').length > 0;
+  const [chosen, setTab] = usePlace<Tab>('stage', vertexFailed ? 'Vertex' : 'Fragment');
+  const tab = tabs.includes(chosen) ? chosen : 'Fragment';
+  const stage = tab === 'Uniforms' ? undefined : STAGES[tab];
 
-  const actions = editable ? (
+  useLayoutEffect(() => {
+    const holds = (name: keyof typeof STAGES) => edit.shown[STAGES[name]].toLowerCase().includes(sought.toLowerCase());
+    if (holds('Vertex') !== holds('Fragment')) setTab(holds('Vertex') ? 'Vertex' : 'Fragment');
+  }, [sought]);
+
+  function type(sources: Partial<Sources>) {
+    onEdit();
+    edit.type(sources);
+  }
+
+  const hasSource = stage && (editable || edit.shown[stage] !== '' || edit.problemsIn(stage).length > 0);
+  const actions = (
     <div class="actions">
-      <Button disabled={!changed && !link.edited} onClick={revert} title="Go back to the page's own source">
-        Revert
-      </Button>
-      <Button kind="primary" disabled={!changed} onClick={apply} title="Ctrl+Enter or ⌘+Enter">
-        Apply
-      </Button>
+      {low.value && <SourceLink stack={link.stack} />}
+      <ToolButton
+        icon="search"
+        label="Find"
+        disabled={!hasSource}
+        onClick={() => editor.current && openSearchPanel(editor.current)}
+      />
+      {editable && (
+        <>
+          <Button
+            disabled={!edit.unapplied && !edit.edited}
+            onClick={edit.revert}
+            title="Back to the page's own source"
+          >
+            Revert
+          </Button>
+          <Button kind="primary" disabled={!edit.unapplied} onClick={edit.apply} title="Ctrl+Enter or ⌘+Enter">
+            Apply
+          </Button>
+        </>
+      )}
     </div>
-  ) : (
-    reachable && <span class="muted">Editing needs Protect</span>
+  );
+
+  const [status, tone] = describeShown(state, edit, inControl.value);
+  const { earlier } = edit;
+  const restore = editable && earlier && <Button onClick={() => type(earlier)}>Bring back my edit</Button>;
+  const uniforms = <Uniforms program={program} live={running} />;
+  const sources = (
+    <Tabs
+      label="Shader stages"
+      names={tabs}
+      counts={{ Vertex: edit.problemsIn('vertex').length, Fragment: edit.problemsIn('fragment').length }}
+      selected={tab}
+      onSelect={setTab}
+      actions={actions}
+    >
+      {stage && (
+        <Notice tone={tone} action={restore}>
+          {status} {running && !editable && 'Editing needs Protect.'}
+        </Notice>
+      )}
+      {hasSource && (
+        <SourceEditor
+          key={stage}
+          label={`${tab} shader source`}
+          source={edit.shown[stage]}
+          problems={edit.problemsIn(stage)}
+          sought={sought}
+          view={editor}
+          onChange={editable ? (source) => type({ [stage]: source }) : undefined}
+          onSubmit={() => editable && edit.unapplied && edit.apply()}
+        />
+      )}
+      {stage && !hasSource && (
+        <Empty title="No source">
+          <p>The log was exported without shader sources, or the program has no such shader.</p>
+        </Empty>
+      )}
+      {!stage && uniforms}
+    </Tabs>
   );
 
   return (
     <section class="detail program" aria-label="Program">
-      <header class="toolbar">
-        <h2>{nameOf(program)}</h2>
-        <span class="muted">{labelOf(context)}</span>
-        <SourceLink stack={link.stack} />
-      </header>
-      {link.state === 'interrupted' && (
-        <Notice tone="neutral">A context loss interrupted this link. That says nothing against the source.</Notice>
+      {!low.value && (
+        <header class="toolbar">
+          <h2>{programName(program)}</h2>
+          <span class="muted">{contextName(context)}</span>
+          <SourceLink stack={link.stack} />
+        </header>
       )}
-      {editable && link.edited && !refusal && (
-        <Notice tone="neutral">
-          Your edit is in force until you revert or reload. It shows when the page next draws.
-        </Notice>
+      {hasUniforms && !cramped ? (
+        <Split name="the source" stacked stackedShare={72} fill>
+          {sources}
+          {uniforms}
+        </Split>
+      ) : (
+        sources
       )}
-      {refusal && <Notice tone="bad">The edit was not applied, so the page draws as before.</Notice>}
-      <Tabs
-        label="Shader stages"
-        names={['Vertex', 'Fragment']}
-        counts={{ Vertex: diagnosticsOf('vertex').length, Fragment: diagnosticsOf('fragment').length }}
-        selected={tab}
-        onSelect={setTab}
-        actions={actions}
-      >
-        {sourceOf(stage) || editable || diagnosticsOf(stage).length > 0 ? (
-          <SourceEditor
-            key={stage}
-            label={`${tab} shader source`}
-            source={sourceOf(stage)}
-            diagnostics={diagnosticsOf(stage)}
-            onChange={editable ? (source) => type(stage, source) : undefined}
-            onSubmit={() => editable && changed && apply()}
-          />
-        ) : (
-          <Empty title="No source">
-            <p>The log was exported without shader sources, or the program has no such shader.</p>
-          </Empty>
-        )}
-      </Tabs>
-      {link.state === 'linked' && <Uniforms program={program} live={reachable} />}
     </section>
   );
 }

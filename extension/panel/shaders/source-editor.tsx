@@ -1,40 +1,88 @@
-import { useMemo, useRef } from 'preact/hooks';
+import { setDiagnostics } from '@codemirror/lint';
+import { SearchQuery, setSearchQuery } from '@codemirror/search';
+import type { StateEffect } from '@codemirror/state';
+import { EditorView } from '@codemirror/view';
+import type { RefObject } from 'preact';
+import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
+import { useStore } from '../store.ts';
 import { Button, ShortList, Status } from '../ui/parts.tsx';
-import { useVisibleRows } from '../ui/use-visible-rows.ts';
-import { type Diagnostic, splitLines, tokenise } from './glsl.ts';
-
-const LINE_HEIGHT = 16;
-const TAB_SIZE = 4;
+import { kept, Subject } from '../ui/place.ts';
+import type { Problem } from './compiler-log.ts';
+import { createEditorState, markOf, selecting, withOptions, withText } from './editor-state.ts';
 
 interface EditorProps {
+  /** Also names its undo history, cursor and scroll, which are kept with the subject on show. */
   label: string;
   source: string;
-  diagnostics: Diagnostic[];
+  problems: Problem[];
+  /** Text to go to whenever it changes. */
+  sought: string;
+  /** Receives CodeMirror's view. */
+  view: RefObject<EditorView | null>;
   /** Leave out for source that cannot be changed. */
   onChange?(source: string): void;
   onSubmit(): void;
 }
 
-/** Coloured lines, only those in view, under a transparent text area that gives selection, typing and undo. */
-export function SourceEditor({ label, source, diagnostics, onChange, onSubmit }: EditorProps) {
-  const input = useRef<HTMLTextAreaElement>(null);
-  const lines = useMemo(() => splitLines(source), [source]);
-  const columns = useMemo(
-    () => lines.reduce((most, { text }) => Math.max(most, text.replaceAll('\t', ' '.repeat(TAB_SIZE)).length), 0),
-    [lines],
-  );
-  const { scroller, first, end } = useVisibleRows(lines.length, LINE_HEIGHT);
+export function SourceEditor({ label, source, problems, sought, view, onChange, onSubmit }: EditorProps) {
+  const dark = useStore().host.dark.value;
+  const parent = useRef<HTMLDivElement>(null);
+  const latestOnChange = useRef(onChange);
+  latestOnChange.current = onChange;
+  const place = kept(useContext(Subject), label, () => ({
+    state: createEditorState(source, label),
+    scrollTo: undefined as StateEffect<unknown> | undefined,
+    sought: '',
+    problems: '[]',
+  }));
 
-  // After `#line 1`, as engines put between their own prefix and the user's code, the later line is the one meant.
-  const indexByNumber = useMemo(() => new Map(lines.map(({ number }, index) => [number, index])), [lines]);
-  const indexOf = ({ line }: Diagnostic) => indexByNumber.get(line ?? -1);
-  const byIndex = new Map(diagnostics.toReversed().map((diagnostic) => [indexOf(diagnostic), diagnostic]));
+  useLayoutEffect(() => {
+    const editor = new EditorView({
+      parent: parent.current ?? undefined,
+      state: place.state,
+      scrollTo: place.scrollTo,
+      dispatchTransactions(transactions) {
+        editor.update(transactions);
+        place.state = editor.state;
+        const edited = transactions.some((each) => each.docChanged && !each.isUserEvent('sync'));
+        if (edited) latestOnChange.current?.(editor.state.doc.toString());
+      },
+    });
+    editor.scrollDOM.addEventListener('scroll', () => {
+      place.scrollTo = editor.scrollSnapshot();
+    });
+    view.current = editor;
+    return () => editor.destroy();
+  }, [place]);
 
-  function goTo(index = 0) {
-    const offset = lines.slice(0, index).reduce((sum, { text }) => sum + text.length + 1, 0);
-    input.current?.setSelectionRange(offset, offset);
-    input.current?.focus({ preventScroll: true });
-    scroller.current?.scrollTo({ left: 0, top: (index - 3) * LINE_HEIGHT });
+  useLayoutEffect(() => view.current?.dispatch(withOptions(!onChange, dark)), [place, !onChange, dark]);
+
+  useLayoutEffect(() => {
+    if (place.state.doc.toString() === source) return;
+    view.current?.dispatch({ ...withText(place.state, source), userEvent: 'sync' });
+  }, [place, source]);
+
+  const problemsKey = JSON.stringify(problems);
+  useLayoutEffect(() => {
+    const marks = problems.flatMap((problem) => markOf(place.state, problem) ?? []);
+    view.current?.dispatch(setDiagnostics(place.state, marks));
+    if (marks.length > 0 && place.problems !== problemsKey) view.current?.dispatch(selecting(marks[0].from));
+    place.problems = problemsKey;
+  }, [place, problemsKey]);
+
+  useLayoutEffect(() => {
+    if (place.sought === sought) return;
+    place.sought = sought;
+    const query = new SearchQuery({ search: sought, literal: true });
+    const match = query.valid ? query.getCursor(place.state).next() : undefined;
+    if (!match || match.done) return;
+    view.current?.dispatch(selecting(match.value.from, match.value.to), { effects: setSearchQuery.of(query) });
+  }, [place, sought]);
+
+  function goTo(problem: Problem) {
+    const mark = markOf(place.state, problem);
+    if (mark) view.current?.dispatch(selecting(mark.from));
+    view.current?.focus();
   }
 
   function submitOnShortcut(event: KeyboardEvent) {
@@ -45,52 +93,21 @@ export function SourceEditor({ label, source, diagnostics, onChange, onSubmit }:
 
   return (
     <>
-      <div class="diagnostics" role="status">
-        <ShortList items={diagnostics} first={3}>
-          {(diagnostic) => (
-            <Status tone={diagnostic.severity === 'error' ? 'bad' : 'warning'}>
-              {diagnostic.line !== undefined && (
-                <Button kind="link" onClick={() => goTo(indexOf(diagnostic))}>
-                  Line {diagnostic.line}
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys come from the editor inside */}
+      <div class="source" ref={parent} onKeyDown={submitOnShortcut} />
+      <div class="problems" role="status">
+        <ShortList items={problems} first={3}>
+          {(problem) => (
+            <Status tone={problem.severity === 'error' ? 'bad' : 'warning'}>
+              {problem.line !== undefined && (
+                <Button kind="link" onClick={() => goTo(problem)}>
+                  Line {problem.line}
                 </Button>
               )}{' '}
-              <code>{diagnostic.message}</code>
+              <code>{problem.message}</code>
             </Status>
           )}
         </ShortList>
-      </div>
-      <div class="source" ref={scroller}>
-        <div style={{ '--line': `${LINE_HEIGHT}px`, '--lines': lines.length, '--columns': columns, tabSize: TAB_SIZE }}>
-          <div aria-hidden="true" style={{ paddingTop: `${first * LINE_HEIGHT}px` }}>
-            {lines.slice(first, end).map((line, offset) => {
-              const diagnostic = byIndex.get(first + offset);
-              return (
-                <div
-                  key={first + offset}
-                  class={`line ${diagnostic?.severity ?? ''}`}
-                  data-number={line.number}
-                  data-message={diagnostic?.message}
-                >
-                  {tokenise(line).map(({ text, kind }, index) => (
-                    <span key={index} class={kind}>
-                      {text}
-                    </span>
-                  ))}
-                </div>
-              );
-            })}
-          </div>
-          <textarea
-            ref={input}
-            aria-label={label}
-            wrap="off"
-            spellcheck={false}
-            readOnly={!onChange}
-            value={source}
-            onInput={(event) => onChange?.(event.currentTarget.value)}
-            onKeyDown={submitOnShortcut}
-          />
-        </div>
       </div>
     </>
   );

@@ -7,9 +7,9 @@ import { type Column, DataGrid } from '../ui/data-grid.tsx';
 const POLL_MS = 400;
 
 const COLUMNS: Column<UniformValue>[] = [
-  { name: 'Uniform', width: '32%', cell: ({ name }) => name, sortBy: ({ name }) => name },
-  { name: 'Type', width: '92px', cell: ({ type }) => type },
-  { name: 'Value', cell: ({ value }) => value },
+  { name: 'Uniform', cell: ({ name }) => name, sortBy: ({ name }) => name },
+  { name: 'Type', width: 92, cell: ({ type }) => type },
+  { name: 'Value', grow: 1.5, cell: ({ value }) => value },
 ];
 
 /** Asks again only after an answer or a time-out, so that requests never pile up on a paused page. */

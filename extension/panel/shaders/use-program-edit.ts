@@ -1,48 +1,43 @@
-import { type Signal, signal } from '@preact/signals';
-import type { EditResult } from '../../../injected/api.ts';
-import type { ShaderStage } from '../../../renderer-core/log/events.ts';
+import { signal } from '@preact/signals';
 import type { LinkedProgram } from '../../../renderer-core/log/select.ts';
 import { useStore } from '../store.ts';
+import { kept } from '../ui/place.ts';
+import { afterAnswer, afterTyping, areSame, NO_DRAFT, type Sources, viewOf } from './draft.ts';
 
-interface Draft {
-  sources: Partial<Record<ShaderStage, string>>;
-  /** Why the page refused these sources. */
-  refusal?: Extract<EditResult, { ok: false }>;
-}
-
-/** Kept outside the component, so that looking at another program or view loses no typing. */
-const drafts = new WeakMap<LinkedProgram, Signal<Draft>>();
+/** The latest typing, by the page's sources that it started from. A reload ends an edit, but need not lose it. */
+const editsByOriginal = new Map<string, Sources>();
 
 export function useProgramEdit(program: LinkedProgram) {
-  const { client, attempt } = useStore();
-  const draft = drafts.get(program) ?? signal<Draft>({ sources: {} });
-  drafts.set(program, draft);
+  const { client, command } = useStore();
+  const draft = kept(program, 'draft', () => signal(NO_DRAFT));
+  const original = kept(program, 'original', () => ({ key: '' }));
+  const view = viewOf(draft.value, program.link);
+  if (!view.edited) original.key = `${view.inPage.vertex}\0${view.inPage.fragment}`;
+  const current = () => viewOf(draft.value, program.link);
+  const earlier = view.edited || view.unapplied ? undefined : (view.displaced ?? editsByOriginal.get(original.key));
 
-  // A text area has only one kind of line break, and would otherwise never match a source with CRLF.
-  const linked = (stage: ShaderStage) =>
-    (program.link.shaders.find((shader) => shader.stage === stage)?.source ?? '').replace(/\r\n?/g, '\n');
-  const sourceOf = (stage: ShaderStage) => draft.value.sources[stage] ?? linked(stage);
-
-  async function send(sources: Draft['sources'] | null) {
-    const result = await client.editProgram(program.context.id, program.id, sources);
-    draft.value = {
-      sources: sources || !result.ok ? draft.value.sources : {},
-      refusal: result.ok ? undefined : result,
-    };
+  function type(sources: Partial<Sources>) {
+    draft.value = afterTyping(draft.value, program.link, sources);
+    editsByOriginal.set(original.key, current().shown);
   }
 
-  return {
-    sourceOf,
-    refusal: draft.value.refusal,
-    changed: program.link.shaders.some(({ stage }) => stage !== 'module' && sourceOf(stage) !== linked(stage)),
-    type(stage: ShaderStage, source: string) {
-      draft.value = { ...draft.value, sources: { ...draft.value.sources, [stage]: source } };
-    },
-    apply: () => attempt(() => send({ vertex: sourceOf('vertex'), fragment: sourceOf('fragment') })),
-    revert: () =>
-      attempt(async () => {
-        if (program.link.edited) await send(null);
-        else draft.value = { sources: {} };
-      }),
-  };
+  const apply = () =>
+    command(async () => {
+      const { link } = program;
+      const { shown } = current();
+      const answer = await client.editProgram(program.context.id, program.id, shown);
+      draft.value = afterAnswer(draft.value, link, shown, answer);
+    });
+
+  const revert = () =>
+    command(async () => {
+      if (current().edited) {
+        const answer = await client.editProgram(program.context.id, program.id, null);
+        if (!answer.ok) throw new Error(`Could not revert the edit. ${answer.log}`);
+      }
+      draft.value = NO_DRAFT;
+      editsByOriginal.delete(original.key);
+    });
+
+  return { ...view, earlier: earlier && !areSame(earlier, view.shown) ? earlier : undefined, type, apply, revert };
 }

@@ -1,8 +1,9 @@
 import { gpuBefore, stateOf } from '../../../renderer-core/log/outcome.ts';
-import { labelOf, modeOf } from '../../../renderer-core/log/select.ts';
+import { modeOf } from '../../../renderer-core/log/select.ts';
 import type { Context } from '../../../renderer-core/log/session.ts';
 import { formatBytes, formatCount } from '../../../renderer-core/log/wording/format.ts';
 import { UNPROTECTED } from '../../../renderer-core/log/wording/memory.ts';
+import { contextName } from '../context-names.ts';
 import { DataGrid } from '../ui/data-grid.tsx';
 import { Advice, Facts, Section, Status } from '../ui/parts.tsx';
 import { RESOURCE_COLUMNS } from '../ui/resource-columns.tsx';
@@ -48,7 +49,7 @@ export function ContextDetail({ context }: { context: Context }) {
   return (
     <>
       <header class="section">
-        <h2>{labelOf(context)}</h2>
+        <h2>{contextName(context)}</h2>
         <Facts
           facts={{
             State: stateOf(context),

@@ -17,13 +17,14 @@ export function Coverage({ run: { session } }: { run: Run }) {
   return (
     <div class="notices">
       {ownLayer && (
-        <ClosableNotice tone="neutral">
+        <ClosableNotice name="own layer" tone="neutral">
           {ownLayer.kind === 'page' ? 'This page' : `The ${ownLayer.kind} ${ownLayer.url}`} ships its own GPU Vitals
           layer, so its own settings apply: <b>{ownLayer.mode}</b> mode.
         </ClosableNotice>
       )}
       {settings && otherSites.length > 0 && (
         <ClosableNotice
+          name="other sites"
           tone="neutral"
           action={otherSites.map((site) => (
             <Button key={site} onClick={() => attempt(() => client.enable(site, settings))}>
@@ -36,10 +37,11 @@ export function Coverage({ run: { session } }: { run: Run }) {
       )}
       {workerCanvases.length > 0 && (
         <ClosableNotice
+          name="worker canvases"
           tone="warning"
           action={
             settings?.wrapWorkers === false && (
-              <Button onClick={() => setWrapWorkers(true)}>Wrap workers and reload</Button>
+              <Button onClick={() => setWrapWorkers(true, client.site.value?.id)}>Wrap workers and reload</Button>
             )
           }
         >
@@ -48,7 +50,7 @@ export function Coverage({ run: { session } }: { run: Run }) {
         </ClosableNotice>
       )}
       {failure && (
-        <ClosableNotice tone="warning">
+        <ClosableNotice name="failed contexts" tone="warning">
           <code>getContext</code> failed {plural(session.creationFailures.length, 'time')}: {failure.message}{' '}
           <SourceLink stack={failure.stack} />
         </ClosableNotice>

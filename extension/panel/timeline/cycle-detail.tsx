@@ -1,10 +1,11 @@
 import type { ResourceReport, ResourceState, VerdictReport } from '../../../renderer-core/log/events.ts';
 import { gpuBefore, outcomeOf } from '../../../renderer-core/log/outcome.ts';
-import { labelOf, sortFindings } from '../../../renderer-core/log/select.ts';
+import { sortFindings } from '../../../renderer-core/log/select.ts';
 import type { Cycle } from '../../../renderer-core/log/session.ts';
 import { causeLine, firstAdvice } from '../../../renderer-core/log/wording/advice.ts';
 import { CAUSES, HAND_OVERS, headline, RESOURCE_STATES, STATUSES } from '../../../renderer-core/log/wording/cycles.ts';
 import { formatCount, formatDuration, formatShare } from '../../../renderer-core/log/wording/format.ts';
+import { contextName } from '../context-names.ts';
 import { Activities, Evidence } from '../ui/activities.tsx';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { FindingCard } from '../ui/finding-card.tsx';
@@ -19,7 +20,7 @@ const STATE_NAMES = Object.keys(RESOURCE_STATES) as ResourceState[];
 
 const RESOURCE_STATE: Column<ResourceReport> = {
   name: 'State',
-  width: '120px',
+  width: 104,
   cell: ({ state, ageMs }) => (
     <Status tone={RESOURCE_STATES[state].tone}>
       {state}
@@ -77,7 +78,7 @@ function Measurements({ cycle }: { cycle: Cycle }) {
       )}
       <Facts
         facts={{
-          Context: `${labelOf(context)}, cycle ${number}`,
+          Context: `${contextName(context)}, cycle ${number}`,
           'Lost at': formatInstant(time),
           Outage: restored && formatDuration(restored.outageMs),
           Rebuild: restored && by === 'layer' && formatDuration(restored.rebuildMs),

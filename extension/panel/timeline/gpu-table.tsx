@@ -3,7 +3,7 @@ import { compareGpus, type GpuFact, gpuChanges } from '../../../renderer-core/lo
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Disclosure, Section } from '../ui/parts.tsx';
 
-const NAME: Column<GpuFact> = { name: 'Property', width: '45%', cell: ({ name }) => name };
+const NAME: Column<GpuFact> = { name: 'Property', grow: 1.6, cell: ({ name }) => name };
 const ONE_SIDE: Column<GpuFact>[] = [NAME, { name: 'Value', cell: ({ before, after }) => before ?? after }];
 const BOTH_SIDES: Column<GpuFact>[] = [
   NAME,

@@ -1,8 +1,9 @@
 import { useMemo } from 'preact/hooks';
 import { type ContextState, stateOf } from '../../../renderer-core/log/outcome.ts';
-import { contextsIn, incidentsOf, labelOf, realmsOf } from '../../../renderer-core/log/select.ts';
+import { contextsIn, incidentsOf, realmsOf } from '../../../renderer-core/log/select.ts';
 import type { Context, Cycle, Realm } from '../../../renderer-core/log/session.ts';
 import { formatCount } from '../../../renderer-core/log/wording/format.ts';
+import { contextName } from '../context-names.ts';
 import { type Run, spanOf } from '../run.ts';
 import { useStore } from '../store.ts';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
@@ -28,7 +29,7 @@ const STRETCHES: Record<Stretch['kind'], string> = {
 const isContext = (lane: Lane): lane is Context => 'realm' in lane;
 
 function Track({ context, span: { start, end }, selected }: { context: Context; span: Span; selected?: Cycle }) {
-  const { reveal, view } = useStore();
+  const { reveal, revealIncident } = useStore();
   const share = (time: number) => (time - start) / (end - start);
   const slot = (time: number) => Math.floor(share(time) * SLOTS_PER_LANE);
   const place = (from: number, to: number) => ({
@@ -56,17 +57,15 @@ function Track({ context, span: { start, end }, selected }: { context: Context; 
           }}
         />
       ))}
-      {incidents.map(({ event }) => (
+      {incidents.map((incident) => (
         <button
-          key={event.seq}
+          key={incident.event.seq}
           type="button"
           tabIndex={-1}
           class="mark out-of-memory"
-          style={{ left: place(event.time, event.time).left }}
-          title={`Out of memory at ${formatClock(event.time)}`}
-          onClick={() => {
-            view.value = 'Memory';
-          }}
+          style={{ left: place(incident.event.time, incident.event.time).left }}
+          title={`Out of memory at ${formatClock(incident.event.time)}`}
+          onClick={() => revealIncident(incident)}
         />
       ))}
     </div>
@@ -137,12 +136,12 @@ export function Lanes({ run, current, cycle, onHover }: LanesProps) {
   const columns: Column<Lane>[] = [
     {
       name: 'Context',
-      width: '26%',
-      cell: (lane) => (isContext(lane) ? labelOf(lane) : REALM_KINDS[lane.info?.kind ?? 'frame']),
+      cell: (lane) => (isContext(lane) ? contextName(lane) : REALM_KINDS[lane.info?.kind ?? 'frame']),
     },
-    { name: 'State', width: '66px', optional: true, cell: (lane) => isContext(lane) && STATES[stateOf(lane)] },
+    { name: 'State', width: 66, cell: (lane) => isContext(lane) && STATES[stateOf(lane)] },
     {
       name: 'Time',
+      grow: 2,
       header: <Axis {...span} />,
       cell: (lane) =>
         isContext(lane) ? <Track context={lane} span={span} selected={cycle} /> : <RealmLine realm={lane} />,

@@ -1,13 +1,14 @@
 import { useEffect, useMemo } from 'preact/hooks';
 import { mostTelling, outcomeOf } from '../../../renderer-core/log/outcome.ts';
-import { labelOf } from '../../../renderer-core/log/select.ts';
 import type { Context, Cycle } from '../../../renderer-core/log/session.ts';
 import { CAUSES, STATUSES } from '../../../renderer-core/log/wording/cycles.ts';
 import { formatDuration } from '../../../renderer-core/log/wording/format.ts';
+import { contextName } from '../context-names.ts';
 import type { Run } from '../run.ts';
 import { useStore } from '../store.ts';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Button, Detail, Empty, Status } from '../ui/parts.tsx';
+import { Subject } from '../ui/place.ts';
 import { PreviousLoad } from '../ui/previous-load.tsx';
 import { Split } from '../ui/split.tsx';
 import { formatClock } from '../ui/time.ts';
@@ -30,18 +31,18 @@ function recovererOf(cycle: Cycle): string {
 }
 
 const COLUMNS: Column<Cycle>[] = [
-  { name: 'Lost at', width: '70px', cell: ({ time }) => formatClock(time) },
-  { name: 'Context', optional: true, cell: ({ context }) => labelOf(context) },
+  { name: 'Lost at', width: 70, optional: true, cell: ({ time }) => formatClock(time) },
+  { name: 'Context', optional: true, cell: ({ context }) => contextName(context) },
   { name: 'Cause', cell: ({ diagnosis }) => CAUSES[diagnosis?.cause ?? 'unknown'].title },
   {
     name: 'Outage',
-    width: '62px',
+    width: 62,
     numeric: true,
     optional: true,
     cell: ({ restored }) => restored && formatDuration(restored.outageMs),
   },
-  { name: 'Verdict', width: '134px', cell: (cycle) => <Verdict cycle={cycle} /> },
-  { name: 'Recovered by', width: '96px', cell: recovererOf },
+  { name: 'Verdict', width: 134, cell: (cycle) => <Verdict cycle={cycle} /> },
+  { name: 'Recovered by', width: 96, cell: recovererOf },
 ];
 
 function partsOf(selected: Cycle | Context): { context: Context; cycle?: Cycle } {
@@ -49,10 +50,10 @@ function partsOf(selected: Cycle | Context): { context: Context; cycle?: Cycle }
 }
 
 function NoCycles({ run }: { run: Run }) {
-  const { inControl, simulate } = useStore();
+  const { inControl, canLose, simulate } = useStore();
   return (
     <Empty title={inControl.value ? 'No context has been lost' : 'No context was lost in this session'}>
-      {inControl.value && (
+      {canLose.value && (
         <>
           <p>Cause a real loss to see what your users would see.</p>
           <Button kind="primary" onClick={() => simulate()}>
@@ -66,7 +67,7 @@ function NoCycles({ run }: { run: Run }) {
 }
 
 function Timeline({ run }: { run: Run }) {
-  const { client, inControl, selection, reveal } = useStore();
+  const { client, inControl, reveal } = useStore();
   const contexts = run.contexts.value;
   const cycles = run.cycles.value;
   const telling = useMemo(() => mostTelling(cycles), [cycles]);
@@ -80,12 +81,12 @@ function Timeline({ run }: { run: Run }) {
     );
   }
 
-  const selected = selection.value ?? telling ?? contexts[0];
+  const selected = run.selection.value ?? telling ?? contexts[0];
   const { context, cycle } = partsOf(selected);
   const highlight = (target?: Context) => inControl.value && client.highlight(target?.id ?? null);
   return (
-    <Split share={52}>
-      <div class="master">
+    <Split name="the lists" share={52} stackedShare={38} fill>
+      <Split name="the lanes" stacked stackedShare={50}>
         <Lanes run={run} current={context} cycle={cycle} onHover={highlight} />
         {cycles.length === 0 ? (
           <NoCycles run={run} />
@@ -99,10 +100,12 @@ function Timeline({ run }: { run: Run }) {
             onHover={(row) => highlight(row?.context)}
           />
         )}
-      </div>
-      <Detail key={`${context.id} ${cycle?.number}`} label={cycle ? 'Cycle' : 'Context'}>
-        {cycle ? <CycleDetail cycle={cycle} /> : <ContextDetail context={context} />}
-      </Detail>
+      </Split>
+      <Subject.Provider value={selected}>
+        <Detail key={`${context.id} ${cycle?.number}`} label={cycle ? 'Cycle' : 'Context'}>
+          {cycle ? <CycleDetail cycle={cycle} /> : <ContextDetail context={context} />}
+        </Detail>
+      </Subject.Provider>
     </Split>
   );
 }

@@ -1,18 +1,18 @@
 import type { ComponentChildren } from 'preact';
-import { useId, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useContext, useId, useLayoutEffect, useMemo } from 'preact/hooks';
+import { type ColumnSize, fitColumns } from './fit-columns.ts';
+import { kept, Subject, usePlace, usePreference } from './place.ts';
 import { useVisibleRows } from './use-visible-rows.ts';
 
 const ROW_HEIGHT = 22;
 
-export interface Column<Row> {
+export interface Column<Row> extends ColumnSize {
   name: string;
   /** Shown in the header in place of the name. */
   header?: ComponentChildren;
-  /** A CSS length. Columns without one share what is left. */
-  width?: string;
   numeric?: boolean;
-  /** Hidden when the grid is narrow. */
-  optional?: boolean;
+  /** Cuts a long text at its start, as a file's name and line need. */
+  keepsEnd?: boolean;
   cell(row: Row): ComponentChildren;
   sortBy?(row: Row): string | number;
 }
@@ -23,6 +23,7 @@ interface Sort {
 }
 
 interface GridProps<Row> {
+  /** Also names its order, selection and scroll, which are kept. */
   label: string;
   columns: Column<Row>[];
   rows: readonly Row[];
@@ -47,8 +48,8 @@ function sortRows<Row>(rows: readonly Row[], sortBy: Column<Row>['sortBy'], desc
     .map(({ row }) => row);
 }
 
-const cellClass = ({ numeric, optional }: Pick<Column<never>, 'numeric' | 'optional'>) =>
-  [numeric && 'numeric', optional && 'optional'].filter(Boolean).join(' ');
+const cellClass = ({ numeric, keepsEnd }: Pick<Column<never>, 'numeric' | 'keepsEnd'>) =>
+  [numeric && 'numeric', keepsEnd && 'keeps-end'].filter(Boolean).join(' ');
 
 function Header<Row>({ column, sort, onSort }: { column: Column<Row>; sort?: Sort; onSort(sort: Sort): void }) {
   const { name, header, width, numeric = false, sortBy } = column;
@@ -56,8 +57,8 @@ function Header<Row>({ column, sort, onSort }: { column: Column<Row>; sort?: Sor
   return (
     <th
       scope="col"
-      class={cellClass(column)}
-      style={{ width }}
+      class={cellClass({ numeric })}
+      style={{ width: `${width}px` }}
       aria-sort={current && (current.descending ? 'descending' : 'ascending')}
     >
       {sortBy ? (
@@ -73,21 +74,26 @@ function Header<Row>({ column, sort, onSort }: { column: Column<Row>; sort?: Sor
 
 /** A sortable table that renders only the rows in view, and is one tab stop with the arrow keys inside it. */
 export function DataGrid<Row>(props: GridProps<Row>) {
-  const { label, columns, keyOf = (row) => row, onActivate, onHover, rowClass } = props;
+  const { label, keyOf = (row) => row, onActivate, onHover, rowClass } = props;
   const id = useId();
-  const [sort, setSort] = useState(props.initialSort);
-  const [ownSelection, setOwnSelection] = useState<Row>();
+  const [sort, setSort] = usePreference(`${label} order`, props.initialSort);
+  const [ownSelection, setOwnSelection] = usePlace<Row | undefined>(`${label} selection`, undefined);
   const { selected = ownSelection, onSelect = setOwnSelection } = props;
 
-  const sortBy = columns.find(({ name }) => name === sort?.name)?.sortBy;
+  const sortBy = props.columns.find(({ name }) => name === sort?.name)?.sortBy;
   const rows = useMemo(() => sortRows(props.rows, sortBy, sort?.descending), [props.rows, sortBy, sort]);
   const selectedKey = selected === undefined ? undefined : keyOf(selected);
   const index = useMemo(() => rows.findIndex((row) => keyOf(row) === selectedKey), [rows, selectedKey]);
-  const { scroller, first, end, pageRows } = useVisibleRows(rows.length, ROW_HEIGHT);
+  const { scroller, first, end, pageRows, width } = useVisibleRows(rows.length, ROW_HEIGHT, label);
+  const columns = fitColumns(props.columns, width);
+  const revealed = kept(useContext(Subject), `${label} revealed`, () => ({ key: undefined as unknown, pageRows: 0 }));
 
   useLayoutEffect(() => {
     const element = scroller.current;
-    if (!element || index < 0) return;
+    if (!element || index < 0 || pageRows === 0) return;
+    // A user who scrolled away from the selection and comes back to the view finds the scroll as it was.
+    if (revealed.key === selectedKey && revealed.pageRows === pageRows) return;
+    Object.assign(revealed, { key: selectedKey, pageRows });
     // The sticky header covers one row's worth of the view.
     const lowest = (index + 2) * ROW_HEIGHT - element.clientHeight;
     element.scrollTop = Math.min(Math.max(element.scrollTop, lowest), index * ROW_HEIGHT);

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Tone } from '../../../renderer-core/log/wording/cycles.ts';
 import { formatCount } from '../../../renderer-core/log/wording/format.ts';
 import { Icon } from './icons.tsx';
+import { usePlace } from './place.ts';
 
 const MAX_NAMED = 3;
 
@@ -29,9 +29,9 @@ export function Notice({ tone, action, onDismiss, children }: NoticeProps) {
   );
 }
 
-/** A notice that the user can close for as long as it stays rendered. */
-export function ClosableNotice(props: Omit<NoticeProps, 'onDismiss'>) {
-  const [closed, setClosed] = useState(false);
+/** A notice that the user can close for the rest of the session. */
+export function ClosableNotice({ name, ...props }: Omit<NoticeProps, 'onDismiss'> & { name: string }) {
+  const [closed, setClosed] = usePlace(`${name} closed`, false);
   return closed ? null : <Notice {...props} onDismiss={() => setClosed(true)} />;
 }
 

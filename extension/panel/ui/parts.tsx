@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { Tone } from '../../../renderer-core/log/wording/cycles.ts';
 import { formatCount } from '../../../renderer-core/log/wording/format.ts';
 import { Icon, type IconName } from './icons.tsx';
+import { useKeptScroll, usePlace } from './place.ts';
 
 interface Parent {
   children?: ComponentChildren;
@@ -10,8 +11,13 @@ interface Parent {
 
 type ButtonProps = JSX.IntrinsicElements['button'];
 
+/** Unlike `disabled`, this leaves the focus on a button that its own press has made unavailable. */
+function available({ disabled, onClick, ...props }: ButtonProps): ButtonProps {
+  return { ...props, 'aria-disabled': disabled, onClick: disabled ? (event) => event.preventDefault() : onClick };
+}
+
 export function Button({ kind = 'outlined', ...props }: ButtonProps & { kind?: 'outlined' | 'primary' | 'link' }) {
-  return <button type="button" class={kind} {...props} />;
+  return <button type="button" class={kind} {...available(props)} />;
 }
 
 /** A toolbar button. Unless `labelled`, its label shows only where there is room. */
@@ -22,7 +28,7 @@ export function ToolButton({
   ...props
 }: ButtonProps & { icon: IconName; label: string; labelled?: boolean }) {
   return (
-    <button type="button" class="tool" aria-label={label} title={label} {...props}>
+    <button type="button" class="tool" aria-label={label} title={label} {...available(props)}>
       <Icon name={icon} />
       <span class={labelled ? undefined : 'when-wide'}>{label}</span>
     </button>
@@ -76,9 +82,9 @@ export function Section({ title, children }: Parent & { title: string }) {
 
 /** Its content is rendered only while it is open. */
 export function Disclosure({ summary, children }: Parent & { summary: string }) {
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = usePlace(summary, false);
   return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{summary}</summary>
       {open && children}
     </details>
@@ -148,9 +154,11 @@ export function ShortList<T>({
 
 /** The pane beside a list. It scrolls by itself, so the keyboard must be able to reach it. */
 export function Detail({ label, children }: Parent & { label: string }) {
+  const scroller = useRef<HTMLElement>(null);
+  useKeptScroll(scroller, label);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region needs the focus
-    <section class="detail" aria-label={label} tabIndex={0}>
+    <section ref={scroller} class="detail" aria-label={label} tabIndex={0}>
       {children}
     </section>
   );

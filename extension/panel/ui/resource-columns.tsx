@@ -6,18 +6,18 @@ import { ownFrame, SourceLink } from './stack.tsx';
 const kindOf = ({ kind }: ResourceSummary) => kind.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 
 export const RESOURCE_COLUMNS: Column<ResourceSummary>[] = [
-  { name: 'Resource', cell: ({ label }) => label, sortBy: ({ label }) => label },
-  { name: 'Kind', width: '104px', optional: true, cell: kindOf, sortBy: kindOf },
+  { name: 'Resource', grow: 2, cell: ({ label }) => label, sortBy: ({ label }) => label },
+  { name: 'Kind', width: 104, optional: true, cell: kindOf, sortBy: kindOf },
   {
     name: 'Size',
-    width: '72px',
+    width: 72,
     numeric: true,
     cell: ({ bytes }) => (bytes ? formatBytes(bytes) : ''),
     sortBy: ({ bytes }) => bytes,
   },
   {
     name: 'Created at',
-    width: '22%',
+    keepsEnd: true,
     cell: ({ stack }) => <SourceLink stack={stack} inGrid />,
     sortBy: ({ stack }) => ownFrame(stack)?.url ?? '',
   },

@@ -18,3 +18,16 @@ export function useNow(running: boolean): number | undefined {
   }, [running]);
   return running ? now : undefined;
 }
+
+const LASTING_MS = 1000;
+
+/** Whether `condition` has held for a second, and so is not just a step of a reload. */
+export function useLasting(condition: boolean): boolean {
+  const [lasted, setLasted] = useState(false);
+  useEffect(() => {
+    if (!condition) return setLasted(false);
+    const timer = setTimeout(setLasted, LASTING_MS, true);
+    return () => clearTimeout(timer);
+  }, [condition]);
+  return condition && lasted;
+}

@@ -1,7 +1,7 @@
 import type { Faults, GpuInfo } from '../../../renderer-core/log/events.ts';
 import { MEGABYTE } from '../../../renderer-core/log/wording/format.ts';
 import { Button, Checkbox } from '../ui/parts.tsx';
-import { LIMIT_PREFIX } from './fault-form.ts';
+import { LIMIT_PREFIX, RANGES, rangeOfLimit } from './fault-form.ts';
 
 const DEFAULT_BUDGET = 64 * MEGABYTE;
 const DEFAULT_LIMITS = { MAX_TEXTURE_SIZE: 2048 };
@@ -9,25 +9,31 @@ const DEFAULT_LIMITS = { MAX_TEXTURE_SIZE: 2048 };
 /** The layer refuses the other limits, as it could not enforce them. */
 const LOWERABLE = /^MAX_(?!VARYING)/;
 
+/** The attributes of an input for that number. */
+export function numberField(name: keyof typeof RANGES) {
+  const range = RANGES[name];
+  return { type: 'number', name, min: range.least, max: range.most, step: 'fractions' in range ? 'any' : 1 } as const;
+}
+
 export function BudgetFields({ budget }: { budget: Faults['memoryBudget'] }) {
   return (
     <>
       <label class="field">
         <input
-          type="number"
-          name="megabytes"
+          {...numberField('megabytes')}
           aria-label="Budget in MB"
-          required
-          min={0}
-          max={1e6}
-          step="any"
           defaultValue={(budget?.bytes ?? DEFAULT_BUDGET) / MEGABYTE}
         />
         MB
       </label>
       <select name="onExceeded" aria-label="Past the budget">
         <option value="error">then allocations fail</option>
-        <option value="loss" selected={budget?.onExceeded === 'loss'}>
+        <option
+          value="loss"
+          ref={(option) => {
+            if (option) option.defaultSelected = budget?.onExceeded === 'loss';
+          }}
+        >
           then lose the context
         </option>
       </select>
@@ -48,9 +54,9 @@ export function WeakerGpuFields({ gpu, weaker }: { gpu?: GpuInfo; weaker: Faults
             <input
               type="number"
               name={LIMIT_PREFIX + name}
-              min={0}
+              min={rangeOfLimit(name).least}
               placeholder={actual.get(name)?.toString()}
-              defaultValue={lowered.get(name)}
+              defaultValue={lowered.get(name) ?? ''}
             />
             {name}
           </label>

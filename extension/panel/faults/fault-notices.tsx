@@ -1,0 +1,71 @@
+import type { Realm } from '../../../renderer-core/log/session.ts';
+import { describeFaults } from '../../../renderer-core/log/wording/faults.ts';
+import { formatCount, formatDuration } from '../../../renderer-core/log/wording/format.ts';
+import { contextName } from '../context-names.ts';
+import { useStore } from '../store.ts';
+import { Notice, someOf } from '../ui/notice.tsx';
+import { Button } from '../ui/parts.tsx';
+import { useNow } from '../ui/time.ts';
+import type { LossProgress } from './losses.ts';
+
+/** A single loss that is shorter than this is over before a notice could be read. */
+const LONG_OUTAGE_MS = 2000;
+
+const namesOf = (realms: Realm[]) =>
+  someOf(realms.map(({ info }) => `the ${info?.kind ?? 'frame'} ${info?.url ?? ''}`));
+
+function Progress({ round, rounds, outageMs, roundStartedAt }: LossProgress) {
+  const { client, losses } = useStore();
+  const now = Math.max(useNow(true) ?? 0, roundStartedAt);
+  const long = outageMs === null || outageMs >= LONG_OUTAGE_MS;
+  if (rounds === 1 && !long) return null;
+  const left = Math.ceil((roundStartedAt + (outageMs ?? 0) - now) / 1000) * 1000;
+  const outage = left > 0 ? `the outage ends in ${formatDuration(left)}` : 'waiting for the verdict';
+  const action =
+    round < rounds ? (
+      <Button onClick={losses.stop}>Stop repeating</Button>
+    ) : (
+      long && <Button onClick={() => client.reload()}>Reload page</Button>
+    );
+  return (
+    <Notice tone="warning" action={action}>
+      <b>Simulated loss{rounds > 1 && ` ${formatCount(round)} of ${formatCount(rounds)}`}</b>
+      {long && `: ${outageMs === null ? 'the context will not be restored' : outage}`}.
+    </Notice>
+  );
+}
+
+/** Whatever the user has done to the page that still has an effect. */
+export function FaultNotices() {
+  const { client, armed, onWeakerGpu, losses, command, setFaults } = useStore();
+  const { faults, stillToFire, missed } = armed.value;
+  const phrases = describeFaults(faults);
+  const weakened = onWeakerGpu.value;
+  const switchBack = () =>
+    command(() => Promise.all(weakened.map(({ id }) => client.simulateGpuSwitch({ contextId: id }))));
+  return (
+    <>
+      {losses.progress.value && <Progress {...losses.progress.value} />}
+      {phrases.length > 0 && (
+        <Notice
+          tone="warning"
+          action={
+            <>
+              {missed.length > 0 && <Button onClick={() => setFaults(() => faults)}>Arm there too</Button>}
+              <Button onClick={() => setFaults(() => ({}))}>Disarm</Button>
+            </>
+          }
+        >
+          <b>Faults armed:</b> {phrases.join('; ')}.
+          {stillToFire.length > 0 && ` The loss has fired, except in ${namesOf(stillToFire)}.`}
+          {missed.length > 0 && ` Not armed in ${namesOf(missed)}, which loaded later.`}
+        </Notice>
+      )}
+      {weakened.length > 0 && (
+        <Notice tone="warning" action={<Button onClick={switchBack}>Switch back</Button>}>
+          <b>Still on the weaker GPU:</b> {someOf(weakened.map(contextName))}. It takes another loss to leave it.
+        </Notice>
+      )}
+    </>
+  );
+}

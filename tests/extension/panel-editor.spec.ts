@@ -1,0 +1,66 @@
+import { colourOf, expect, GREEN, test } from './panel-support.ts';
+
+test('the shader editor finds and undoes, fits a low dock, and says whether its text is running', async ({
+  inspect,
+  page,
+}) => {
+  const { devtools, panel, button, rows, show } = await inspect({ mode: 'protect' });
+  const { keyboard } = devtools;
+  const editor = panel.getByLabel('Fragment shader source');
+  const status = panel.getByRole('region', { name: 'Program' }).locator('.notice');
+  const marks = panel.locator('.cm-lintRange-error');
+  await devtools.setViewportSize({ width: 1050, height: 272 });
+  await show('Shaders');
+  await expect(status).toHaveText(/own source is running/);
+
+  await test.step('find selects a match, and Escape returns to it', async () => {
+    await editor.press('ControlOrMeta+f');
+    await keyboard.type('tint.rgb');
+    await keyboard.press('Enter');
+    await keyboard.press('Escape');
+    await expect(editor).toBeFocused();
+    await keyboard.type('tint.x_');
+    await expect(editor).toContainText('vec4(tint.x_, max');
+    await expect(status).toHaveText(/not applied yet/);
+  });
+
+  await test.step('an error is marked only on the text that caused it', async () => {
+    await keyboard.press('ControlOrMeta+Enter');
+    await expect(marks.filter({ hasText: 'x_' })).toHaveText('x_');
+    const lines = await panel.locator('.cm-scroller').evaluate(({ clientHeight }) => clientHeight / 16);
+    expect(lines).toBeGreaterThanOrEqual(6);
+    await editor.press('ControlOrMeta+z');
+    await expect(marks).toHaveCount(0);
+  });
+
+  await test.step('undo outlives a visit to another view', async () => {
+    await editor.fill((await page.evaluate('FRAGMENT')).replace('tint.rgb', 'tint.grb'));
+    await show('Events');
+    await show('Shaders');
+    await editor.press('ControlOrMeta+z');
+    await expect(editor).not.toContainText('tint.grb');
+    await editor.press('ControlOrMeta+y');
+    await button('Apply').click();
+    await expect(status).toHaveText(/Your edit is running/);
+    await expect(button('Apply')).toBeFocused();
+  });
+
+  await test.step("the page's own link ends the edit, which can be brought back, after a reload too", async () => {
+    await page.evaluate(`gl.linkProgram(program); gl.uniform3f(gl.getUniformLocation(program, 'tint'), 0, 1, 0)`);
+    await expect(status).toHaveText(/linked this program again/);
+    await expect(editor).toContainText('tint.rgb');
+    expect(await colourOf(page)).toEqual(GREEN);
+    await page.reload();
+    await expect(status).toHaveText(/own source is running/);
+    await button('Bring back my edit').click();
+    await expect(editor).toContainText('tint.grb');
+    await expect(status).toHaveText(/not applied yet/);
+  });
+
+  await test.step('undo works in a plain field', async () => {
+    await panel.getByRole('searchbox').pressSequentially('nothing');
+    await expect(rows('Programs')).toHaveCount(0);
+    await keyboard.press('ControlOrMeta+z');
+    await expect(panel.getByRole('searchbox')).not.toHaveValue('nothing');
+  });
+});

@@ -1,0 +1,78 @@
+import 'fake-indexeddb/auto';
+import { openDB } from 'idb';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { sessionsToMakeRoom } from '../../../extension/history/eviction.ts';
+import { HistoryStore, pack } from '../../../extension/history/store.ts';
+import { filterSessions } from '../../../extension/panel/history/session-filter.ts';
+import { format1, sample } from '../log/samples.ts';
+
+const session = (id) => ({ id, site: 'https://a.test', url: `https://a.test/${id}`, startedAt: 1 });
+const batch = (seq, type = 'memoryReleased') => pack([sample(type, { seq })]);
+const listed = async (store) => (await store.list()).sessions;
+
+beforeEach(() => {
+  globalThis.indexedDB = new IDBFactory();
+});
+afterEach(() => vi.restoreAllMocks());
+
+test('history that was stored without summaries opens whole, and gains them', async () => {
+  const { events } = format1();
+  const json = JSON.stringify(events).slice(1, -1);
+  const old = await openDB('history', 1, {
+    upgrade(database) {
+      database.createObjectStore('sessions', { keyPath: 'id' });
+      database.createObjectStore('chunks');
+    },
+  });
+  const sizes = { events: events.length, losses: 5, bytes: json.length, chunks: 1, lastChunkSize: json.length };
+  const state = { imported: false, updatedAt: 2, formatVersion: 1, lastBatch: new Map([['relay', 1]]), unsaved: 0 };
+  await old.put('sessions', { ...session('old'), ...sizes, ...state });
+  await old.put('chunks', json, ['old', 0]);
+
+  const store = new HistoryStore();
+  expect(await store.read('old')).toMatchObject({ log: { events }, gap: undefined });
+  await store.append(session('old'), 'relay', 2, batch(100, 'outOfMemory'));
+  expect(await listed(store)).toMatchObject([{ losses: 5, startMissing: false, outOfMemory: { count: 2 } }]);
+  expect((await old.get('sessions', 'old')).outOfMemory.count).toBe(2);
+});
+
+test('out-of-memory events are counted, the last ones listed, and their sessions found', async () => {
+  const store = new HistoryStore();
+  await store.append(session('calm'), 'relay', 1, batch(1));
+  for (let seq = 1; seq <= 25; seq++) await store.append(session('hungry'), 'relay', seq, batch(seq, 'outOfMemory'));
+  const sessions = await listed(store);
+  const found = (kind, filter) => filterSessions(sessions, kind, filter).map(({ id }) => id);
+  expect(sessions[1].outOfMemory).toMatchObject({ count: 25, latest: { length: 20 } });
+  expect([found('Out of memory', ''), found('All sessions', 'TILES.js'), found('With a loss', '')]).toEqual([
+    ['hungry'],
+    ['hungry'],
+    [],
+  ]);
+});
+
+test('a session that is deleted while its page goes on says what is missing', async () => {
+  const store = new HistoryStore();
+  for (const seq of [1, 2]) await store.append(session('a'), 'relay', seq, batch(seq));
+  await store.delete('a');
+  await store.append(session('a'), 'relay', 3, batch(3));
+  expect(await listed(store)).toMatchObject([{ startMissing: true }]);
+  expect((await store.read('a')).gap).toMatchObject({ count: 2, reason: expect.stringMatching(/^Deleted/) });
+});
+
+test('room is made from the oldest sessions, and not at all for what could never fit', () => {
+  const sessions = [3, 1, 2, 0].map((age) => ({ id: `${age}`, updatedAt: age, bytes: 100 }));
+  expect(sessionsToMakeRoom(sessions, '0', 70)).toEqual(['1', '2']);
+  expect(sessionsToMakeRoom(sessions, '0', 301)).toEqual([]);
+});
+
+test('a disk that stays full does not cost the whole history', async () => {
+  const store = new HistoryStore();
+  for (let id = 0; id < 10; id++) await store.append(session(`${id}`), 'relay', 1, batch(1));
+  const put = vi.spyOn(IDBObjectStore.prototype, 'put').mockImplementation(() => {
+    throw new DOMException('', 'QuotaExceededError');
+  });
+  for (let seq = 1; seq <= 10; seq++)
+    await expect(store.append(session('new'), 'relay', seq, batch(1))).rejects.toThrow();
+  put.mockRestore();
+  expect(await listed(store)).toHaveLength(8);
+});
