@@ -60,6 +60,13 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'a redone draw finds no texture at a unit that had none': `${IMAGE}; texParameteri(TEXTURE_2D, TEXTURE_MIN_FILTER, NEAREST)
+      bindTexture(TEXTURE_2D, null); ${PROGRAM}
+      shaderSource(fragment, 'uniform sampler2D t;void main(){gl_FragColor=texture2D(t,gl_PointCoord);}')
+      compileShader(fragment); linkProgram(program); useProgram(program); drawArrays(POINTS, 0, 1); LOSE; RESTORE`,
+    'the browser decides how a range of compressed blocks is counted': `getExtension('WEBGL_compressed_texture_etc')
+      ${['f32(5, 1), 3', 'f32(5, 2), 12', 'u16(9, 3), 2, 8', 'u16(9, 4), 2, 4'].map((range, index) => `${index === 2 ? 'LOSE; ' : ''}${TEXTURE.replaceAll('texture', `texture${index}`)}; compressedTexImage2D(TEXTURE_2D, 0, COMPRESSED_RGB8_ETC2, 4, 4, 0, ${range})`).join('; ')}
+      RESTORE`,
     'a level of detail of 2^32 and more does not wrap round': `${TEXTURE}
       texParameterf(TEXTURE_2D, TEXTURE_MAX_LOD, 2 ** 32 + 1)`,
     'an extension brings no formats of another whose name begins alike': `getExtension('WEBGL_compressed_texture_etc1')
@@ -170,6 +177,8 @@ const DRAWING = `${PROGRAM}; linkProgram(program); useProgram(program); ${buffer
 
 /** A redo must not make these calls, which did nothing. They may be reported, but never come back wrong. */
 const NOT_REDONE = {
+  'a clear of a depth buffer other than the first': `${DRAWING}; enable(DEPTH_TEST); clearBufferfv(DEPTH, 0, [0])
+    clearBufferfv(DEPTH, 1, [1]); clearBufferfi(DEPTH_STENCIL, 1, 1, 0); drawArrays(TRIANGLES, 0, 12)`,
   'a draw that throws': `${DRAWING}; ${CLEAR}; drawArrays(TRIANGLES, 0)`,
   'a draw from a buffer that is bound for feedback': `${DRAWING}; bindBufferBase(TRANSFORM_FEEDBACK_BUFFER, 0, corners)
     drawArrays(TRIANGLES, 0, 12)`,

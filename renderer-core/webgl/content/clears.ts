@@ -77,7 +77,8 @@ const before = (signature: string, prepare: Handler) => retargeting(signature, u
 const clearBuffer = (other: number) =>
   before('ui.u', (context, buffer: number, index: number, values: number[] | undefined, start: number) => {
     const value = values?.[start] ?? Number.NaN;
-    if (buffer === GL.COLOR || buffer === other) noteClear(context, BUFFER_BITS[buffer] ?? 0, value, value, index);
+    if (buffer === GL.COLOR || (buffer === other && !index))
+      noteClear(context, BUFFER_BITS[buffer] ?? 0, value, value, index);
   });
 
 const boxBetween = (x0: number, y0: number, x1: number, y1: number): Box => ({
@@ -125,8 +126,9 @@ export const clearCalls: CallTable = {
   clearBufferfv: clearBuffer(GL.DEPTH),
   clearBufferiv: clearBuffer(GL.STENCIL),
   clearBufferuiv: clearBuffer(GL.COLOR),
-  clearBufferfi: before('uifi', (context, buffer: number, _index, depth: number, stencil: number) => {
-    if (buffer === GL.DEPTH_STENCIL) noteClear(context, GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT, depth, stencil);
+  clearBufferfi: before('uifi', (context, buffer: number, index: number, depth: number, stencil: number) => {
+    if (buffer === GL.DEPTH_STENCIL && !index)
+      noteClear(context, GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT, depth, stencil);
   }),
   blitFramebuffer: before('iiiiiiiiu', (context, a, b, c, d, e, f, g, h, mask) =>
     noteBlit(context, boxBetween(a, b, c, d), boxBetween(e, f, g, h), mask),

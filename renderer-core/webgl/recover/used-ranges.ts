@@ -44,6 +44,13 @@ const ranged =
     [args[at], args[offsetAt]] = pair;
   };
 
+/** Browsers agree on the range of a compressed image only in an array of bytes. */
+const blocks =
+  (at: number): Narrower =>
+  (args, context) => {
+    if ((args[at] as Uint8Array | null)?.BYTES_PER_ELEMENT === 1) ranged(at)(args, context);
+  };
+
 const attribute =
   (count: number): Narrower =>
   (args) =>
@@ -127,9 +134,9 @@ const NARROWERS: [calls: string[], narrow: Narrower][] = [
   [['texImage3D'], upload(3, 9, true)],
   [['texSubImage2D'], upload(4, 8)],
   [['texSubImage3D'], upload(5, 10, true)],
-  [['compressedTexImage2D'], ranged(6)],
-  [['compressedTexImage3D', 'compressedTexSubImage2D'], ranged(7)],
-  [['compressedTexSubImage3D'], ranged(9)],
+  [['compressedTexImage2D'], blocks(6)],
+  [['compressedTexImage3D', 'compressedTexSubImage2D'], blocks(7)],
+  [['compressedTexSubImage3D'], blocks(9)],
   [['uniformVector'], uniform(1)],
   [['uniformMatrix'], uniform(2)],
   [['vertexAttrib1fv'], attribute(1)],

@@ -188,7 +188,13 @@ function bindTexture(draft: Draft, unit: number, target: number): void {
   const { textures } = unitsOf(draft.context);
   const samplers = samplersOf(draft.context);
   const texture = textures[unit * 4 + TEXTURE_TARGETS.indexOf(target)];
-  if (!texture) return;
+  const unbind = ({ gl }: Stage): void => {
+    gl.activeTexture(GL.TEXTURE0 + unit);
+    gl.bindTexture(target, null);
+    gl.activeTexture(GL.TEXTURE0);
+  };
+  // The rebuild has left textures bound.
+  if (!texture) return void draft.setUps.push(unbind);
   const generated = readSampled(draft, texture, unit);
   const shape = shapeOf(texture);
   const parameters = new Map(texture.parameters);
@@ -203,11 +209,7 @@ function bindTexture(draft: Draft, unit: number, target: number): void {
       applySampling(stage.context, sampler, sampling);
       gl.bindSampler(unit, sampler);
     }
-    stage.afterStep(() => {
-      gl.activeTexture(GL.TEXTURE0 + unit);
-      gl.bindTexture(target, null);
-      gl.activeTexture(GL.TEXTURE0);
-    });
+    stage.afterStep(() => unbind(stage));
   });
 }
 

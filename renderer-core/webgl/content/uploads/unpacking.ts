@@ -9,6 +9,7 @@ import type { Surface } from '../../shadow/surface.ts';
 import type { Level } from '../../shadow/texture-levels.ts';
 import { running } from '../../track/call.ts';
 import type { Context } from '../../track/context.ts';
+import { errorsOf } from '../../track/errors.ts';
 import { isTaken } from '../coverage.ts';
 import { likelySizeOf, measure } from './image-sizes.ts';
 import { storeSource } from './sources.ts';
@@ -171,6 +172,21 @@ export function writerFor(
   return rowWriter(context, where, pixels, start, length, stride, stride * imageHeight, layout, type);
 }
 
+/** False unless the range has this size. It counts elements by the specification, and bytes in Chromium. */
+function startOfBlocks(
+  context: Context,
+  data: ArrayBufferView,
+  offset: number,
+  length: number,
+  bytes: number,
+): number | false {
+  if (!context.webgl2 || !(offset || length)) return data.byteLength === bytes && 0;
+  const unit = [1, elementBytes(data)].find((unit) => (length * unit || data.byteLength - offset * unit) === bytes);
+  const { call, args } = running;
+  const isRefused = elementBytes(data) > 1 && !!call && errorsOf(context, call.name, args).size > 0;
+  return !!unit && !isRefused && offset * unit;
+}
+
 /** From the unpack buffer, `data` is the size in bytes and `offset` is in that buffer. */
 export function blockWriter(
   context: Context,
@@ -185,9 +201,9 @@ export function blockWriter(
   const fromBuffer = typeof data === 'number';
   if (!!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER) !== fromBuffer) return;
   const layerBytes = imageBytes(format, where.width, where.height);
-  const start = fromBuffer || !context.webgl2 ? 0 : offset * elementBytes(data);
-  const bytes = fromBuffer ? data : (context.webgl2 && length * elementBytes(data)) || data.byteLength - start;
-  if (bytes !== layerBytes * where.depth) return;
+  const bytes = layerBytes * where.depth;
+  const start = fromBuffer ? data === bytes && 0 : startOfBlocks(context, data, offset, length, bytes);
+  if (start === false) return;
   const stride = Math.ceil(where.width / format.blockWidth) * format.bytes;
   return rowWriter(context, where, fromBuffer ? offset : data, start, bytes, stride, layerBytes, format.layout, 0);
 }
