@@ -30,21 +30,17 @@ export function sessionsToEvict(sessions: Entry[], growing: Entry, limits: Histo
   return [...evicted];
 }
 
-/** A full disk gives up at least this share of history at a time, so that the next writes fit too. */
-const ROOM_SHARE = 0.1;
-
 /**
- * The oldest sessions to give up for a write of `needed` bytes that the disk refused. None if all of them together
- * are smaller than that, as history would be lost for nothing.
+ * The oldest sessions to give up for a write of `needed` bytes, with as much again to spare. None if all of them
+ * together are smaller than that write, as history would be lost for nothing.
  */
-export function sessionsToMakeRoom(sessions: Entry[], growingId: string, needed: number): string[] {
+export function sessionsToMakeRoom(sessions: Entry[], growingId: string, needed: number): Entry[] {
   const others = sessions.filter(({ id }) => id !== growingId).sort((a, b) => a.updatedAt - b.updatedAt);
-  const available = others.reduce((sum, { bytes }) => sum + bytes, 0);
-  if (available < needed) return [];
-  let wanted = Math.max(2 * needed, ROOM_SHARE * available);
-  return others.flatMap(({ id, bytes }) => {
-    if (wanted <= 0) return [];
+  if (others.reduce((sum, { bytes }) => sum + bytes, 0) < needed) return [];
+  let wanted = 2 * needed;
+  return others.filter(({ bytes }) => {
+    const goes = wanted > 0;
     wanted -= bytes;
-    return id;
+    return goes;
   });
 }

@@ -1,4 +1,5 @@
 import type { EventOf, VitalsEvent } from '../../renderer-core/log/events.ts';
+import { ownFrame } from '../../renderer-core/log/own-frame.ts';
 import { shortLocation } from '../../renderer-core/log/wording/format.ts';
 import type { OutOfMemorySummary } from '../panel-client.ts';
 
@@ -15,7 +16,8 @@ function describe({
   allocations,
 }: EventOf<'outOfMemory'>): OutOfMemorySummary['latest'][number] {
   const last = allocations.toSorted((a, b) => a.time - b.time).at(-1);
-  const place = last?.stack?.[0] && shortLocation(last.stack[0]);
+  const frame = ownFrame(last?.stack);
+  const place = frame && shortLocation(frame);
   return { time, memUsed, source, allocation: [last?.detail, place].filter(Boolean).join(', ').slice(0, MAX_TEXT) };
 }
 

@@ -4,6 +4,7 @@ import { LIMITS } from '../../renderer-core/log/limits.ts';
 import { DROP_REASONS, HISTORY, type HistoryLimits } from '../limits.ts';
 import type { Session } from '../messages.ts';
 import type { History, OutOfMemorySummary, SessionInfo } from '../panel-client.ts';
+import { Disk } from './disk.ts';
 import { sessionsToEvict, sessionsToMakeRoom } from './eviction.ts';
 import { joinSummaries, NEVER_OUT_OF_MEMORY, summariseOutOfMemory } from './out-of-memory.ts';
 
@@ -94,6 +95,9 @@ export class HistoryStore {
   readonly #limits: HistoryLimits;
   readonly #changes = new BroadcastChannel(DATABASE);
   #opening: Promise<IDBPDatabase<Schema>> | undefined;
+  readonly #disk = new Disk();
+  /** Bytes deleted for lack of space, less those written since. */
+  #roomMade = 0;
   #mayMakeRoomAt = 0;
 
   constructor(limits = HISTORY) {
@@ -223,27 +227,36 @@ export class HistoryStore {
     return outOfMemory;
   }
 
-  /** Writes `size` bytes to a session. If the disk is full, deletes the oldest other sessions and tries once more. */
+  /** Writes `size` bytes to a session. If the disk is full or nearly so, the oldest other sessions make way. */
   async #writeMakingRoom<T>(id: string, size: number, work: (tx: Writing) => Promise<T>): Promise<T> {
-    try {
-      return await this.#write(work);
-    } catch (error) {
-      if (!isDiskFull(error) || Date.now() < this.#mayMakeRoomAt) throw error;
+    let deleted = 0;
+    const makeRoom = async () => {
       const doomed = sessionsToMakeRoom(await (await this.#open()).getAll('sessions'), id, size);
-      if (doomed.length === 0) throw error;
-      this.#mayMakeRoomAt = Date.now() + MAKE_ROOM_PAUSE_MS;
-      // A transaction of its own: the browser lets through one that only deletes, however full the disk.
-      await this.#write((tx) => Promise.all(doomed.map((each) => this.#remove(tx, each))));
+      // A transaction of its own: the browser lets through one that only deletes, even past the quota.
+      await this.#write((tx) => Promise.all(doomed.map((each) => this.#remove(tx, each.id))));
+      deleted += doomed.length;
+      this.#roomMade += doomed.reduce((sum, { bytes }) => sum + bytes, 0);
+      return doomed.length > 0;
+    };
+    const write = async () => {
+      const room = await this.#disk.roomAfter(size);
+      if (room === 'none') throw new DOMException('The disk is full.', 'QuotaExceededError');
+      if (room === 'low' && this.#roomMade < size) await makeRoom();
       const result = await this.#write(async (tx) => {
         const done = await work(tx);
-        const row = await tx.objectStore('sessions').get(id);
-        const deletedForRoom = (row?.deletedForRoom ?? 0) + doomed.length;
-        if (row) await tx.objectStore('sessions').put({ ...row, deletedForRoom });
+        const row = deleted > 0 && (await tx.objectStore('sessions').get(id));
+        if (row) await tx.objectStore('sessions').put({ ...row, deletedForRoom: (row.deletedForRoom ?? 0) + deleted });
         return done;
       });
+      this.#roomMade = Math.max(this.#roomMade - size, 0);
       this.#mayMakeRoomAt = 0;
       return result;
-    }
+    };
+    return write().catch(async (error) => {
+      if (!isDiskFull(error) || Date.now() < this.#mayMakeRoomAt || !(await makeRoom())) throw error;
+      this.#mayMakeRoomAt = Date.now() + MAKE_ROOM_PAUSE_MS;
+      return write();
+    });
   }
 
   async #write<T>(work: (tx: Writing) => Promise<T>): Promise<T> {
@@ -278,7 +291,10 @@ export class HistoryStore {
   }
 }
 
-const isDiskFull = (error: unknown): boolean => error instanceof Error && error.name === 'QuotaExceededError';
+/** Chromium reports a full disk as an error of input or output where no quota stopped it first. */
+const isDiskFull = (error: unknown): boolean =>
+  error instanceof Error &&
+  (error.name === 'QuotaExceededError' || /NO_SPACE|write blobs \(IOError/.test(error.message));
 
 export function describeFailure(error: unknown): string {
   return isDiskFull(error)

@@ -1,17 +1,25 @@
 import { labelOf } from '../../renderer-core/log/select.ts';
 import type { Context } from '../../renderer-core/log/session.ts';
 
-/** A context's number among those of its session that have the same label, and how many those are. */
-const namesakes = new WeakMap<Context, { number: number; all: { count: number } }>();
+/** The contexts of one session that have the same label. */
+interface Namesakes {
+  count: number;
+  lastNumber: number;
+}
 
-/** Returns a function to call with each context of one session, once its label is known. */
+const namesakes = new WeakMap<Context, { number: number; all: Namesakes }>();
+
+/** Returns a function to call with a context of one session whenever it gets a label. */
 export function createContextNumbering(): (context: Context) => void {
-  const byLabel = new Map<string, { count: number }>();
+  const byLabel = new Map<string, Namesakes>();
   return (context) => {
-    if (namesakes.has(context)) return;
-    const all = byLabel.get(labelOf(context)) ?? { count: 0 };
+    const all = byLabel.get(labelOf(context)) ?? { count: 0, lastNumber: 0 };
+    const before = namesakes.get(context)?.all;
+    if (before === all) return;
+    if (before) before.count--;
+    all.count++;
     byLabel.set(labelOf(context), all);
-    namesakes.set(context, { number: ++all.count, all });
+    namesakes.set(context, { number: ++all.lastNumber, all });
   };
 }
 

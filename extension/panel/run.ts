@@ -19,7 +19,8 @@ export function createRun(
   const number = createContextNumbering();
   function take(event: VitalsEvent) {
     applyEvent(session, event);
-    const context = event.type === 'contextCreated' && session.realms.get(event.realm)?.contexts.get(event.contextId);
+    if (event.type !== 'contextCreated' && event.type !== 'contextConfigured') return;
+    const context = session.realms.get(event.realm)?.contexts.get(event.contextId);
     if (context) number(context);
   }
   stored.forEach(take);

@@ -1,10 +1,11 @@
+import { migrated, sample } from '../unit/log/samples.ts';
 import { colourOf, expect, GREEN, test } from './panel-support.ts';
 
 test('the shader editor finds and undoes, fits a low dock, and says whether its text is running', async ({
   inspect,
   page,
 }) => {
-  const { devtools, panel, button, rows, show } = await inspect({ mode: 'protect' });
+  const { devtools, panel, button, rows, show, importLog } = await inspect({ mode: 'protect' });
   const { keyboard } = devtools;
   const editor = panel.getByLabel('Fragment shader source');
   const status = panel.getByRole('region', { name: 'Program' }).locator('.notice');
@@ -62,5 +63,14 @@ test('the shader editor finds and undoes, fits a low dock, and says whether its 
     await expect(rows('Programs')).toHaveCount(0);
     await keyboard.press('ControlOrMeta+z');
     await expect(panel.getByRole('searchbox')).not.toHaveValue('nothing');
+    await panel.getByRole('searchbox').clear();
+  });
+
+  await test.step("a WGSL module's error is marked", async () => {
+    const module = { stage: 'module', source: 'fn f() {\n  bad();\n}', compiled: false, log: ':2:3 error: unresolved' };
+    await importLog({ ...migrated(), events: [sample('program', { state: 'failed', shaders: [module] })] });
+    await expect(marks).toHaveText('bad');
+    await expect(panel.locator('.tok-keyword')).toHaveText('fn');
+    await expect(status).toHaveText(/Not running: it did not compile/);
   });
 });

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { stateOf } from '../../../renderer-core/log/outcome.ts';
+import { isDevice } from '../../../renderer-core/log/select.ts';
 import { contextKey, contextName } from '../context-names.ts';
 import { useStore } from '../store.ts';
 import { Button, Checkbox } from '../ui/parts.tsx';
@@ -61,7 +62,7 @@ function StandingFaults() {
   const { live, inControl, armed, setFaults } = useStore();
   const { faults } = armed.value;
   const { loseAtCall, loseAtStartUp, weakerGpu, deletesThrow, memoryBudget } = faults;
-  const gpu = live.value?.contexts.value[0]?.created?.gpu;
+  const gpu = live.value?.contexts.value.find((context) => !isDevice(context))?.created?.gpu;
   const form = useRef<HTMLFormElement>(null);
   // The fields' defaults are what the page reports as armed, and they follow it when that changes.
   useLayoutEffect(() => form.current?.reset(), [JSON.stringify(faults)]);

@@ -147,7 +147,7 @@ export function HistoryView() {
         <meter aria-label="Storage used" value={usedBytes} max={capBytes} />
         <span>
           {formatBytes(usedBytes)} of {formatBytes(capBytes)} used. Past that, the oldest sessions go first.{' '}
-          {deletedForRoom > 0 && <b>The disk was full, so {plural(deletedForRoom, 'old session')} had to go.</b>}
+          {deletedForRoom > 0 && <b>The disk was nearly full, so {plural(deletedForRoom, 'old session')} had to go.</b>}
         </span>
       </p>
       {deletion && <ConfirmDeletion {...deletion} onClose={() => setDeletion(undefined)} />}

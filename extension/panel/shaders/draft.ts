@@ -19,10 +19,11 @@ const STAGES = ['vertex', 'fragment'] as const;
 
 export const areSame = (a: Sources, b: Sources): boolean => STAGES.every((stage) => a[stage] === b[stage]);
 
-export function sourcesOf({ shaders }: Link): Sources {
-  // The editor has only one kind of line break, and would otherwise never match a source with CRLF.
-  const of = (stage: ShaderStage) =>
-    (shaders.find((each) => each.stage === stage)?.source ?? '').replace(/\r\n?/g, '\n');
+/** The editor has only one kind of line break, and would otherwise never match a source with CRLF. */
+export const withLineFeeds = (source = ''): string => source.replace(/\r\n?/g, '\n');
+
+function sourcesOf({ shaders }: Link): Sources {
+  const of = (stage: ShaderStage) => withLineFeeds(shaders.find((each) => each.stage === stage)?.source);
   return { vertex: of('vertex'), fragment: of('fragment') };
 }
 

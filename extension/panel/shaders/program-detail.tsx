@@ -12,6 +12,7 @@ import { Split } from '../ui/split.tsx';
 import { SourceLink } from '../ui/stack.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import type { Sources } from './draft.ts';
+import { ModuleDetail } from './module-detail.tsx';
 import { describeShown, type ProgramState, programName } from './program-state.ts';
 import { SourceEditor } from './source-editor.tsx';
 import { Uniforms } from './uniforms.tsx';
@@ -29,7 +30,7 @@ export interface ProgramProps {
   onEdit(): void;
 }
 
-export function ProgramDetail({ program, state, sought, onEdit }: ProgramProps) {
+function GlslDetail({ program, state, sought, onEdit }: ProgramProps) {
   const { inControl } = useStore();
   const { link, context } = program;
   const edit = useProgramEdit(program);
@@ -122,23 +123,27 @@ export function ProgramDetail({ program, state, sought, onEdit }: ProgramProps) 
     </Tabs>
   );
 
+  if (!hasUniforms || cramped) return sources;
+  return (
+    <Split name="the source" stacked stackedShare={72} fill>
+      {sources}
+      {uniforms}
+    </Split>
+  );
+}
+
+export function ProgramDetail(props: ProgramProps) {
+  const { link, context } = props.program;
   return (
     <section class="detail program" aria-label="Program">
       {!low.value && (
         <header class="toolbar">
-          <h2>{programName(program)}</h2>
+          <h2>{programName(props.program)}</h2>
           <span class="muted">{contextName(context)}</span>
           <SourceLink stack={link.stack} />
         </header>
       )}
-      {hasUniforms && !cramped ? (
-        <Split name="the source" stacked stackedShare={72} fill>
-          {sources}
-          {uniforms}
-        </Split>
-      ) : (
-        sources
-      )}
+      {link.shaders[0]?.stage === 'module' ? <ModuleDetail {...props} /> : <GlslDetail {...props} />}
     </section>
   );
 }

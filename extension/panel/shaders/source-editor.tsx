@@ -21,7 +21,7 @@ interface EditorProps {
   view: RefObject<EditorView | null>;
   /** Leave out for source that cannot be changed. */
   onChange?(source: string): void;
-  onSubmit(): void;
+  onSubmit?(): void;
 }
 
 export function SourceEditor({ label, source, problems, sought, view, onChange, onSubmit }: EditorProps) {
@@ -88,7 +88,7 @@ export function SourceEditor({ label, source, problems, sought, view, onChange, 
   function submitOnShortcut(event: KeyboardEvent) {
     if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    onSubmit();
+    onSubmit?.();
   }
 
   return (

@@ -11,6 +11,8 @@ import { StackTrace, useOpenSource } from '../ui/stack.tsx';
 import { formatInstant } from '../ui/time.ts';
 import { GpuSection } from './gpu-table.tsx';
 
+const APIS = { webgl: 'WebGL 1', webgl2: 'WebGL 2', webgpu: 'WebGPU device' };
+
 const MODES = {
   observe: 'Observe: recovery is up to the page',
   protect: 'Protect: GPU Vitals rebuilds it after a loss',
@@ -44,7 +46,7 @@ export function Unprotected({ context }: { context: Context }) {
 }
 
 export function ContextDetail({ context }: { context: Context }) {
-  const { created, memory, realm, cycles } = context;
+  const { created, configured: size = created, memory, realm, cycles } = context;
   const mode = modeOf(context);
   return (
     <>
@@ -54,9 +56,7 @@ export function ContextDetail({ context }: { context: Context }) {
           facts={{
             State: stateOf(context),
             Mode: mode && MODES[mode],
-            Type:
-              created &&
-              `${created.api === 'webgl2' ? 'WebGL 2' : 'WebGL 1'}, created at ${created.width}×${created.height}`,
+            Type: created && APIS[created.api] + (size?.width ? `, set up at ${size.width}×${size.height}` : ''),
             In: realm.info && `${realm.info.kind} ${realm.info.url}`,
             Since: formatInstant(context.firstTime),
             Losses: formatCount(cycles.size),

@@ -1,6 +1,6 @@
 import { useMemo } from 'preact/hooks';
 import { type ContextState, stateOf } from '../../../renderer-core/log/outcome.ts';
-import { contextsIn, incidentsOf, realmsOf } from '../../../renderer-core/log/select.ts';
+import { contextsIn, incidentsOf, isDevice, realmsOf } from '../../../renderer-core/log/select.ts';
 import type { Context, Cycle, Realm } from '../../../renderer-core/log/session.ts';
 import { formatCount } from '../../../renderer-core/log/wording/format.ts';
 import { contextName } from '../context-names.ts';
@@ -73,7 +73,7 @@ function Track({ context, span: { start, end }, selected }: { context: Context; 
 }
 
 function RealmLine({ realm: { info, contexts } }: { realm: Realm }) {
-  const alive = [...contexts.values()].filter((context) => stateOf(context) === 'alive').length;
+  const alive = [...contexts.values()].filter((context) => !isDevice(context) && stateOf(context) === 'alive').length;
   return (
     <div class="realm-line">
       <span title={info?.url}>{info?.url}</span>

@@ -75,7 +75,7 @@ function Timeline({ run }: { run: Run }) {
 
   if (contexts.length === 0) {
     return (
-      <Empty title="No WebGL context so far">
+      <Empty title="No context so far">
         <p>A context appears here as soon as the page, one of its frames or a monitored worker creates one.</p>
       </Empty>
     );

@@ -13,7 +13,10 @@ const listed = async (store) => (await store.list()).sessions;
 beforeEach(() => {
   globalThis.indexedDB = new IDBFactory();
 });
-afterEach(() => vi.restoreAllMocks());
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.unstubAllGlobals();
+});
 
 test('history that was stored without summaries opens whole, and gains them', async () => {
   const { events } = format1();
@@ -61,7 +64,7 @@ test('a session that is deleted while its page goes on says what is missing', as
 
 test('room is made from the oldest sessions, and not at all for what could never fit', () => {
   const sessions = [3, 1, 2, 0].map((age) => ({ id: `${age}`, updatedAt: age, bytes: 100 }));
-  expect(sessionsToMakeRoom(sessions, '0', 70)).toEqual(['1', '2']);
+  expect(sessionsToMakeRoom(sessions, '0', 70)).toMatchObject([{ id: '1' }, { id: '2' }]);
   expect(sessionsToMakeRoom(sessions, '0', 301)).toEqual([]);
 });
 
@@ -75,4 +78,20 @@ test('a disk that stays full does not cost the whole history', async () => {
     await expect(store.append(session('new'), 'relay', seq, batch(1))).rejects.toThrow();
   put.mockRestore();
   expect(await listed(store)).toHaveLength(8);
+});
+
+test('history stops growing before the disk is full, and writes nothing to one that is', async () => {
+  const estimate = { quota: 1e9, usage: 0 };
+  vi.stubGlobal('navigator', { storage: { estimate: async () => estimate } });
+  const add = (store, id) => store.append(session(`${id}`), 'relay', 1, batch(1));
+  for (let id = 10; id < 20; id++) await add(new HistoryStore(), id);
+
+  estimate.usage = 0.95e9;
+  const store = new HistoryStore();
+  for (let id = 20; id < 26; id++) await add(store, id);
+  const { sessions, deletedForRoom } = await store.list();
+  expect([sessions[0].id, sessions.length, deletedForRoom]).toEqual(['16', 10, 6]);
+
+  estimate.usage = 0.999e9;
+  await expect(add(store, 26)).rejects.toMatchObject({ name: 'QuotaExceededError' });
 });
