@@ -1,5 +1,5 @@
 import type { SessionLog, VitalsEvent } from '../../renderer-core/log/events.ts';
-import { Reporter } from '../../renderer-core/log/fleet/reporter.ts';
+import { createReporter } from '../../renderer-core/log/fleet/reporter.ts';
 import type { Report } from '../../renderer-core/log/fleet/types.ts';
 import { reduce } from '../../renderer-core/log/reducer.ts';
 import { contextsOf } from '../../renderer-core/log/select.ts';
@@ -36,15 +36,17 @@ export function reportsOfLog(log: SessionLog): Report[][] {
     const [first] = used;
     if (!first?.created) return [];
     const usedIds = new Set(used.map(({ id }) => id));
-    const reporter = new Reporter({
+    const reporter = createReporter({
       visitId: events[0].realm,
-      release: '',
+      settings: {},
       userAgent: first.realm.info?.userAgent ?? '',
       isInUse: (id) => usedIds.has(id),
       judges: () => true,
     });
+    // The visit is taken as soon as it is known, so that it has the GPU that the page began on.
+    reporter.add(first.created);
+    const visit = reporter.take(first.created.time);
     for (const event of session.events) reporter.add(event);
-    const { api, mode, gpu, time } = first.created;
-    return [[reporter.visitReport(time, { api, mode, gpu: gpu.renderer }), ...reporter.take(session.lastTime, true)]];
+    return [[...visit, ...reporter.take(session.lastTime, true)]];
   });
 }

@@ -25,23 +25,20 @@ type Watched = Pick<IncidentReport, 'api' | 'mode' | 'gpu' | 'label' | 'memUsed'
 /** One context's part in an incident. */
 interface Part extends Watched, Pick<IncidentReport, 'cause' | 'outcome' | 'recoveredBy'> {
   contextId: string;
-  outageMs: number;
-  firstGoodFrameMs: number;
   /** Absent while memory has run out but the context lives. */
   cycle?: number;
+  outageMs?: number;
+  firstGoodFrameMs?: number;
   /** When the outcome becomes final, unless another event comes first. */
   finalAt: number;
-}
-
-export interface Incident {
-  time: number;
-  parts: Part[];
+  /** When the page made a context on a canvas of the same name. */
+  replacedAt?: number;
 }
 
 export interface Visit {
   visitId: string;
-  release: string;
   userAgent: string;
+  settings: { release?: string };
   /** False for a context that only probes the GPU, and for one whose canvas the page has removed. */
   isInUse(contextId: string): boolean;
   /** Whether a verdict will follow a restore. */
@@ -55,130 +52,140 @@ const shorten = (text: string, length: number): string =>
     .replace(/[\p{Cc}\p{Cs}]/gu, ' ');
 
 /** Turns one visit's events into reports. The page feeds it as they happen, and the command from a session log. */
-export class Reporter {
-  /** Oldest first. */
-  readonly open: Incident[] = [];
-  readonly contexts = new Map<string, Watched>();
-  private readonly closedCauses: Part['cause'][] = [];
+export function createReporter({ visitId, userAgent, settings, isInUse, judges }: Visit) {
+  const contexts = new Map<string, Watched>();
+  /** The incidents that have not been reported, oldest first. */
+  const open: { time: number; parts: Part[] }[] = [];
+  const reportedCauses: Part['cause'][] = [];
+  let isCounted = false;
 
-  constructor(private readonly visit: Visit) {}
+  const openParts = () => open.flatMap(({ parts }) => parts);
 
-  add(event: VitalsEvent): void {
-    const { time } = event;
-    const { contextId, cycle } = event as EventOf<'contextLost'>;
+  function join({ contextId, cycle, cause = 'outOfMemory', time }: EventOf<'contextLost'>, context: Watched): void {
+    if (cause === 'deliberate' || !isInUse(contextId)) return;
+    let incident = open[open.length - 1];
+    let part = incident?.parts.find((part) => part.contextId === contextId);
+    if (!incident || time - incident.time > TOGETHER_MS || (cycle && part?.cycle)) {
+      incident = { time, parts: [] };
+      open.push(incident);
+      part = undefined;
+    }
+    // Running out of memory and the loss that goes with it are one part.
+    if (part) part.cause = 'outOfMemory';
+    else {
+      part = { ...context, contextId, cause, outcome: 'survived', recoveredBy: null, finalAt: time };
+      incident.parts.push(part);
+    }
+    if (cycle) Object.assign(part, { cycle, outcome: 'interrupted', finalAt: time + PATIENCE_MS });
+  }
+
+  function add(event: VitalsEvent): void {
+    const { contextId, cycle, time } = event as EventOf<'contextLost'>;
     if (event.type === 'contextCreated') {
       const { api, mode, gpu, label } = event;
-      this.contexts.set(contextId, { api, mode, gpu: gpu.renderer, label, memUsed: null });
+      contexts.set(contextId, { api, mode, gpu: gpu.renderer, label, memUsed: null });
+      for (const part of openParts()) if (part.label === label) part.replacedAt = time;
     }
-    const context = this.contexts.get(contextId);
+    const context = contexts.get(contextId);
     if (!context) return;
-    const update = (changes: Partial<Part>, waitMs?: number): void => {
-      for (const { parts } of this.open) {
-        const part = parts.find((part) => part.contextId === contextId && part.cycle === cycle);
-        if (part) Object.assign(part, changes, waitMs && { finalAt: time + waitMs });
+    const part = openParts().find((part) => part.contextId === contextId && part.cycle === cycle);
+    const update = (changes: Partial<Part>, isFinal?: boolean) =>
+      part && Object.assign(part, changes, { finalAt: isFinal ? time : time + PATIENCE_MS });
+
+    if ('memUsed' in event) context.memUsed = event.memUsed;
+    switch (event.type) {
+      case 'contextCollected':
+        contexts.delete(contextId);
+        break;
+      case 'contextLost':
+      case 'outOfMemory':
+        join(event as EventOf<'contextLost'>, context);
+        break;
+      case 'causeRevised':
+        // The page may dispose of a context that is already lost, which does not undo the loss.
+        if (part && event.cause !== 'deliberate' && part.cause !== 'outOfMemory') part.cause = event.cause;
+        break;
+      case 'handOver':
+        update({ outcome: 'interrupted', recoveredBy: null });
+        break;
+      case 'contextRestored':
+        context.gpu = event.gpu.renderer;
+        update({ outcome: 'restored', recoveredBy: event.recoveredBy, outageMs: event.outageMs }, !judges());
+        break;
+      case 'verdict': {
+        const { verdict, recoveredBy, firstGoodFrameMs } = event;
+        update({ outcome: verdict, recoveredBy, firstGoodFrameMs }, verdict === 'recovered' || !recoveredBy);
       }
-    };
-
-    if ('memUsed' in event) context.memUsed = Math.round(event.memUsed);
-    if (event.type === 'contextConfigured') context.label = event.label;
-    else if (event.type === 'contextCollected') this.contexts.delete(contextId);
-    else if (event.type === 'outOfMemory') this.join(event, context, 'outOfMemory');
-    else if (event.type === 'contextLost' && event.cause !== 'deliberate') this.join(event, context, event.cause);
-    else if (event.type === 'causeRevised' && event.cause !== 'deliberate') update({ cause: event.cause });
-    else if (event.type === 'handOver') update({ outcome: 'interrupted', recoveredBy: null }, PATIENCE_MS);
-    else if (event.type === 'contextRestored') {
-      const { recoveredBy, outageMs, gpu } = event;
-      context.gpu = gpu.renderer;
-      const waitMs = this.visit.judges() ? PATIENCE_MS : 1;
-      update({ outcome: 'restored', recoveredBy, outageMs }, waitMs);
-    } else if (event.type === 'verdict') {
-      const { verdict, recoveredBy, firstGoodFrameMs = 0 } = event;
-      const mayImprove = recoveredBy && verdict !== 'recovered';
-      update({ outcome: verdict, recoveredBy, firstGoodFrameMs }, mayImprove ? PATIENCE_MS : 1);
     }
   }
 
-  private join(event: EventOf<'contextLost' | 'outOfMemory'>, context: Watched, cause: Part['cause']): void {
-    const { contextId, cycle, time } = event as EventOf<'contextLost'>;
-    if (!this.visit.isInUse(contextId)) return;
-    let incident = this.open[this.open.length - 1];
-    const earlier = incident?.parts.find((part) => part.contextId === contextId);
-    const isLostAgain = cycle && earlier?.cycle;
-    if (!incident || time - incident.time > TOGETHER_MS || isLostAgain) {
-      incident = { time, parts: [] };
-      this.open.push(incident);
-    } else if (earlier) {
-      // Running out of memory and the loss that goes with it are one part.
-      if (cycle) Object.assign(earlier, { cycle, outcome: 'interrupted', finalAt: time + PATIENCE_MS });
-      earlier.cause = 'outOfMemory';
-      return;
-    }
-    incident.parts.push({
-      ...context,
-      contextId,
-      cycle,
-      cause,
-      outcome: cycle ? 'interrupted' : 'survived',
-      recoveredBy: null,
-      outageMs: 0,
-      firstGoodFrameMs: 0,
-      finalAt: time + (cycle ? PATIENCE_MS : TOGETHER_MS),
-    });
+  const reportOf = (time: number, { api, mode, gpu }: Watched): VisitReport => ({
+    format: REPORT_FORMAT,
+    formatVersion: REPORT_VERSION,
+    kind: 'visit',
+    visitId,
+    time,
+    release: shorten(settings.release ?? '', TEXT_LIMITS.release),
+    ...describeBrowser(userAgent),
+    gpu: shorten(gpu, TEXT_LIMITS.gpu),
+    api,
+    mode,
+  });
+
+  /** A context that has not come back has failed once its time is up, unless the page has no more use for it. */
+  function standingOf(part: Part, lostAt: number, now: number): Part {
+    const { cycle, recoveredBy, contextId, replacedAt, finalAt } = part;
+    if (!cycle || recoveredBy) return part;
+    if (isInUse(contextId))
+      return part.outcome === 'interrupted' && now >= finalAt ? { ...part, outcome: 'failed' } : part;
+    if (replacedAt) return { ...part, outcome: 'restored', recoveredBy: 'page', outageMs: replacedAt - lostAt };
+    return { ...part, outcome: 'interrupted' };
   }
 
-  visitReport(time: number, { api, mode, gpu }: Pick<Watched, 'api' | 'mode' | 'gpu'>): VisitReport {
-    const { visitId, release, userAgent } = this.visit;
-    return {
-      format: REPORT_FORMAT,
-      formatVersion: REPORT_VERSION,
-      kind: 'visit',
-      visitId,
-      time: Math.round(time),
-      release: shorten(release, TEXT_LIMITS.release),
-      ...describeBrowser(userAgent),
-      gpu: shorten(gpu, TEXT_LIMITS.gpu),
-      api,
-      mode,
-    };
-  }
-
-  /** How the open incidents stand at `now`. */
-  pending(now: number): IncidentReport[] {
-    const causes = [...this.closedCauses];
-    return this.open.map(({ time, parts }) => {
-      // A context that is still lost when its time is up has failed.
-      const outcomeOf = ({ outcome, finalAt }: Part) =>
-        outcome === 'interrupted' && now >= finalAt ? 'failed' : outcome;
-      const rank = (part: Part) => WORST_FIRST.indexOf(outcomeOf(part));
+  /** How the open incidents stand. */
+  function pending(now: number): IncidentReport[] {
+    const causes = [...reportedCauses];
+    return open.map((incident) => {
+      const rank = ({ outcome }: Part) => WORST_FIRST.indexOf(outcome);
+      const parts = incident.parts.map((part) => standingOf(part, incident.time, now));
       const worst = parts.reduce((a, b) => (rank(b) < rank(a) ? b : a));
-      const { cause } = parts.find((part) => part.cause === 'outOfMemory') ?? worst;
-      const outcome = outcomeOf(worst);
-      const isBack = outcome === 'recovered' || outcome === 'restored';
-      const slowestMs = Math.max(0, ...parts.map((part) => part.outageMs + part.firstGoodFrameMs));
+      const { outcome, recoveredBy, label, memUsed } = worst;
+      const { cause } = parts.find(({ cause }) => cause === 'outOfMemory') ?? worst;
+      const slowestMs = Math.max(...parts.map(({ outageMs = 0, firstGoodFrameMs = 0 }) => outageMs + firstGoodFrameMs));
       return {
-        ...this.visitReport(time, worst),
+        ...reportOf(incident.time, worst),
         kind: 'incident',
         cause,
         outcome,
-        recoveredBy: worst.recoveredBy,
-        recoveryMs: isBack ? Math.round(slowestMs) : null,
-        label: shorten(worst.label, TEXT_LIMITS.label),
+        recoveredBy,
+        recoveryMs: outcome === 'recovered' || outcome === 'restored' ? Math.round(slowestMs) : null,
+        label: shorten(label, TEXT_LIMITS.label),
         contextsLost: parts.filter(({ cycle }) => cycle).length,
-        memUsed: worst.memUsed === null ? null : parts.reduce((sum, { memUsed }) => sum + (memUsed ?? 0), 0),
+        memUsed: memUsed === null ? null : Math.round(parts.reduce((sum, part) => sum + (part.memUsed ?? 0), 0)),
         nth: causes.push(cause),
         nthOfCause: causes.filter((other) => other === cause).length,
       };
     });
   }
 
-  /** Closes the incidents whose outcome is final, in order; with `all`, every one. */
-  take(now: number, all?: boolean): IncidentReport[] {
-    const isUndecided = ({ time, parts }: Incident) =>
-      now < time + TOGETHER_MS || parts.some(({ finalAt }) => now < finalAt);
-    const undecided = all ? -1 : this.open.findIndex(isUndecided);
-    const reports = this.pending(now).slice(0, undecided < 0 ? undefined : undecided);
-    this.open.splice(0, reports.length);
-    for (const { cause } of reports) this.closedCauses.push(cause);
-    return reports;
+  /** The reports that are due, each once and in order. With `all`, that is every one. */
+  function take(now: number, all?: boolean): (VisitReport | IncidentReport)[] {
+    const undecided = open.findIndex(
+      ({ time, parts }) => !all && (now < time + TOGETHER_MS || parts.some(({ finalAt }) => now < finalAt)),
+    );
+    const first = !isCounted && (openParts()[0] ?? [...contexts].find(([id]) => isInUse(id))?.[1]);
+    const incidents = pending(now).slice(0, undecided < 0 ? undefined : undecided);
+    open.splice(0, incidents.length);
+    for (const { cause } of incidents) reportedCauses.push(cause);
+    if (!first) return incidents;
+    isCounted = true;
+    return [reportOf(now, first), ...incidents];
   }
+
+  /** A hidden page may get neither a restore nor a frame, so that time does not count against it. */
+  function postpone(now: number): void {
+    for (const part of openParts()) if (part.outcome !== 'recovered') part.finalAt = now + PATIENCE_MS;
+  }
+
+  return { add, take, pending, postpone };
 }
