@@ -9,6 +9,7 @@ import type {
   VerdictReport,
   VitalsEvent,
 } from '../renderer-core/log/events.ts';
+import type { Report } from '../renderer-core/log/fleet/types.ts';
 import type { SessionLog } from '../renderer-core/log/schema.ts';
 import type { EditResult } from '../renderer-core/webgl/diagnose/program-edits.ts';
 import type { SwitchOptions } from '../renderer-core/webgl/faults/options.ts';
@@ -26,6 +27,12 @@ export interface InstallOptions {
   stacks?: boolean;
   /** Keep a bounded log that outlives a reload or a killed tab. Default false. */
   persistLog?: boolean;
+  /** Your site's version, for its reports. */
+  release?: string;
+  /** Asked once for each canvas, when it gets a context. False leaves that canvas to observation. */
+  shouldProtect?: (canvas: HTMLCanvasElement | OffscreenCanvas) => boolean;
+  /** False keeps pictures of the canvas out of events and logs. Default true. */
+  thumbnails?: boolean;
 }
 
 export interface ContextState {
@@ -69,7 +76,11 @@ export interface Monitor {
   readonly mode: Mode;
   on<T extends EventType>(type: T, listener: (event: EventOf<T>) => void): () => void;
   on(type: '*', listener: (event: VitalsEvent) => void): () => void;
+  /** One record for the visit and one for each incident, to send to your server. */
+  on(type: 'report', listener: (report: Report) => void): () => void;
   contexts(): ContextState[];
+  /** Undefined for a worker's context, and for one that is gone. */
+  canvasOf(contextId: string): HTMLCanvasElement | OffscreenCanvas | undefined;
   uninstall(): void;
 }
 

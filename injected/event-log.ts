@@ -41,11 +41,15 @@ export class EventLog {
     this.sizes.set(event, text.length);
     this.characters += text.length;
     if (this.events.length > MAX_EVENTS || this.characters > MAX_CHARACTERS) this.trim();
+    this.deliver(text, [event.type, '*']);
+  }
+
+  deliver(json: string, types: string[]): void {
     timing.queueMicrotask(() => {
       for (const { type, listener } of [...this.listeners]) {
         try {
           // Each gets a copy, so that none can change the log or the layer's own records.
-          if (type === '*' || type === event.type) listener(JSON.parse(text) as never);
+          if (types.includes(type)) listener(JSON.parse(json) as never);
         } catch (error) {
           console.error('A GPU Vitals listener threw:', error);
         }

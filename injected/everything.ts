@@ -4,10 +4,12 @@ import { outsideZones } from '../renderer-core/platform/timing.ts';
 import { diagnosis } from '../renderer-core/webgl/diagnose/diagnosis.ts';
 import { programReports } from '../renderer-core/webgl/diagnose/program-reports.ts';
 import type { InstallOptions, Vitals } from './api.ts';
-import { type Entry, installEntry, type Part } from './install.ts';
+import type { Entry, Part } from './install.ts';
 import type { Installer } from './layer.ts';
+import { installProtection } from './should-protect.ts';
 import type { FullLayer } from './tools/layer.ts';
 import { persistLog } from './tools/persist-log.ts';
+import { persistReports } from './tools/persist-reports.ts';
 import { tools } from './tools/tools.ts';
 import { CONTEXTS, WEBGL } from './webgl/entry.ts';
 import type { PageHost } from './webgl/page-host.ts';
@@ -20,14 +22,15 @@ const ALL_OF_WEBGL: Part<PageHost> = {
 
 const EVERYTHING: Entry = {
   depth: 2,
-  options: [...WEBGL.options, 'persistLog'],
+  options: [...WEBGL.options, 'persistLog', 'thumbnails'],
   parts: [ALL_OF_WEBGL],
 };
 
 /** For the entries that run in a worker or for the extension, which need more than the public interface. */
 export function installEverything(options: InstallOptions = {}, installer?: Installer): FullLayer {
-  const layer = installEntry(EVERYTHING, options, installer) as FullLayer;
-  if (options.persistLog) outsideZones(() => persistLog(layer));
+  const layer = installProtection(EVERYTHING, options, installer) as FullLayer;
+  if (options.thumbnails === false) layer.settings.thumbnails = false;
+  if (options.persistLog) for (const persist of [persistLog, persistReports]) outsideZones(() => persist(layer));
   return layer;
 }
 

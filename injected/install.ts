@@ -71,6 +71,7 @@ export function installEntry(entry: Entry, options: InstallOptions, installer: I
     const existing = own ?? realm[KEY];
 
     const layer = existing?.installed ? existing : makeLayer(settings, installer);
+    if (settings.release) layer.settings.release = settings.release;
     const depths = layer.watchers.map(({ depth }) => depth);
     if (depths.length && entry.depth) reconcile(layer, Math.max(...depths), settings, installer);
     for (const part of entry.parts) deepen(layer, part, entry.depth);

@@ -1,10 +1,12 @@
 import { contextLimit, type Settings, type Shared } from '../renderer-core/lifecycle/host.ts';
 import type { Emit, Mode, VitalsEvent } from '../renderer-core/log/events.ts';
+import type { IncidentReport, Report } from '../renderer-core/log/fleet/types.ts';
 import { scrubUrl } from '../renderer-core/log/scrub.ts';
 import type { Canvas } from '../renderer-core/platform/canvas.ts';
 import { timing } from '../renderer-core/platform/timing.ts';
 import type { ContextState } from './api.ts';
 import { EventLog } from './event-log.ts';
+import { startReports } from './reports.ts';
 import { amount } from './settings.ts';
 
 export type Installer = 'page' | 'extension';
@@ -38,6 +40,11 @@ export class Layer implements Shared {
   readonly cleanups: (() => void)[] = [];
   readonly startedAt = timing.date();
   installed = true;
+  shouldProtect?: (canvas: Canvas) => boolean;
+  /** Set once someone listens for reports. */
+  updateReports?: () => void;
+  /** Told of the incidents that are not yet reported, whenever they may have changed. */
+  keepReports?: (pending: IncidentReport[]) => void;
   private readonly log = new EventLog(this.realm);
   private contextsMade = 0;
 
@@ -90,7 +97,13 @@ export class Layer implements Shared {
   }
 
   on(type: string, listener: (event: never) => void): () => void {
+    if (type === 'report') this.updateReports ??= startReports(this);
     return this.log.on(type, listener);
+  }
+
+  /** A report is no event: it is not logged, and `'*'` does not hear it. */
+  sendReport(report: Report): void {
+    this.log.deliver(JSON.stringify(report), ['report']);
   }
 
   backlog(): VitalsEvent[] {

@@ -21,8 +21,11 @@ export function settingsFrom({
   copyBudget,
   restoreDeadlineMs,
   stacks = true,
+  release,
+  thumbnails,
 }: InstallOptions): Settings {
   if (mode !== 'protect' && mode !== 'observe') refuse("mode must be 'observe' or 'protect'");
+  if (typeof (release ?? '') !== 'string') refuse('release must be a string');
   // Gigabytes. Where the browser does not say, an ordinary laptop is assumed.
   const { deviceMemory = 4 } = (globalThis.navigator ?? {}) as { deviceMemory?: number };
   const eighthOfMemory = Math.min(deviceMemory, 8) * 128 * MEGABYTE;
@@ -32,6 +35,9 @@ export function settingsFrom({
     copyBudget: amount('copyBudget', copyBudget, eighthOfMemory),
     restoreDeadlineMs: amount('restoreDeadlineMs', restoreDeadlineMs, 5000, 2 ** 31 - 1),
     stacks,
+    // Left out unless given, so that a later `install` does not undo them.
+    ...(release && { release }),
+    ...(thumbnails === false && { thumbnails }),
   };
 }
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { build } from 'vite';
 import { configOf, type Group, targets } from '../vite.config.ts';
 import { finishExtension } from './extension.ts';
-import { writeLogTypes } from './log-types.ts';
+import { writeLogTypes, writeReportTypes } from './log-types.ts';
 
 /** What a group needs once its bundles are written. */
 const finishers: Partial<Record<Group, () => unknown>> = {
@@ -10,6 +10,7 @@ const finishers: Partial<Record<Group, () => unknown>> = {
   package() {
     execFileSync('npx', ['tsc', '-p', 'scripts/tsconfig.types.json'], { stdio: 'inherit' });
     writeLogTypes('dist/types/renderer-core/log/schema.d.ts');
+    writeReportTypes('dist/types/renderer-core/log/fleet/schema.d.ts');
   },
 };
 

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { type JsonSchema, toJsonSchema } from '@valibot/to-json-schema';
+import { reportSchema } from '../renderer-core/log/fleet/schema.ts';
 import { logSchema } from '../renderer-core/log/schema.ts';
 
 const PRIMITIVES: Record<string, string> = {
@@ -34,4 +35,8 @@ function typeOf(schema: JsonSchema): string {
 /** What `tsc` emits for the schema imports valibot, which the package's users do not have. This takes its place. */
 export function writeLogTypes(file: string): void {
   writeFileSync(file, `export type SessionLog = ${typeOf(toJsonSchema(logSchema))};\n`);
+}
+
+export function writeReportTypes(file: string): void {
+  writeFileSync(file, `export type Report = ${typeOf(toJsonSchema(reportSchema))};\n`);
 }

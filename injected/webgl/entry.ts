@@ -16,6 +16,6 @@ export const CONTEXTS: Part<PageHost> = {
 
 export const WEBGL: Entry = {
   depth: 1,
-  options: ['mode', 'criticalThreshold', 'copyBudget', 'restoreDeadlineMs', 'stacks'],
+  options: ['mode', 'criticalThreshold', 'copyBudget', 'restoreDeadlineMs', 'stacks', 'release', 'shouldProtect'],
   parts: [CONTEXTS],
 };

@@ -31,12 +31,13 @@ export class FlatPatches {
     if (locked.has(Object.getPrototypeOf(context))) return;
     const tag = tagOf(context) ?? '';
     if (/2D$/.test(tag) && !this.pens.has(context)) this.adopt(context as Pen, !flatsOf(host).of(canvas));
-    if (/^ImageBitmap/.test(tag)) this.bitmapCanvasOf(context as ImageBitmapRenderingContext);
+    if (/^ImageBitmap/.test(tag) && host.modeFor(canvas) === 'protect')
+      this.bitmapCanvasOf(context as ImageBitmapRenderingContext);
   }
 
   private adopt(pen: Pen, isNew: boolean, evenInSoftware = false): PenCanvas | null {
-    const flat =
-      evenInSoftware || !isSoftware(pen) ? flatsOf(this.host).add(new PenCanvas(this.host, pen, isNew)) : null;
+    const isKept = (evenInSoftware || !isSoftware(pen)) && this.host.modeFor(pen.canvas) === 'protect';
+    const flat = isKept ? flatsOf(this.host).add(new PenCanvas(this.host, pen, isNew)) : null;
     this.pens.set(pen, flat);
     return flat;
   }
@@ -121,7 +122,7 @@ export class FlatPatches {
     patcher.patch(globalThis.ImageBitmapRenderingContext?.prototype, 'transferFromImageBitmap', (native) => {
       return function (this: ImageBitmapRenderingContext, ...args: [ImageBitmap | null]) {
         // The call empties the bitmap, and throws for one that is empty already.
-        if (host.settings.mode !== 'protect') flatsOf(host).noteShown(args[0], this.canvas);
+        if (host.modeFor(this.canvas) !== 'protect') flatsOf(host).noteShown(args[0], this.canvas);
         else if (args[0] === null || args[0]?.width) self.bitmapCanvasOf(this).noteTransfer(args[0]);
         return native.apply(this, args);
       };

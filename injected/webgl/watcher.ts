@@ -108,8 +108,9 @@ export abstract class ContextWatcher<C extends Gpu & { canvas: Canvas }> extends
   applySettings(): void {
     for (const context of this.contexts()) {
       context.clock.wake();
-      if (context.mode === this.settings.mode) continue;
-      context.mode = this.settings.mode;
+      const mode = this.modeFor(context.canvas);
+      if (context.mode === mode) continue;
+      context.mode = mode;
       context.stopProtecting('installedLate', 'This context was made before the page asked for protection.');
     }
   }

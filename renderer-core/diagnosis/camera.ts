@@ -108,13 +108,14 @@ export const showSamePicture = ({ latest: before }: Camera, { latest: after }: C
   !!before && !!after && !isFlat(before.image) && difference(before.image, after.image) === 0;
 
 /** Adds the thumbnails. In a worker they come a moment later, and the verdict waits for them. */
-export function illustrate(report: VerdictReport, earlier: Camera, later: Camera): void {
+export function illustrate({ host }: Gpu, report: VerdictReport, earlier: Camera, later: Camera): void {
   const before = earlier.latest?.image;
   // A restored context that nobody draws to is blank.
   const after =
     later.latest?.image ??
     (before && report.recoveredBy && !later.frames ? new ImageData(before.width, before.height) : undefined);
   if (before && after && sameSize(before, after)) report.difference = difference(before, after);
+  if (host.settings.thumbnails === false) return;
   const attach = ([beforeUrl, afterUrl]: (string | undefined)[]): void => {
     report.before = beforeUrl;
     report.after = afterUrl;

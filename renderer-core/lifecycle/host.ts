@@ -1,4 +1,5 @@
 import type { Emit, Mode } from '../log/events.ts';
+import type { Canvas } from '../platform/canvas.ts';
 import { onCollection, type Weak, weakly } from '../platform/weak.ts';
 import type { Gpu } from './gpu.ts';
 import { Holder } from './hooks.ts';
@@ -9,6 +10,8 @@ export interface Settings {
   copyBudget: number;
   restoreDeadlineMs: number;
   stacks: boolean;
+  release?: string;
+  thumbnails?: false;
 }
 
 /** What the hosts of a page, frame or worker share. They may come from different copies of this code. */
@@ -16,6 +19,7 @@ export interface Shared {
   readonly realm: string;
   readonly settings: Settings;
   readonly emit: Emit;
+  shouldProtect?: (canvas: Canvas) => boolean;
   newContextId(): string;
 }
 
@@ -59,6 +63,10 @@ export class Host<G extends Gpu = Gpu> extends Holder {
       if (gpu) gpus.push(gpu);
     }
     return gpus;
+  }
+
+  modeFor(canvas: Canvas): Mode {
+    return this.settings.mode === 'protect' && this.shared.shouldProtect?.(canvas) !== false ? 'protect' : 'observe';
   }
 
   isHidden(): boolean {

@@ -1,6 +1,6 @@
 export type Canvas = HTMLCanvasElement | OffscreenCanvas;
 
-export const isInDocument = (canvas: Canvas): boolean => !!(canvas as HTMLCanvasElement).isConnected;
+export const isInDocument = (canvas?: Canvas): boolean => !!(canvas as HTMLCanvasElement | undefined)?.isConnected;
 
 export function labelOfCanvas(canvas: Canvas): string {
   if (!('id' in canvas)) return 'OffscreenCanvas';

@@ -82,6 +82,27 @@ for (const [name, source] of Object.entries(SOURCES)) {
         expect(difference(before, await page.locator('canvas').screenshot())).toBe(0);
       });
 
+      await test.step('each entry reports, and the command adds the reports up', async () => {
+        const origin = await serve([path.join(app, 'dist')]);
+        const reports = [];
+        for (const entry of ['monitor', 'webgl', 'worker']) {
+          await page.goto(`${origin}/entries.html?${entry}#${entry}`);
+          reports.push(await (await page.waitForFunction(() => self.reports?.[0])).jsonValue());
+        }
+        expect(reports.map(({ mode }) => mode)).toEqual(['observe', 'protect', 'protect']);
+        writeFileSync(path.join(app, 'reports.jsonl'), reports.map((report) => JSON.stringify(report)).join('\n'));
+        const summary = await succeed('npx', [
+          '--no',
+          'gpu-vitals',
+          'summarize',
+          'reports.jsonl',
+          '--out',
+          'fleet.html',
+        ]);
+        expect(summary).toMatch(/0 of 3 visits had an incident.*monitor.*webgl.*worker/s);
+        expect(readFileSync(path.join(app, 'fleet.html'), 'utf8')).toContain('SwiftShader');
+      });
+
       await test.step('the command tells the unprotected page from the protected ones', async () => {
         const check = (...args) => ['--no', 'gpu-vitals', 'check', '--cycles', '1', ...args];
         const env = { CHROMIUM: launchOptions.executablePath };

@@ -94,6 +94,9 @@ export function createReporter({ visitId, userAgent, settings, isInUse, judges }
 
     if ('memUsed' in event) context.memUsed = event.memUsed;
     switch (event.type) {
+      case 'contextConfigured':
+        context.label = event.label;
+        break;
       case 'contextCollected':
         contexts.delete(contextId);
         break;

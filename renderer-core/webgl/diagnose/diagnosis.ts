@@ -194,7 +194,7 @@ export const diagnosis: Feature<WebGlHost> = (host) => {
   });
   judged.on(host, (context, _, report) => {
     const notes = notesOf(context);
-    illustrate(report, notes.earlierCamera, notes.camera);
+    illustrate(context, report, notes.earlierCamera, notes.camera);
     // Its objects are of no more use once nothing will be held against them.
     if (report.verdict === 'recovered') notes.last = undefined;
   });

@@ -87,7 +87,7 @@ export function onRestoredEvent(context: Context, event: Event): void {
   }
   context.errors.clear();
   context.unprotected = null;
-  context.mode = host.settings.mode;
+  context.mode = host.modeFor(context.canvas);
   context.useHome();
   recordInitialState(context);
   noteRestored(context, cycle, restoredAt);

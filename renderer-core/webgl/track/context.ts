@@ -47,6 +47,7 @@ export class Context extends Gpu {
     readonly canvas = raw.canvas,
   ) {
     super(host, apiOf(raw));
+    this.mode = host.modeFor(canvas);
     this.webgl2 = this.api === 'webgl2';
     this.useHome();
     this.attributes = this.gl.getContextAttributes() ?? {};

@@ -1,1 +1,1 @@
-export default { build: { rolldownOptions: { input: ['index.html', 'protected.html'] } } };
+export default { build: { rolldownOptions: { input: ['index.html', 'protected.html', 'entries.html'] } } };
