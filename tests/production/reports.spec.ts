@@ -145,6 +145,32 @@ test('gpu-vitals/webgl reports its own recovery to a late listener, and logs no 
   expect(await page.evaluate('heard')).not.toContain(undefined);
 });
 
+test('hiding the page reports what is open, and time spent hidden fails nothing', async ({ start }) => {
+  const page = await start({ mode: 'none' });
+  await page.evaluate(async () => {
+    self.vitals = (await import('/dist/esm/monitor.js')).install();
+  });
+  await collect(page);
+  await page.evaluate(async () => {
+    // A headless page is never hidden.
+    const setHidden = (value) => {
+      Object.defineProperty(document, 'hidden', { value, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange', { bubbles: true }));
+    };
+    const [first, second] = [kit.solid().gl, kit.solid().gl];
+    kit.listen(second, { recover: true });
+    kit.lose(first);
+    await kit.lossHeard(first);
+    setHidden(true);
+    kit.lose(second);
+    await kit.lossHeard(second);
+    await kit.skip(17_000);
+    setHidden(false);
+    await kit.restore(second);
+  });
+  expect((await reportsOf(page, 3)).map(({ outcome }) => outcome)).toEqual([undefined, 'interrupted', 'restored']);
+});
+
 test('an allocation that fails is an incident, and uninstalling reports it at once', async ({ start }) => {
   const page = await start({ mode: 'observe' });
   await collect(page);

@@ -3,7 +3,7 @@ import { minify } from 'terser';
 import { expect, test } from 'vitest';
 import { ownFrame } from '../../../renderer-core/log/own-frame.ts';
 import { SourceMaps } from '../../../renderer-core/log/source-maps.ts';
-import { parseStack } from '../../../renderer-core/stack.ts';
+import { parseStack } from '../../../renderer-core/platform/stack.ts';
 
 const SCRIPT = 'https://site.test/assets/app.js';
 const SOURCES = {
