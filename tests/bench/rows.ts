@@ -6,7 +6,7 @@ import { ROOT } from '../support/server.ts';
 
 const HD = { width: 1280, height: 720 };
 const UPLOADED = 256 * 2 ** 20;
-/** Long enough for the layer's deferred copies. */
+/** Long enough for the layer's deferred copies. It is real time, since the kit's clock would be part of every figure. */
 const SETTLE_MS = 1500;
 
 const time = (page, timer, ...args) => page.evaluate(([timer, args]) => timers[timer](...args), [timer, args]);
