@@ -52,7 +52,7 @@ export interface History {
   usedBytes: number;
   capBytes: number;
   /** How many sessions a full disk has cost, to make room for those that are still here. */
-  deletedForRoom?: number;
+  deletedForRoom: number;
 }
 
 export interface LiveListener {
@@ -78,6 +78,8 @@ export interface PanelClient {
   /** Kept up to date, about once a second. */
   readonly history: ReadonlySignal<History>;
 
+  /** Null while the site is off. It reads a signal, so a component that calls it follows changes. */
+  settingsOf(siteId: string): SiteSettings | null;
   /** Call it straight from a click, since it may ask for permission. Reloads the page. Also changes settings. */
   enable(siteId: string, settings: SiteSettings): Promise<void>;
   /** Turns the site off, gives its permission back and reloads the page. */
@@ -104,8 +106,7 @@ export interface PanelClient {
   ): Promise<EditResult>;
 
   openSession(id: string): Promise<SessionLog>;
-  deleteSession(id: string): Promise<void>;
-  clearHistory(): Promise<void>;
+  deleteSessions(ids: string[]): Promise<void>;
   /** Stores a log that the caller has validated. */
   importLog(log: SessionLog): Promise<SessionInfo>;
 }

@@ -7,6 +7,8 @@ import { newSession } from '../session.ts';
 import { packBatch, packReplayed } from './intake.ts';
 
 const ANSWER_MS = 1000;
+/** Time for the next page to connect, so that a reload goes straight from one session to the next. */
+const NEXT_PAGE_MS = 500;
 const PRIVATE_WINDOW = 'History is not saved in a private window.';
 const SESSION_FULL = 'This session has reached its size limit, so history keeps no more of it. A reload starts anew.';
 
@@ -54,6 +56,8 @@ export class Tab {
     // Reading the error keeps a page's move to the back/forward cache out of the extension's error list.
     await new Promise((resolve) => port.onDisconnect.addListener(() => resolve(browser.runtime.lastError)));
     await this.#inTurn(async () => this.#relays.delete(port));
+    // A crash is no navigation, and a navigation can be reported before the old page's port has closed.
+    setTimeout(() => this.#panels.size > 0 && this.#inTurn(() => this.#endSessionIfGone()), NEXT_PAGE_MS);
   }
 
   /** Shows events that reached history from a backup. */
@@ -67,7 +71,7 @@ export class Tab {
     if (!this.#panels.has(port)) port.onDisconnect.addListener(() => this.#panels.delete(port));
     this.#panels.add(port);
     this.#inTurn(async () => {
-      if (this.#session && !(await this.#isShown(this.#session))) await this.#setSession(null, false);
+      await this.#endSessionIfGone();
       post(port, { type: 'storage', problem: this.#storageProblem });
       post(port, { type: 'session', session: this.#session, fresh: false });
     });
@@ -108,8 +112,13 @@ export class Tab {
     this.#admits = rateLimiter();
     this.#unsaved = 0;
     this.#tellPanels({ type: 'session', session, fresh });
-    if (this.#storageProblem === SESSION_FULL) this.#setStorageProblem(null);
+    // If the problem lasts, the new session's first batch reports it again.
+    this.#setStorageProblem(null);
     await browser.storage.session.set({ [this.#id]: session });
+  }
+
+  async #endSessionIfGone(): Promise<void> {
+    if (this.#session && !(await this.#isShown(this.#session))) await this.#setSession(null, false);
   }
 
   async #isShown({ id }: Session): Promise<boolean> {

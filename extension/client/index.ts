@@ -39,7 +39,7 @@ export function createPanelClient(): PanelClient {
   const { tabId } = browser.devtools.inspectedWindow;
   const store = new HistoryStore();
   const live = new LiveSession(tabId, store);
-  const history = signal<History>({ sessions: [], usedBytes: 0, capBytes: HISTORY.total.bytes });
+  const history = signal<History>({ sessions: [], usedBytes: 0, capBytes: HISTORY.total.bytes, deletedForRoom: 0 });
   const readProblem = signal<string | null>(null);
   const command = (command: Command) => ask({ type: 'command', tabId, command });
   const reload = () => void browser.devtools.inspectedWindow.reload({});
@@ -112,8 +112,7 @@ export function createPanelClient(): PanelClient {
       const { log, gap } = stored;
       return { ...log, events: log.events.filter(withoutRepeats()).concat(gap ?? []) };
     },
-    deleteSession: (id) => changeHistory(store.delete(id)),
-    clearHistory: () => changeHistory(store.clear()),
+    deleteSessions: (ids) => changeHistory(store.delete(...ids)),
     importLog({ url, startedAt, events }) {
       const session = { id: crypto.randomUUID(), site: originOf(url) || 'unknown', url: scrubUrl(url), startedAt };
       return changeHistory(store.import(session, events));

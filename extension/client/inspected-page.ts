@@ -69,10 +69,12 @@ export function watchInspectedPage() {
   readUrls();
   readSettings();
 
+  const settingsOf = (id: string) => enabled.value?.[id] ?? null;
   return {
+    settingsOf,
     site: computed<Site | null | undefined>(() => {
       const id = siteId.value;
-      return typeof id === 'string' ? enabled.value && { id, settings: enabled.value[id] ?? null } : id;
+      return typeof id === 'string' ? enabled.value && { id, settings: settingsOf(id) } : id;
     }),
     framesNotEnabled: computed(() => frameSites.value.filter((id) => id !== siteId.value && !enabled.value?.[id])),
   };

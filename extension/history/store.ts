@@ -178,14 +178,8 @@ export class HistoryStore {
     };
   }
 
-  delete(id: string): Promise<void> {
-    return this.#write((tx) => this.#remove(tx, id));
-  }
-
-  clear(): Promise<void> {
-    return this.#write(async (tx) => {
-      await Promise.all([tx.objectStore('sessions').clear(), tx.objectStore('chunks').clear()]);
-    });
+  async delete(...ids: string[]): Promise<void> {
+    await this.#write((tx) => Promise.all(ids.map((id) => this.#remove(tx, id))));
   }
 
   async #save(tx: Writing, row: SessionRow, parts: Packed[]): Promise<void> {
@@ -233,7 +227,7 @@ export class HistoryStore {
     const makeRoom = async () => {
       const doomed = sessionsToMakeRoom(await (await this.#open()).getAll('sessions'), id, size);
       // A transaction of its own: the browser lets through one that only deletes, even past the quota.
-      await this.#write((tx) => Promise.all(doomed.map((each) => this.#remove(tx, each.id))));
+      if (doomed.length > 0) await this.delete(...doomed.map((each) => each.id));
       deleted += doomed.length;
       this.#roomMade += doomed.reduce((sum, { bytes }) => sum + bytes, 0);
       return doomed.length > 0;

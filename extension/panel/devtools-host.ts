@@ -1,7 +1,5 @@
 import { effect, signal } from '@preact/signals';
-import browser from 'webextension-polyfill';
 import { scrubUrl } from '../../renderer-core/log/scrub.ts';
-import { type EnabledSites, SITES_KEY } from '../sites.ts';
 import type { Host } from './store.ts';
 
 type ThemeListener = (name: string) => void;
@@ -38,11 +36,5 @@ export function createDevtoolsHost(): Host {
     if (!loaded) throw new Error(`The inspected page has not loaded ${url}.`);
     panels.openResource?.(loaded.url, Math.max(line - 1, 0), Math.max(column - 1, 0));
   };
-  const sites = signal<EnabledSites>({});
-  async function readSites() {
-    sites.value = ((await browser.storage.local.get(SITES_KEY))[SITES_KEY] ?? {}) as EnabledSites;
-  }
-  browser.storage.local.onChanged.addListener((changes) => SITES_KEY in changes && readSites());
-  readSites();
-  return { dark, settingsOf: (id) => sites.value[id] ?? null, openSource: panels.openResource && openSource };
+  return { dark, openSource: panels.openResource && openSource };
 }

@@ -15,7 +15,6 @@ import { createRun, type Run } from './run.ts';
 /** What the panel needs of DevTools itself. */
 export interface Host {
   dark: ReadonlySignal<boolean>;
-  settingsOf(siteId: string): SiteSettings | null;
   /** Absent in Firefox, which lets no extension open its debugger. */
   openSource?: (frame: Stack[number]) => Promise<void>;
 }
@@ -50,7 +49,7 @@ export function createStore(client: PanelClient, host: Host) {
   const sites = computed(() => {
     live.value?.revision.value;
     const id = client.site.value?.id;
-    return id ? sitesInTab(id, live.value, host.settingsOf) : [];
+    return id ? sitesInTab(id, live.value, client.settingsOf) : [];
   });
   const chosenSiteId = signal('');
   /** The site that the toolbar sets. Until the user picks one, it is the first that draws. */
@@ -99,7 +98,7 @@ export function createStore(client: PanelClient, host: Host) {
     return attempt(async () => {
       if (!siteId) return;
       if (changes)
-        await client.enable(siteId, { mode: 'observe', wrapWorkers: false, ...host.settingsOf(siteId), ...changes });
+        await client.enable(siteId, { mode: 'observe', wrapWorkers: false, ...client.settingsOf(siteId), ...changes });
       else await client.disable(siteId);
       show(null);
     });

@@ -59,8 +59,13 @@ export class BackgroundPort {
     this.#backUp(this.outbox.unconfirmed);
   }
 
-  post(message: FromRelay): void {
+  /** Opens the port if it is closed. Its closing is how the background learns that this frame has gone. */
+  stayInTouch(): void {
     if (!this.#port) this.#connect();
+  }
+
+  post(message: FromRelay): void {
+    this.stayInTouch();
     try {
       this.#port?.postMessage(message);
     } catch {

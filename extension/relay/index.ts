@@ -10,7 +10,9 @@ function start(node: EventTarget): void {
 
   const onMessage = (message: ToFrames, _sender: unknown, respond: (answer: unknown) => void) => {
     if (message.type === 'command') return frame.command(message.command, respond) || undefined;
-    if (message.sessionId === background.session?.id) respond(true);
+    if (message.sessionId !== background.session?.id) return;
+    respond(true);
+    background.stayInTouch();
   };
   browser.runtime.onMessage.addListener(onMessage as Runtime.OnMessageListener);
 

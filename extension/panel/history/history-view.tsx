@@ -60,7 +60,7 @@ function ConfirmDeletion({ sessions, note, onClose }: Deletion & { onClose(): vo
       title={`Delete ${count}?`}
       action={`Delete ${count} for good`}
       destructive
-      onAction={() => attempt(() => Promise.all(sessions.map(({ id }) => client.deleteSession(id))))}
+      onAction={() => attempt(() => client.deleteSessions(sessions.map(({ id }) => id)))}
       onClose={onClose}
     >
       <p>From {someOf([...new Set(sessions.map(({ site }) => site))])}. This cannot be undone.</p>
@@ -75,7 +75,7 @@ export function HistoryView() {
   const [kind, setKind] = usePreference<Kind>('session kind', 'All sessions');
   const [selectedId, setSelectedId] = usePreference('session', '');
   const [deletion, setDeletion] = useState<Deletion>();
-  const { sessions, usedBytes, capBytes, deletedForRoom = 0 } = client.history.value;
+  const { sessions, usedBytes, capBytes, deletedForRoom } = client.history.value;
   const liveId = live.value?.id;
   const rows = filterSessions(sessions, kind, filter);
   const selected = rows.find(({ id }) => id === selectedId);

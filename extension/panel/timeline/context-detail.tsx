@@ -1,15 +1,17 @@
-import { gpuBefore, stateOf } from '../../../renderer-core/log/outcome.ts';
+import { gpuBefore } from '../../../renderer-core/log/outcome.ts';
 import { modeOf } from '../../../renderer-core/log/select.ts';
 import type { Context } from '../../../renderer-core/log/session.ts';
 import { formatBytes, formatCount } from '../../../renderer-core/log/wording/format.ts';
 import { UNPROTECTED } from '../../../renderer-core/log/wording/memory.ts';
 import { contextName } from '../context-names.ts';
+import { useStore } from '../store.ts';
 import { DataGrid } from '../ui/data-grid.tsx';
 import { Advice, Facts, Section, Status } from '../ui/parts.tsx';
 import { RESOURCE_COLUMNS } from '../ui/resource-columns.tsx';
 import { StackTrace, useOpenSource } from '../ui/stack.tsx';
 import { formatInstant } from '../ui/time.ts';
 import { GpuSection } from './gpu-table.tsx';
+import { stateName } from './lanes.tsx';
 
 const APIS = { webgl: 'WebGL 1', webgl2: 'WebGL 2', webgpu: 'WebGPU device' };
 
@@ -47,6 +49,7 @@ export function Unprotected({ context }: { context: Context }) {
 
 export function ContextDetail({ context }: { context: Context }) {
   const { created, configured: size = created, memory, realm, cycles } = context;
+  const { inControl } = useStore();
   const mode = modeOf(context);
   return (
     <>
@@ -54,7 +57,7 @@ export function ContextDetail({ context }: { context: Context }) {
         <h2>{contextName(context)}</h2>
         <Facts
           facts={{
-            State: stateOf(context),
+            State: stateName(context, inControl.value),
             Mode: mode && MODES[mode],
             Type: created && APIS[created.api] + (size?.width ? `, set up at ${size.width}×${size.height}` : ''),
             In: realm.info && `${realm.info.kind} ${realm.info.url}`,

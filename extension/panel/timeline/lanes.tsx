@@ -26,6 +26,10 @@ const STRETCHES: Record<Stretch['kind'], string> = {
   released: 'Released',
 };
 
+/** A saved session tells only how things last stood. */
+export const stateName = (context: Context, live: boolean): string =>
+  !live && stateOf(context) === 'alive' ? 'Was alive' : STATES[stateOf(context)];
+
 const isContext = (lane: Lane): lane is Context => 'realm' in lane;
 
 function Track({ context, span: { start, end }, selected }: { context: Context; span: Span; selected?: Cycle }) {
@@ -138,7 +142,7 @@ export function Lanes({ run, current, cycle, onHover }: LanesProps) {
       name: 'Context',
       cell: (lane) => (isContext(lane) ? contextName(lane) : REALM_KINDS[lane.info?.kind ?? 'frame']),
     },
-    { name: 'State', width: 66, cell: (lane) => isContext(lane) && STATES[stateOf(lane)] },
+    { name: 'State', width: 72, cell: (lane) => isContext(lane) && stateName(lane, inControl.value) },
     {
       name: 'Time',
       grow: 2,

@@ -69,7 +69,7 @@ test('an imported log reads back equal, and deleting it leaves the others', asyn
   await store.delete('b');
   expect(await ids(store)).toEqual(['a']);
   expect(await seqs(store, 'a')).toEqual([1]);
-  await store.clear();
+  await store.delete('a');
   expect(await store.list()).toMatchObject({ sessions: [], usedBytes: 0 });
 });
 
