@@ -18,21 +18,21 @@ export interface SiteInTab extends Site {
 
 /** The page's site, then those of its monitored frames. */
 export function sitesInTab(pageSiteId: string, run: Run | null, settingsOf: (id: string) => Site['settings']) {
-  const documents = (run ? realmsOf(run.session) : [])
-    .flatMap((realm) =>
-      realm.info && realm.info.kind !== 'worker' && !hasEnded(realm) ? { ...realm.info, realm } : [],
-    )
-    .map((document) => ({ ...document, siteId: document.kind === 'page' ? pageSiteId : siteIdOf(document.url) }));
-  const ids = new Set([pageSiteId, ...documents.flatMap(({ siteId }) => siteId ?? [])]);
-  return [...ids].map((id): SiteInTab => {
+  const present = (run ? realmsOf(run.session) : []).flatMap((realm) => {
+    const { info, contexts } = realm;
+    if (!info || hasEnded(realm)) return [];
+    return { ...info, draws: contexts.size > 0, siteId: info.kind === 'page' ? pageSiteId : siteIdOf(info.url) };
+  });
+  const frameSites = present.flatMap(({ kind, siteId }) => (kind === 'frame' && siteId) || []);
+  return [...new Set([pageSiteId, ...frameSites])].map((id): SiteInTab => {
     const settings = settingsOf(id);
-    const own = documents.filter(({ siteId }) => siteId === id);
-    const drawing = own.find(({ realm }) => realm.contexts.size > 0);
-    const reported = drawing ?? own.at(0);
+    const own = present.filter(({ siteId }) => siteId === id);
+    const documents = own.filter(({ kind }) => kind !== 'worker');
+    const reported = documents.find(({ draws }) => draws) ?? documents.at(0);
     // A document reports nothing until it uses WebGL. That it started the session shows that the layer is in it.
     const assumed = run && siteIdOf(run.url) === id ? settings?.mode : undefined;
     const inForce = reported?.mode ?? assumed ?? null;
     const stale = !!run && reported?.installedBy !== 'page' && inForce !== (settings?.mode ?? null);
-    return { id, settings, inForce, stale, draws: !!drawing };
+    return { id, settings, inForce, stale, draws: own.some(({ draws }) => draws) };
   });
 }

@@ -1,4 +1,4 @@
-import { format1, format1Text, logSaying, story } from '../unit/log/samples.ts';
+import { format1, format1Text, logSaying, migrated, story } from '../unit/log/samples.ts';
 import { expect, test } from './panel-support.ts';
 
 const VIEWS = ['Timeline', 'Findings', 'Shaders', 'Memory', 'Events', 'History'];
@@ -50,7 +50,7 @@ test('an imported log is shown, exported, reported on and kept in history', asyn
 
   await test.step('an export is the same log, less what the user left out', async () => {
     await button('Export log').click();
-    expect(JSON.parse(await save())).toEqual(format1());
+    expect(JSON.parse(await save())).toEqual(migrated());
     await button('Export log').click();
     await panel.getByLabel('Include shader sources').uncheck();
     await panel.getByLabel('Include thumbnails').uncheck();

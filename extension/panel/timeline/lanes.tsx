@@ -7,6 +7,7 @@ import { contextName } from '../context-names.ts';
 import { type Run, spanOf } from '../run.ts';
 import { useStore } from '../store.ts';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
+import { narrow } from '../ui/room.ts';
 import { formatClock, useNow } from '../ui/time.ts';
 import { type Stretch, stretchesOf, thinOut } from './stretches.ts';
 
@@ -145,7 +146,7 @@ export function Lanes({ run, current, cycle, onHover }: LanesProps) {
     { name: 'State', width: 72, cell: (lane) => isContext(lane) && stateName(lane, inControl.value) },
     {
       name: 'Time',
-      grow: 2,
+      grow: narrow.value ? 1 : 2,
       header: <Axis {...span} />,
       cell: (lane) =>
         isContext(lane) ? <Track context={lane} span={span} selected={cycle} /> : <RealmLine realm={lane} />,
