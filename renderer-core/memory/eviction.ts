@@ -100,16 +100,14 @@ export function trim(gpu: Gpu, idle: boolean): void {
   const { drawFrames } = memory;
   // At rest, only the picture on show is recent.
   if (idle) drawFrames.fill(drawFrames[0]);
-  if (ledgerOf(gpu).resident <= limitOf(gpu)) memory.trimmedTo = 0;
+  const ledger = ledgerOf(gpu);
+  if (ledger.resident <= limitOf(gpu)) memory.trimmedTo = 0;
   else if (idle || timing.date() - memory.trimmedAt >= TRIM_EVERY_MS) {
     memory.trimmedAt = timing.date();
     releaseIdle(gpu, 0);
     const { criticalThreshold } = host.settings;
-    if (memory.workingSetReported || ledgerOf(gpu).resident <= criticalThreshold) return;
-    const needed = unusedSince(gpu, drawFrames[0]).reduce(
-      (sum, { entry }) => sum - entry.resident,
-      ledgerOf(gpu).resident,
-    );
+    if (memory.workingSetReported || ledger.resident <= criticalThreshold) return;
+    const needed = unusedSince(gpu, drawFrames[0]).reduce((sum, { entry }) => sum - entry.resident, ledger.resident);
     if (needed > criticalThreshold) reportWorkingSet(gpu, needed, `the threshold of ${megabytes(criticalThreshold)}`);
   }
 }

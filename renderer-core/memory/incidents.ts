@@ -136,7 +136,8 @@ export function reportFolded(gpu: Gpu, atRest: boolean): void {
 export function suspectMemory(gpu: Gpu, cycle: Cycle): void {
   const { host } = gpu;
   const memory = memoryOf(gpu);
-  const { resident } = ledgerOf(gpu);
+  const ledger = ledgerOf(gpu);
+  const { resident } = ledger;
   const { label } = cycle;
   const now = timing.date();
   const allocations = allocationsSince(gpu, now - RECENT_MS);
@@ -145,7 +146,7 @@ export function suspectMemory(gpu: Gpu, cycle: Cycle): void {
   const simulated = label.cause === 'outOfMemory';
   if (!simulated && label.certain) return;
   let grown = 0;
-  for (const entry of ledgerOf(gpu).entries) if (now - entry.grewAt <= BURST_MS) grown += entry.growth;
+  for (const entry of ledger.entries) if (now - entry.grewAt <= BURST_MS) grown += entry.growth;
   // Storage that only replaced other storage is no growth.
   grown = Math.min(grown, resident - memory.residentBeforeBurst);
   const failed = now - (incidents.get(gpu)?.failedAt ?? 0) <= BURST_MS;

@@ -69,14 +69,15 @@ function reportIfChanged(gpu: Gpu, idle: boolean): void {
   const { host } = gpu;
   const memory = memoryOf(gpu);
   const last = samples.get(gpu);
+  const ledger = ledgerOf(gpu);
   if (last) {
     const change =
-      Math.abs(ledgerOf(gpu).memUsed - last.memUsed) +
-      Math.abs(ledgerOf(gpu).copies - last.copies) +
-      (gpu.phase === 'waiting' ? last.resident : Math.abs(ledgerOf(gpu).resident - last.resident)) +
+      Math.abs(ledger.memUsed - last.memUsed) +
+      Math.abs(ledger.copies - last.copies) +
+      (gpu.phase === 'waiting' ? last.resident : Math.abs(ledger.resident - last.resident)) +
       memory.released.bytes;
     if (!change && !last.relist && !last.resized && last.criticalThreshold === host.settings.criticalThreshold) return;
-    const pause = change > ledgerOf(gpu).memUsed * SMALL_CHANGE || last.resized ? SAMPLE_MS : SLOW_SAMPLE_MS;
+    const pause = change > ledger.memUsed * SMALL_CHANGE || last.resized ? SAMPLE_MS : SLOW_SAMPLE_MS;
     if (!idle && timing.date() - last.at < pause) return;
   }
   reportMemory(gpu, idle || timing.date() - (last?.listedAt ?? 0) >= SLOW_SAMPLE_MS);

@@ -96,7 +96,8 @@ const stallAllowanceOf = stateOn((_: Context) => new StallAllowance());
 
 /** The page is about to wait for the GPU anyway, so small images can be made safe at almost no cost. */
 export function saveDuringStall(context: Context): void {
-  if (!context.protecting || !copiesOf(context).unsaved.size) return;
+  const { unsaved } = copiesOf(context);
+  if (!context.protecting || !unsaved.size) return;
   // The pattern that tests reads is uploaded between frames: a draw that overruns its buffer can see that memory.
   if (!hasTriedBlockingReads(context)) {
     untriedStallers.add(context);
@@ -105,7 +106,7 @@ export function saveDuringStall(context: Context): void {
   const allowance = stallAllowanceOf(context);
   allowance.refill(timing.now());
   const affordable: Content[] = [];
-  for (const content of copiesOf(context).unsaved) {
+  for (const content of unsaved) {
     if (allowance.isSpent) break;
     if (!content.scratch && content.dirty && allowance.spend(content.bytes)) affordable.push(content);
   }

@@ -33,12 +33,13 @@ export function beginPicture(context: Context): void {
   const picture = pictureOf(context);
   if (drawingBufferOf(context).wipePending) wipe(context);
   if (picture.writtenFrame === clock.frame) return;
+  const { redo } = copiesOf(context);
   if (!isWipedBetweenFrames(context)) {
-    if (picture.origin && picture.mayBeWiped && context.protecting) copiesOf(context).redo.revise(picture, null);
+    if (picture.origin && picture.mayBeWiped && context.protecting) redo.revise(picture, null);
     return;
   }
   // The browser may not have presented the last frame yet, so only a new drawing buffer is surely blank.
-  const blank = picture.origin || !context.protecting ? null : copiesOf(context).redo.present(picture);
+  const blank = picture.origin || !context.protecting ? null : redo.present(picture);
   picture.noteGpuWrite(true, false);
   picture.revision = blank;
   picture.depth.noteErased();
@@ -67,9 +68,10 @@ export function beforePictureIsTaken(context: Context): void {
 
 /** The drawing buffer is blank again. */
 export function notePictureTaken(context: Context): void {
-  drawingBufferOf(context).takenAt = timing.now();
-  drawingBufferOf(context).wipePending = false;
-  for (const part of drawingBufferOf(context).picture?.parts ?? []) part.discard();
+  const drawingBuffer = drawingBufferOf(context);
+  drawingBuffer.takenAt = timing.now();
+  drawingBuffer.wipePending = false;
+  for (const part of drawingBuffer.picture?.parts ?? []) part.discard();
 }
 
 export function restorePicture(context: Context): void {

@@ -19,8 +19,9 @@ export const pageReadsOf = shadowState((_: Context) => ({ readsBack: false }));
 /** The page is about to read content into its own memory. It must get the truth or a loss. */
 export function beforeRead(context: Context, content: Content | undefined): void {
   if (content?.owner) pageReadsOf(context).readsBack = true;
+  const { redo } = copiesOf(context);
   // A page that reads once is likely to read again, perhaps just as the GPU goes.
-  if (content?.dirty && context.protecting) copiesOf(context).redo.need(copiesOf(context).redo.present(content));
+  if (content?.dirty && context.protecting) redo.need(redo.present(content));
   if (content?.rely()) {
     handOver(context, 'readOfLostContent', `The page read a ${summaryOf(content).label} that the loss left wrong.`);
   }

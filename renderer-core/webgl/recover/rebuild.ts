@@ -123,8 +123,9 @@ function recreate(
   gl.bindFramebuffer(GL.FRAMEBUFFER, null);
   framebuffersOf(context).defaultFramebuffer.restore(gl);
   vertexArraysOf(context).defaultVertices.restore(gl);
-  restoreRanges(gl, GL.TRANSFORM_FEEDBACK_BUFFER, feedbacksOf(context).defaultFeedback.buffers);
-  feedbacksOf(context).defaultFeedback.resume(gl);
+  const feedbacks = feedbacksOf(context);
+  restoreRanges(gl, GL.TRANSFORM_FEEDBACK_BUFFER, feedbacks.defaultFeedback.buffers);
+  feedbacks.defaultFeedback.resume(gl);
   const { current } = programsOf(context);
   if (current) current.use(gl);
   else gl.useProgram(null);
@@ -135,9 +136,9 @@ function recreate(
 
   restoreRanges(gl, GL.UNIFORM_BUFFER, buffersOf(context).uniformRanges);
   restoreUnits(context);
-  if (feedbacksOf(context).feedback.capturing) {
-    gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, backingOf(feedbacksOf(context).bound));
-    feedbacksOf(context).feedback.unpause(gl);
+  if (feedbacks.feedback.capturing) {
+    gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, backingOf(feedbacks.bound));
+    feedbacks.feedback.unpause(gl);
   }
   for (const query of queriesOf(context).active.values()) if (query) gl.beginQuery(query.target, query.backing);
   return broken;
@@ -177,14 +178,15 @@ export function rebuild(context: Context, cycle: Cycle, gpu: GpuInfo, onDemand: 
   batchesOf(context).length = 0;
   for (const code of takeErrors(gl)) errors.add(code);
   errors.delete(GL.CONTEXT_LOST_WEBGL);
+  const memory = memoryOf(context);
   if (errors.has(GL.OUT_OF_MEMORY)) {
     reportOutOfMemory(context);
     if (onDemand) return ['rebuildFailed', 'The rebuild ran out of GPU memory.'];
     discardBackings(context, resources);
-    memoryOf(context).rebuildOnDemand = true;
+    memory.rebuildOnDemand = true;
     return rebuild(context, cycle, gpu, true);
   }
-  memoryOf(context).confirmed = memoryOf(context).allocations;
+  memory.confirmed = memory.allocations;
   if (!errors.size && !broken.length) return null;
   const lowered = Object.keys(gpu.limits).filter(
     (name) => name.startsWith('MAX') && gpu.limits[name] < cycle.atLoss.gpuBefore.limits[name],

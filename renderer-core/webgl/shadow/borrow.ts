@@ -20,15 +20,16 @@ export function restoreFramebuffers(context: Context): void {
 /** Puts back every binding that work of ours may change. Ours use the active texture unit only. */
 export function restoreBindings(context: Context): void {
   const { gl, webgl2 } = context;
-  gl.activeTexture(GL.TEXTURE0 + unitsOf(context).active);
+  const units = unitsOf(context);
+  gl.activeTexture(GL.TEXTURE0 + units.active);
   for (let index = 0; index < (webgl2 ? 4 : 2); index++) {
-    gl.bindTexture(TEXTURE_TARGETS[index], backingOf(unitsOf(context).textures[unitsOf(context).active * 4 + index]));
+    gl.bindTexture(TEXTURE_TARGETS[index], backingOf(units.textures[units.active * 4 + index]));
   }
   restoreFramebuffers(context);
   gl.bindRenderbuffer(GL.RENDERBUFFER, backingOf(renderbuffersOf(context).bound));
   gl.bindVertexArray?.(backingOf(vertexArraysOf(context).bound));
   if (webgl2) {
-    gl.bindSampler(unitsOf(context).active, backingOf(samplersOf(context)[unitsOf(context).active]));
+    gl.bindSampler(units.active, backingOf(samplersOf(context)[units.active]));
     // Even binding the same one is an error while the browser takes it to be capturing.
     const feedback = backingOf(feedbacksOf(context).bound);
     if (gl.getParameter(GL.TRANSFORM_FEEDBACK_BINDING) !== feedback)

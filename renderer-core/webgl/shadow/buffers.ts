@@ -185,7 +185,8 @@ function bindBuffer(context: Context, target: number, buffer: Buffer | null): bo
     buffer.holdsIndices = forIndices;
   }
   if (buffer && buffer.holdsIndices !== forIndices && !COPY_TARGETS.includes(target)) return false;
-  if (forIndices) vertexArraysOf(context).vertices.indices = swapHold(vertexArraysOf(context).vertices.indices, buffer);
+  const { vertices } = vertexArraysOf(context);
+  if (forIndices) vertices.indices = swapHold(vertices.indices, buffer);
   else buffersOf(context).bound.set(target, buffer);
   return true;
 }
@@ -200,15 +201,16 @@ function bindIndexed(
 ): void {
   const { limits } = context;
   const uniform = target === GL.UNIFORM_BUFFER;
+  const { feedback } = feedbacksOf(context);
   const accepted = uniform
     ? index < limits.MAX_UNIFORM_BUFFER_BINDINGS && !(offset % limits.UNIFORM_BUFFER_OFFSET_ALIGNMENT)
     : target === GL.TRANSFORM_FEEDBACK_BUFFER &&
       index < limits.MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS &&
       !((offset | size) & 3) &&
-      !feedbacksOf(context).feedback.program;
+      !feedback.program;
   if (!accepted || !bindBuffer(context, target, buffer)) return;
   if (buffer && isForReading(buffer)) buffersOf(context).avoidsFences = true;
-  const ranges = uniform ? buffersOf(context).uniformRanges : feedbacksOf(context).feedback.buffers;
+  const ranges = uniform ? buffersOf(context).uniformRanges : feedback.buffers;
   ranges[index] ??= { buffer: null, offset, size };
   const range = ranges[index];
   range.buffer = swapHold(range.buffer, buffer);

@@ -77,8 +77,9 @@ export class Framebuffer extends Resource {
 
   override unbind(): void {
     const { context } = this;
-    if (framebuffersOf(context).drawFramebuffer === this) framebuffersOf(context).drawFramebuffer = null;
-    if (framebuffersOf(context).readFramebuffer === this) framebuffersOf(context).readFramebuffer = null;
+    const framebuffers = framebuffersOf(context);
+    if (framebuffers.drawFramebuffer === this) framebuffers.drawFramebuffer = null;
+    if (framebuffers.readFramebuffer === this) framebuffers.readFramebuffer = null;
   }
 
   override release(): void {
@@ -139,9 +140,10 @@ const isTarget = ({ webgl2 }: Context, target: number): boolean =>
 function bindFramebuffer(context: Context, target: number, framebuffer: Framebuffer | null): void {
   if (!isTarget(context, target)) return;
   if (framebuffer) framebuffer.everBound = true;
-  if (target !== GL.DRAW_FRAMEBUFFER) framebuffersOf(context).readFramebuffer = framebuffer;
-  if (target === GL.READ_FRAMEBUFFER || framebuffersOf(context).drawFramebuffer === framebuffer) return;
-  framebuffersOf(context).drawFramebuffer = framebuffer;
+  const framebuffers = framebuffersOf(context);
+  if (target !== GL.DRAW_FRAMEBUFFER) framebuffers.readFramebuffer = framebuffer;
+  if (target === GL.READ_FRAMEBUFFER || framebuffers.drawFramebuffer === framebuffer) return;
+  framebuffers.drawFramebuffer = framebuffer;
   context.fast.forgetDraw();
 }
 

@@ -192,13 +192,14 @@ function setter(method: string): CallSpec {
     (context, a: number, b: number, c: number, d: number, e: number) => {
       if (accepts && !accepts(context, a, b, c, d, e)) return;
       const key = firstKey + (keyedBy === undefined ? 0 : keyedBy ? b : a);
-      let slot = glStateOf(context).slots.get(key);
+      const glState = glStateOf(context);
+      let slot = glState.slots.get(key);
       if (!slot) {
         slot = { method, order: 0, args: new Float64Array(5) };
-        glStateOf(context).slots.set(key, slot);
+        glState.slots.set(key, slot);
       }
       slot.method = method;
-      slot.order = ++glStateOf(context).order;
+      slot.order = ++glState.order;
       const { args } = slot;
       args[0] = a;
       args[1] = b;

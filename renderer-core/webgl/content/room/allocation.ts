@@ -31,10 +31,11 @@ export function tryOnce(context: Context, growth: number, work: () => void): Set
   const memory = memoryOf(context);
   request(context, growth, work);
   const errors = dropDyingErrors(context, takeErrors(gl));
-  if (errors.has(GL.OUT_OF_MEMORY)) memory.noteFailure(ledgerOf(context).resident, growth, true);
+  const ledger = ledgerOf(context);
+  if (errors.has(GL.OUT_OF_MEMORY)) memory.noteFailure(ledger.resident, growth, true);
   else if (!errors.size && !gl.isContextLost()) {
-    memory.checkedBytes = Math.max(memory.checkedBytes, ledgerOf(context).resident + growth);
-    memory.ceiling = Math.max(memory.ceiling, ledgerOf(context).resident + growth);
+    memory.checkedBytes = Math.max(memory.checkedBytes, ledger.resident + growth);
+    memory.ceiling = Math.max(memory.ceiling, ledger.resident + growth);
   }
   return errors;
 }
@@ -43,14 +44,15 @@ export function tryOnce(context: Context, growth: number, work: () => void): Set
 function tryWithRoom(resource: Resource, growth: number, spared: number, work: () => void): Set<number> {
   const { context } = resource;
   const memory = memoryOf(context);
-  if (memory.firm && ledgerOf(context).resident + growth > memory.ceiling) forceRoom(context, growth, spared);
+  const ledger = ledgerOf(context);
+  if (memory.firm && ledger.resident + growth > memory.ceiling) forceRoom(context, growth, spared);
   for (;;) {
     const errors = tryOnce(context, growth, work);
     if (!errors.has(GL.OUT_OF_MEMORY)) return errors;
-    const { resident } = ledgerOf(context);
+    const { resident } = ledger;
     reportOutOfMemory(context, resource, growth);
     forceRoom(context, growth, spared);
-    if (ledgerOf(context).resident === resident) {
+    if (ledger.resident === resident) {
       memory.failedAt = timing.date();
       return errors;
     }

@@ -24,10 +24,11 @@ export const isDetached = (resource: Resource): resource is Texture =>
 /** Frees its GPU storage. `backingOf` brings it back from our copy. */
 export function release(texture: Texture): void {
   const { context, entry } = texture;
-  const { released, starved } = memoryOf(context);
+  const memory = memoryOf(context);
+  const { released, starved } = memory;
   deleteQuietly(context.gl, 'deleteTexture', texture.backing);
   texture.driverId = 0;
-  context.translated = memoryOf(context).rebuildOnDemand = true;
+  context.translated = memory.rebuildOnDemand = true;
   if (entry.resident) released.textures++;
   released.bytes += entry.resident;
   starved.delete(entry);
