@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig, mergeConfig, type Plugin, type UserConfig } from 'vite';
+import { hotWrappers } from './scripts/hot-wrappers.ts';
 
 export type Group = 'layer' | 'package' | 'extension' | 'cli' | 'demo';
 
@@ -140,6 +141,7 @@ export const targets: Record<string, Target> = {
 
 const shared: UserConfig = {
   publicDir: false,
+plugins: [hotWrappers],
   logLevel: 'warn',
   build: {
     target: 'es2022',

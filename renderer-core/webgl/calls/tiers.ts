@@ -5,81 +5,86 @@ import { quickSlotOf, SETTER_TYPES, type UniformType } from '../gl/uniforms.ts';
 import { quickResourceOf, resourceOf } from '../shadow/resource.ts';
 import { type Texture, unitsOf } from '../shadow/textures.ts';
 import { QUICK_VERTEX_ARRAY, type VertexArray, vertexArraysOf } from '../shadow/vertex-arrays.ts';
-import type { Call, Handler, Tier } from '../track/call.ts';
-import { contextOf, quickContextOf } from '../track/context-stamp.ts';
-import { type ExtensionWatch, extensionsOf } from '../track/extensions.ts';
+import type { Call, Tier } from '../track/call.ts';
+import type { Context } from '../track/context.ts';
+import { quickContextOf } from '../track/context-stamp.ts';
 
 // The wrappers for the calls that a frame makes thousands of. Each takes only the plainly valid case and leaves the rest
-// to `general`. Every operation in them counts: the engine inlines only so much into a page's draw loop, and a wrapper
-// that is left out costs half as much again as the native call.
+// to `slower`. Each constant here is named for its tier, and the build copies it for each hot method: see `ownMakers`.
 
-type Maker = (native: Native, general: Native, call: Call) => Native;
+type Maker = (native: Native, slower: Native, call: Call) => Native;
 
-const scalar =
-  (setter: number): Maker =>
-  (native, general) =>
-    function (this: unknown, location: object, x: number) {
-      const slot = quickSlotOf(location);
-      if (slot?.fastSetter !== setter || slot.link.fastOn !== this || x === undefined)
-        return general.apply(this, arguments as never);
-      native.call(this, slot.backing, x);
-      slot.values[0] = x;
-    };
+const idOf = (setter?: UniformType): number => SETTER_TYPES.indexOf(setter as UniformType);
 
-const scalars =
-  (setter: number, count: number): Maker =>
-  (native, general) =>
-    function (this: unknown, location: object, x: number, y: number, z: number, w: number) {
-      const slot = quickSlotOf(location);
-      if (slot?.fastSetter !== setter || slot.link.fastOn !== this || arguments.length <= count) {
-        return general.apply(this, arguments as never);
-      }
-      native.call(this, slot.backing, x, y, z, w);
-      const { values } = slot;
-      values[0] = x;
-      values[1] = y;
-      if (count > 2) values[2] = z;
-      if (count > 3) values[3] = w;
-    };
+const uniformScalar: Maker = (native, slower, { setter }) => {
+  const id = idOf(setter);
+  const setsUnits = setter?.setter === '1i';
+  return function (this: unknown, location: object, x: number) {
+    const slot = quickSlotOf(location);
+    const fits = slot?.fastSetter === id || (setsUnits && slot?.isSampler && x >>> 0 < slot.link.units);
+    if (!fits || slot.link.fastOn !== this || x === undefined) return slower.apply(this, arguments as never);
+    native.call(this, slot.backing, x);
+    slot.values[0] = x;
+  };
+};
 
-const vector =
-  (setter: number, count: number): Maker =>
-  (native, general) =>
-    function (this: unknown, location: object, list: ArrayLike<number>) {
-      const slot = quickSlotOf(location);
-      if (slot?.fastSetter !== setter || slot.link.fastOn !== this || arguments.length > 2 || list?.length !== count) {
-        return general.apply(this, arguments as never);
-      }
-      native.call(this, slot.backing, list);
-      slot.values.set(list);
-    };
+const uniformScalars: Maker = (native, slower, { setter }) => {
+  const id = idOf(setter);
+  const count = setter?.components as number;
+  return function (this: unknown, location: object, x: number, y: number, z: number, w: number) {
+    const slot = quickSlotOf(location);
+    if (slot?.fastSetter !== id || slot.link.fastOn !== this || arguments.length <= count)
+      return slower.apply(this, arguments as never);
+    if (count === 2) native.call(this, slot.backing, x, y);
+    else if (count === 3) native.call(this, slot.backing, x, y, z);
+    else native.call(this, slot.backing, x, y, z, w);
+    const { values } = slot;
+    values[0] = x;
+    values[1] = y;
+    if (count > 2) values[2] = z;
+    if (count > 3) values[3] = w;
+  };
+};
 
-const matrix =
-  (setter: number, count: number): Maker =>
-  (native, general) =>
-    function (this: unknown, location: object, transpose: boolean, list: ArrayLike<number>) {
-      const slot = quickSlotOf(location);
-      if (
-        slot?.fastSetter !== setter ||
-        slot.link.fastOn !== this ||
-        arguments.length > 3 ||
-        transpose ||
-        list?.length !== count
-      ) {
-        return general.apply(this, arguments as never);
-      }
-      native.call(this, slot.backing, false, list);
-      slot.values.set(list);
-    };
+const uniformVector: Maker = (native, slower, { setter }) => {
+  const id = idOf(setter);
+  const count = setter?.components as number;
+  return function (this: unknown, location: object, list: ArrayLike<number>) {
+    const slot = quickSlotOf(location);
+    if (slot?.fastSetter !== id || slot.link.fastOn !== this || arguments.length > 2 || list?.length !== count)
+      return slower.apply(this, arguments as never);
+    native.call(this, slot.backing, list);
+    const { values } = slot;
+    for (let index = 0; index < count; index++) values[index] = list[index];
+  };
+};
 
-const draw: Maker = (native, general) =>
+const uniformMatrix: Maker = (native, slower, { setter }) => {
+  const id = idOf(setter);
+  const count = setter?.components as number;
+  return function (this: unknown, location: object, transpose: boolean, list: ArrayLike<number>) {
+    const slot = quickSlotOf(location);
+    if (
+      slot?.fastSetter !== id ||
+      slot.link.fastOn !== this ||
+      arguments.length > 3 ||
+      transpose ||
+      list?.length !== count
+    )
+      return slower.apply(this, arguments as never);
+    native.call(this, slot.backing, false, list);
+    slot.values.set(list);
+  };
+};
+
+const draw: Maker = (native, slower) =>
   function (this: object) {
     return quickContextOf(this)?.fast.drawReady
       ? native.apply(this, arguments as never)
-      : general.apply(this, arguments as never);
+      : slower.apply(this, arguments as never);
   };
 
-const texture: Maker = (native, general) =>
+const texture: Maker = (native, slower) =>
   function (this: unknown, target: number, handle: object) {
     const bound = quickResourceOf(handle) as Texture | undefined;
     if (bound && bound.quickAs === target) {
@@ -91,10 +96,10 @@ const texture: Maker = (native, general) =>
         return native.call(this, target, bound.backing);
       }
     }
-    return general.apply(this, arguments as never);
+    return slower.apply(this, arguments as never);
   };
 
-const vertexArray: Maker = (native, general) =>
+const vertexArray: Maker = (native, slower) =>
   function (this: unknown, handle: object) {
     const array = quickResourceOf(handle) as VertexArray | undefined;
     if (array?.quickAs === QUICK_VERTEX_ARRAY) {
@@ -104,92 +109,118 @@ const vertexArray: Maker = (native, general) =>
         return native.call(this, array.backing);
       }
     }
-    return general.apply(this, arguments as never);
+    return slower.apply(this, arguments as never);
   };
 
-const namesWatched = ({ enums }: ExtensionWatch, a: unknown, b: unknown, c: unknown, d: unknown): boolean =>
-  enums.has(a as number) || enums.has(b as number) || enums.has(c as number) || enums.has(d as number);
+const isWhole = (value: unknown): boolean => typeof value === 'number' && (value & 0x7fffffff) === value;
 
-/**
- * A wrapper for a call that takes up to six numbers and at most one object. When none of them needs converting, it
- * goes straight to the call's handler.
- */
-function plainPath(native: Native, general: Native, { signature, prepare, record: handler }: Call): Native {
-  const record = handler as Handler;
+/** Whether the argument needs no converting, given its letter in the signature. Past the signature anything goes. */
+const isPlain = (value: unknown, letter: string | undefined): boolean =>
+  letter === undefined ||
+  isWhole(value) ||
+  (letter === 'f' ? typeof value === 'number' : letter === 'b' && typeof value === 'boolean');
+
+/** The context, if its fast paths are on and none of the values is a constant of an extension that is being watched. */
+function readyContext(raw: object, a: unknown, b?: unknown, c?: unknown, d?: unknown): Context | undefined {
+  const context = quickContextOf(raw);
+  if (!context || context.fast.driverId < 0) return;
+  const enums = context.fast.watchedEnums;
+  if (!enums || !(enums.has(a) || enums.has(b) || enums.has(c) || enums.has(d))) return context;
+}
+
+const numbers: Maker = (native, slower, { signature, record }) => {
   const count = signature.length;
-  const objectAt = signature.indexOf('O');
-  const maskOf = (letter: string): number =>
-    [...signature].reduce((mask, each, at) => mask | (+(each === letter) << at), 0);
-  const floats = maskOf('f');
-  const booleans = maskOf('b');
-  const isPlain = (value: unknown, at: number): boolean =>
-    at >= count ||
-    at === objectAt ||
-    (typeof value === 'number'
-      ? (value & 0x7fffffff) === value || ((floats >> at) & 1) === 1
-      : typeof value === 'boolean' && ((booleans >> at) & 1) === 1);
-
-  return function (this: unknown, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown, f: unknown) {
-    const context = contextOf(this);
-    const handle = objectAt < 0 ? null : objectAt === 0 ? a : objectAt === 1 ? b : c;
-    const resource = handle === null ? null : resourceOf(handle);
-    const watch = context && extensionsOf(context).watch;
-    if (context && resource && prepare && resource.driverId === context.fast.driverId) prepare(context, resource);
+  const [A, B, C, D, E, F] = signature;
+  return function (this: object, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown, f: unknown) {
+    const context = readyContext(this, a, b, c, d);
     if (
       !context ||
-      context.fast.driverId < 0 ||
-      (watch && namesWatched(watch, a, b, c, d)) ||
-      arguments.length < count ||
-      (resource !== null &&
-        (resource === undefined || resource.driverId !== context.fast.driverId || resource.deleted)) ||
-      !(isPlain(a, 0) && isPlain(b, 1) && isPlain(c, 2) && isPlain(d, 3) && isPlain(e, 4) && isPlain(f, 5))
-    ) {
-      return general.apply(this, arguments as never);
-    }
-    const backing = resource?.backing ?? null;
-    native.call(
-      this,
-      objectAt === 0 ? backing : a,
-      objectAt === 1 ? backing : b,
-      objectAt === 2 ? backing : c,
-      d,
-      e,
-      f,
-    );
+      !(
+        isPlain(a, A) &&
+        (count < 2 || isPlain(b, B)) &&
+        (count < 3 || (isPlain(c, C) && isPlain(d, D) && isPlain(e, E) && isPlain(f, F)))
+      ) ||
+      arguments.length > count
+    )
+      return slower.apply(this, arguments as never);
+    native.apply(this, arguments as never);
     try {
       context.clock.touch();
-      // What lies past the signature is the page's own business, and a handler's defaults must apply there.
-      if (count <= 3)
-        record(
-          context,
-          objectAt === 0 ? resource : a,
-          objectAt === 1 ? resource : count > 1 ? b : undefined,
-          objectAt === 2 ? resource : count > 2 ? c : undefined,
-        );
-      else
-        record(context, a, b, objectAt === 2 ? resource : c, d, count > 4 ? e : undefined, count > 5 ? f : undefined);
+      record?.(context, a, b, c, d, e, f);
     } catch (error) {
       context.fault(error);
     }
   };
-}
+};
 
-/** Picks the maker for a uniform's setter by its id and its size. */
-const uniform =
-  (makerFor: (setter: number, count: number) => Maker): Maker =>
-  (native, general, call) => {
-    const type = call.setter as UniformType;
-    return makerFor(SETTER_TYPES.indexOf(type), type.components)(native, general, call);
+/** Its last argument is the object, after at most two numbers. */
+const binding: Maker = (native, slower, { signature, prepare, record }) => {
+  const count = signature.length;
+  return function (this: object, a: unknown, b: unknown, c: unknown) {
+    const context = readyContext(this, a);
+    const handle = count === 1 ? a : count === 2 ? b : c;
+    const resource = handle === null ? null : resourceOf(handle);
+    if (prepare && context && resource?.driverId === context.fast.driverId) prepare(context, resource);
+    const isUsable =
+      context &&
+      (resource === null ? context.fast.areOn : resource?.driverId === context.fast.driverId && !resource.deleted);
+    if (!isUsable || (count > 1 && !isWhole(a)) || (count > 2 && !isWhole(b)))
+      return slower.apply(this, arguments as never);
+    const backing = resource ? resource.backing : null;
+    if (count === 1) native.call(this, backing);
+    else if (count === 2) native.call(this, a, backing);
+    else native.call(this, a, b, backing);
+    try {
+      context.clock.touch();
+      if (count === 1) record?.(context, resource);
+      else if (count === 2) record?.(context, a, resource);
+      else record?.(context, a, b, resource);
+    } catch (error) {
+      context.fault(error);
+    }
+  };
+};
+
+const bufferUpload: Maker = (native, slower, { record }) =>
+  function (this: object, target: number, offset: number, data: unknown, start = 0, length = 0) {
+    const context = readyContext(this, target);
+    if (
+      !context ||
+      !(isWhole(target) && isWhole(offset) && ArrayBuffer.isView(data) && isWhole(start) && isWhole(length))
+    )
+      return slower.apply(this, arguments as never);
+    native.apply(this, arguments as never);
+    try {
+      context.clock.touch();
+      record?.(context, target, offset, data, start, length);
+    } catch (error) {
+      context.fault(error);
+    }
   };
 
-/** Each maker wraps what the one before it made. */
-export const TIERS: Record<Tier, Maker[]> = {
-  general: [],
-  plain: [plainPath],
-  draw: [draw],
-  uniformScalars: [uniform((setter, count) => (count > 1 ? scalars(setter, count) : scalar(setter)))],
-  uniformVector: [uniform(vector)],
-  uniformMatrix: [uniform(matrix)],
-  texture: [plainPath, texture],
-  vertexArray: [plainPath, vertexArray],
+const MAKERS: Record<Tier, Maker> = {
+  uniformScalar,
+  uniformScalars,
+  uniformVector,
+  uniformMatrix,
+  draw,
+  texture,
+  vertexArray,
+  numbers,
+  binding,
+  bufferUpload,
 };
+
+/**
+ * Functions made from one piece of source share what the engine learns of them, and it then compiles none of them well.
+ * So scripts/hot-wrappers.ts fills this with a copy of the maker for each hot method of each of the two APIs.
+ */
+const ownMakers: Record<string, Maker[] | undefined> = {};
+
+export function wrapAtTier(native: Native, general: Native, call: Call): Native {
+  const { tier, name } = call;
+  if (!tier) return general;
+  // These two take only objects that have been bound before.
+  const slower = tier === 'texture' || tier === 'vertexArray' ? binding(native, general, call) : general;
+  return (ownMakers[name]?.pop() ?? MAKERS[tier])(native, slower, call);
+}

@@ -12,7 +12,7 @@ import { returnList, takeList } from './argument-lists.ts';
 import { dispatch } from './dispatch.ts';
 import { deadExtensionUse } from './hooks.ts';
 import { callFor } from './table.ts';
-import { TIERS } from './tiers.ts';
+import { wrapAtTier } from './tiers.ts';
 
 /** The context that a call on this object belongs to, if it is one that we watch. */
 export type Finder = (receiver: object, call: Call) => Context | null | undefined;
@@ -50,7 +50,6 @@ export function wrapCall(method: string, native: Native, find: Finder): Native {
     }
   }
   // An extension's object is not stamped with its context, which the faster tiers go by.
-  const makers = TIERS[(method === call.core && call.tier) || 'general'];
-  const wrapper = makers.reduce((slower: Native, make) => make(native, slower, call), general);
+  const wrapper = method === call.core ? wrapAtTier(native, general, call) : general;
   return wrapper;
 }

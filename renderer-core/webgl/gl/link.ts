@@ -95,6 +95,8 @@ export function deleteQuietly(gl: RawContext, method: string, object: object | n
 export class Link {
   /** The page's context, while this is its current program and the fast paths are on. */
   fastOn: RawContext | null = null;
+  /** How many texture units that context has. */
+  units = 0;
   /** Undefined until it is reflected, which waits for first use so that compiles stay parallel. */
   linked: boolean | undefined;
   /** When it was first the current program. */

@@ -132,8 +132,9 @@ export class UniformSlot {
   /** The uniform's store, from this element on. */
   readonly values: UniformStore;
   readonly offset: number;
-  /** The id of the setter that may take the fast path. Booleans and samplers need more checks than it makes. */
+  /** The id of the setter that may take the fast path. A boolean has none. */
   readonly fastSetter: number;
+  readonly isSampler: boolean;
 
   constructor(
     readonly link: Link,
@@ -143,6 +144,7 @@ export class UniformSlot {
   ) {
     this.offset = element * uniform.type.components;
     this.values = uniform.values.subarray(this.offset);
+    this.isSampler = !!uniform.type.target;
     this.fastSetter = SETTER_TYPES.indexOf(uniform.type);
   }
 }

@@ -63,6 +63,10 @@ export class BufferContent extends Content {
     return this.size;
   }
 
+  override get mayBeTarget(): boolean {
+    return this.writtenFrame === this.context.clock.frame;
+  }
+
   get exact(): boolean {
     return !this.dirty && !this.overBudget;
   }
@@ -303,13 +307,13 @@ function bufferSubData(
 export const bufferCalls: CallTable = {
   bindBuffer: plain('uO', bindBuffer),
   bindBufferBase: plain('uuO', bindIndexed),
-  bindBufferRange: plain('uuOll', (context, target, index, buffer, offset: number, size: number) => {
+  bindBufferRange: command('uuOll', (context, target, index, buffer, offset: number, size: number) => {
     if (!buffer) bindIndexed(context, target, index, null);
     else if (offset >= 0 && size > 0 && offset + size < 2 ** 31)
       bindIndexed(context, target, index, buffer, offset, size);
   }),
   bufferData: allocating('u.ulu', bufferData),
-  bufferSubData: command('ul.lu', bufferSubData),
+  bufferSubData: command('ul.lu', bufferSubData, { tier: 'bufferUpload' }),
 
   getBufferParameter: enumQuery(''),
 };

@@ -115,6 +115,11 @@ export class Content {
     return this.dirty && this.streak >= 3 && this.isFastPaced;
   }
 
+  /** Whether draws that skip our notice may be writing it. */
+  get mayBeTarget(): boolean {
+    return true;
+  }
+
   /** Depth or stencil. */
   get isTestBuffer(): boolean {
     return false;
@@ -217,7 +222,7 @@ export class Content {
     this.leaveCopyToLog(covers);
     this.revision = null;
     this.version++;
-    this.context.fast.forgetDraw();
+    if (this.mayBeTarget) this.context.fast.forgetDraw();
     if (covers || !this.origin) this.origin = 'upload';
     if (!covers) return;
     this.overBudget = false;

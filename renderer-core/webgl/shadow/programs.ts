@@ -126,7 +126,10 @@ function noteCurrent(context: Context): void {
 /** Learns the result of the program's last link, once. A dead GPU process says "failed", which is never kept. */
 export function reflect(context: Context, program: Program | null): void {
   const link = program?.link;
-  if (!program || program.freed || !link || link.linked !== undefined) return;
+  if (link && link.linked === undefined && !program.freed) learnLink(context, program, link);
+}
+
+function learnLink(context: Context, program: Program, link: Link): void {
   const succeeded = link.reflect(context.gl, program.backing);
   if (!isAlive(context.gl)) {
     link.blocks = [];

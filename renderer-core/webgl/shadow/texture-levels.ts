@@ -115,6 +115,10 @@ export class TextureSurface extends Surface {
     return isDepthOrStencil(this.format) ? this.context.webgl2 : super.saveable;
   }
 
+  override get mayBeTarget(): boolean {
+    return this.writtenFrame === this.context.clock.frame;
+  }
+
   override get shape(): Shape {
     return shapeOf(this.level.texture);
   }

@@ -67,6 +67,6 @@ for (const type of SETTER_TYPES) {
       scalars[3] = w;
       setUniform(context, type, slot, scalars, 0, type.components);
     },
-    traits('uniformScalars'),
+    traits(type.components > 1 ? 'uniformScalars' : 'uniformScalar'),
   );
 }

@@ -10,13 +10,18 @@ export type Handler = (context: Context, ...values: Values) => unknown;
 /** Whether a result is one that a dead GPU process would give too. It gets the call's first two arguments. */
 export type Doubt = (context: Context, result: unknown, ...values: Values) => boolean;
 
-/**
- * Which wrapper a call gets. Every tier but `general` takes only the plainly valid case, and leaves the rest to that.
- * - `plain`: it only changes the shadow, and takes up to six numbers and at most one object.
- * - The others each have a wrapper of their own, since a frame makes thousands of them.
- */
+/** A wrapper that takes only the plainly valid case of a call. They are in calls/tiers.ts. */
 export type Tier =
-  'general' | 'plain' | 'draw' | 'uniformScalars' | 'uniformVector' | 'uniformMatrix' | 'texture' | 'vertexArray';
+  | 'numbers'
+  | 'binding'
+  | 'texture'
+  | 'vertexArray'
+  | 'bufferUpload'
+  | 'draw'
+  | 'uniformScalar'
+  | 'uniformScalars'
+  | 'uniformVector'
+  | 'uniformMatrix';
 
 /** What a call is for, where a feature treats all such calls alike. */
 export type Role = 'create' | 'delete' | 'exists' | 'draw' | 'clear' | 'uniform' | 'attribute' | 'accessor';
@@ -30,7 +35,7 @@ export interface CallSpec {
   signature: string;
   /** A command has no result, so it can wait in the journal. Anything else needs an answer now. */
   command?: boolean;
-  /** Default `general`. */
+  /** Without one, every call takes the general way. */
   tier?: Tier;
   role?: Role;
   /** What the wrappers must forget after it. */
@@ -82,8 +87,9 @@ export const allocating = (signature: string, record: Handler, more?: Partial<Ca
 
 export const query = (signature: string, more?: Partial<CallSpec>): CallSpec => ({ signature, ...more });
 
+/** It only changes the shadow, and takes up to six numbers, or an object after up to two. */
 export const plain = (signature: string, record: Handler, more?: Partial<CallSpec>): CallSpec =>
-  command(signature, record, { tier: 'plain', ...more });
+  command(signature, record, { tier: signature.endsWith('O') ? 'binding' : 'numbers', ...more });
 
 /** A command after which the next draw may write something else. */
 export const retargeting = (signature: string, record?: Handler, more?: Partial<CallSpec>): CallSpec =>

@@ -7,9 +7,12 @@ export class FastPaths {
   driverId = -1;
   /** The next draw changes nothing that we track. */
   drawReady = false;
+  /** A call with one of these constants takes the general way. */
+  watchedEnums: Map<unknown, unknown> | null = null;
   /** The features that need to see every call just now. */
   private readonly holds = new Set<string>();
   private link: Link | null = null;
+  private units = 0;
 
   constructor(private readonly context: Context) {}
 
@@ -28,13 +31,16 @@ export class FastPaths {
   useLink(link: Link | null): void {
     if (this.link) this.link.fastOn = null;
     this.link = link;
-    if (link && this.areOn) link.fastOn = this.context.raw;
+    if (!link || !this.areOn) return;
+    link.fastOn = this.context.raw;
+    link.units = this.units;
   }
 
   /** Call after a change of phase. */
   refresh(): void {
     const { phase, driverId } = this.context;
     this.driverId = phase === 'live' && !this.holds.size ? driverId : -1;
+    this.units = this.context.hardware?.limits.MAX_COMBINED_TEXTURE_IMAGE_UNITS;
     this.useLink(this.link);
     this.drawReady &&= this.areOn;
   }
