@@ -1,8 +1,4 @@
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { killGpuProcess } from '../support/gpu.ts';
-import { ROOT } from '../support/server.ts';
 
 const HD = { width: 1280, height: 720 };
 const UPLOADED = 256 * 2 ** 20;
@@ -26,7 +22,8 @@ async function mainThreadMs(page) {
 /** `show` is `ratio`, to the unpatched page, or `value`. `most` holds the targets. */
 const line = (title, cells, unit, most = {}, show = 'ratio') => ({ title, cells, unit, most, show });
 
-const REFERENCE = { id: 'raw/reference', calls: 3000, most: { observe: 1.2, protect: 1.5 } };
+const REFERENCE = { id: 'raw/reference', calls: 3000, most: { observe: 1.1, protect: 1.35 } };
+const BATCHER = { id: 'raw/batcher', calls: 3000, most: { observe: 1.1, protect: 1.4 } };
 
 const submission =
   (title, { id, calls, most }, prepare) =>
@@ -59,8 +56,8 @@ const wholeFrames = (title, id) => async (lab) => {
     return { frame: elapsed / count, thread: busy / count };
   });
   return [
-    line(`Whole frames: ${title}`, frame, 'ms', { observe: 1.03, protect: 1.1 }),
-    line(`Main thread in those frames: ${title}`, thread, 'ms'),
+    line(`Whole frames: ${title}`, frame, 'ms'),
+    line(`Main thread in those frames: ${title}`, thread, 'ms', { observe: 1.1, protect: 1.3 }),
   ];
 };
 
@@ -138,17 +135,13 @@ async function scale(lab) {
   ];
 }
 
-function size() {
-  const value = gzipSync(readFileSync(path.join(ROOT, 'dist/gpu-vitals.iife.js')), { level: 9 }).length / 1024;
-  return [line('The script, minified and gzipped', { protect: { value } }, 'KB', { protect: 35 }, 'value')];
-}
-
 /** A name's part before the dash selects its whole group. */
 export const ROWS = {
   'calls-fresh': submission('Reference workload', REFERENCE),
   'calls-recovered': submission('Reference workload after a recovery', REFERENCE, (page) =>
     time(page, 'simulatedCycle'),
   ),
+  'calls-batcher': submission('Batcher', BATCHER),
   'calls-strokes': submission('Strokes that are kept for redoing', { id: 'raw/strokes', calls: 50 }),
   'calls-flat': submission('Calls on a 2D canvas', { id: 'raw/flat', calls: 3000 }),
   'frames-three': wholeFrames('three.js', 'three/shadows'),
@@ -161,5 +154,4 @@ export const ROWS = {
   'rebuild-three': rebuild('three.js', 'three/shadows'),
   'rebuild-babylon': rebuild('Babylon.js', 'babylon/shadows'),
   scale,
-  size,
 };

@@ -91,6 +91,37 @@ run({
     return scene;
   },
 
+  /** What a 2D batcher does for each of 250 batches. */
+  batcher() {
+    const gl = createContext(4, 4);
+    const programs = [1, 0.5].map((shade) =>
+      kit.program(
+        gl,
+        `uniform sampler2D image; void main() { gl_FragColor = texture2D(image, v) * ${shade.toFixed(1)}; }`,
+      ),
+    );
+    const images = programs.map((program) => gl.getUniformLocation(program, 'image'));
+    const textures = Array.from({ length: 8 }, () => createTexture(gl, 4));
+    const buffers = Array.from({ length: 250 }, () => kit.vertices(gl, new Float32Array(12), gl.DYNAMIC_DRAW));
+    const draw = () => {
+      for (let index = 0; index < 250; index++) {
+        gl.useProgram(programs[index % 2]);
+        gl.activeTexture(gl.TEXTURE0 + (index % 4));
+        gl.bindTexture(gl.TEXTURE_2D, textures[index % 8]);
+        gl.uniform1i(images[index % 2], index % 4);
+        gl.enable(gl.BLEND);
+        gl.blendFunc(gl.ONE, index % 2 ? gl.ONE : gl.ONE_MINUS_SRC_ALPHA);
+        gl.scissor(0, 0, 1 + (index % 4), 4);
+        gl.depthMask(index % 2 === 0);
+        gl.bindBuffer(gl.ARRAY_BUFFER, buffers[index]);
+        gl.bufferSubData(gl.ARRAY_BUFFER, 0, kit.TRIANGLE);
+        gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
+        gl.drawArrays(gl.TRIANGLES, 0, 3);
+      }
+    };
+    return { draw };
+  },
+
   /** Fifty strokes a frame on a target that is never cleared. */
   strokes() {
     const gl = createContext(4, 4);
