@@ -141,7 +141,7 @@ export const targets: Record<string, Target> = {
 
 const shared: UserConfig = {
   publicDir: false,
-plugins: [hotWrappers],
+  plugins: [hotWrappers],
   logLevel: 'warn',
   build: {
     target: 'es2022',

@@ -1,9 +1,13 @@
+import { timing } from '../renderer-core/platform/timing.ts';
 import type { CalibrateOptions, Protection } from './api.ts';
 import { amount } from './settings.ts';
 
 const VERSION = 1;
 const DEFAULT_FLOOR = 32 * 2 ** 20;
 const SAFE_SHARE = 0.9;
+const SUSPICION_MS = 30 * 24 * 60 * 60 * 1000;
+/** Every context of a page reports the loss that they share. */
+const SAME_LOSS_MS = 1000;
 
 /** Even naming `localStorage` throws where it is blocked. */
 function read(key: string, storage: CalibrateOptions['storage']): number | undefined {
@@ -11,6 +15,18 @@ function read(key: string, storage: CalibrateOptions['storage']): number | undef
     const { version, bytes } = JSON.parse((storage ?? localStorage).getItem(key) as string);
     if (version === VERSION && Number.isFinite(bytes) && bytes > 0) return bytes;
   } catch {}
+}
+
+/** One suspicion may be a driver's reset that happened to follow an allocation. Notes this one, for the next. */
+function isSuspectedAgain(key: string, storage: CalibrateOptions['storage']): boolean {
+  try {
+    const store = storage ?? localStorage;
+    const since = timing.date() - Number(store.getItem(key));
+    store.setItem(key, `${timing.date()}`);
+    return since > SAME_LOSS_MS && since < SUSPICION_MS;
+  } catch {
+    return false;
+  }
 }
 
 /**
@@ -27,6 +43,7 @@ export function calibrate(vitals: Protection, options: CalibrateOptions = {}): (
 
   return vitals.on('outOfMemory', ({ memUsed, criticalThreshold, source }) => {
     if (source === 'simulated' && !simulated) return;
+    if (source === 'suspected' && !isSuspectedAgain(`gpu-vitals:suspected:${app}`, storage)) return;
     const bytes = Math.max(floor, Math.floor(Math.min(memUsed, criticalThreshold) * SAFE_SHARE));
     try {
       (storage ?? localStorage).setItem(key, JSON.stringify({ version: VERSION, bytes }));

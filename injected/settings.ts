@@ -26,13 +26,22 @@ export function settingsFrom({
 }: InstallOptions): Settings {
   if (mode !== 'protect' && mode !== 'observe') refuse("mode must be 'observe' or 'protect'");
   if (typeof (release ?? '') !== 'string') refuse('release must be a string');
-  // Gigabytes. Where the browser does not say, an ordinary laptop is assumed.
-  const { deviceMemory = 4 } = (globalThis.navigator ?? {}) as { deviceMemory?: number };
-  const eighthOfMemory = Math.min(deviceMemory, 8) * 128 * MEGABYTE;
+  const {
+    deviceMemory,
+    userAgent = '',
+    maxTouchPoints = 0,
+  } = (globalThis.navigator ?? {}) as Navigator & { deviceMemory?: number };
+  // These kill a tab that takes too much. An iPad calls itself a Mac.
+  const isSmallDevice =
+    /Android|iPhone|iPad|Mobi|TV|Tizen|Web0S|CrKey/.test(userAgent) ||
+    (/Macintosh/.test(userAgent) && maxTouchPoints > 1);
+  // Where the browser does not say how many gigabytes it has, an ordinary laptop is assumed.
+  const eighthOfMemory = Math.min(deviceMemory ?? 4, 8) * 128 * MEGABYTE;
+  const defaultBudget = isSmallDevice ? (deviceMemory ? eighthOfMemory / 4 : 64 * MEGABYTE) : eighthOfMemory;
   return {
     mode,
     criticalThreshold: amount('criticalThreshold', criticalThreshold, eighthOfMemory),
-    copyBudget: amount('copyBudget', copyBudget, eighthOfMemory),
+    copyBudget: amount('copyBudget', copyBudget, defaultBudget),
     restoreDeadlineMs: amount('restoreDeadlineMs', restoreDeadlineMs, 5000, 2 ** 31 - 1),
     stacks,
     // Left out unless given, so that a later `install` does not undo them.

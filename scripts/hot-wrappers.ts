@@ -8,14 +8,15 @@ const HOT = `activeTexture bindBuffer bindBufferBase bindFramebuffer bindSampler
   uniform1f uniform1i uniform2f uniform2fv uniform3f uniform3fv uniform4f uniform4fv uniformMatrix3fv uniformMatrix4fv
   useProgram vertexAttribDivisor vertexAttribPointer viewport`.split(/\s+/);
 
-
 /** Fills `ownMakers` in renderer-core/webgl/calls/tiers.ts, which says why, from the tiers of the call table. */
 export const hotWrappers: Plugin = {
   name: 'hot-wrappers',
   enforce: 'pre',
   transform(source, id) {
     if (!id.endsWith('webgl/calls/tiers.ts')) return;
-    const constants = parseAst(source, { lang: 'ts' }).body.flatMap((node) => node.type === 'VariableDeclaration' ? node.declarations : []);
+    const constants = parseAst(source, { lang: 'ts' }).body.flatMap((node) =>
+      node.type === 'VariableDeclaration' ? node.declarations : [],
+    );
     const valueOf = (name: string | undefined) => {
       const value = constants.find(({ id }) => id.type === 'Identifier' && id.name === name)?.init;
       return value ?? this.error(`tiers.ts has no constant ${name}.`);

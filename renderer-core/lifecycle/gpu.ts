@@ -92,9 +92,11 @@ export const resized = new Hook<Gpu>();
 /** Declares state that lasts until the page sees a loss. */
 export function shadowState<G extends Gpu, T>(make: (gpu: G) => T): (gpu: G) => T {
   const index = newSlot();
-  return (gpu) => {
-    const { slots } = gpu.shadow;
-    slots[index] ??= make(gpu);
-    return slots[index] as T;
+  const fill = (gpu: G): T => {
+    const state = make(gpu);
+    gpu.shadow.slots[index] = state;
+    return state;
   };
+  // Short enough for the engine to inline wherever a fast path uses it.
+  return (gpu) => (gpu.shadow.slots[index] as T) || fill(gpu);
 }

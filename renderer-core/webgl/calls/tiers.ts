@@ -2,7 +2,7 @@
 
 import type { Native } from '../../platform/values.ts';
 import { quickSlotOf, SETTER_TYPES, type UniformType } from '../gl/uniforms.ts';
-import { quickResourceOf, resourceOf } from '../shadow/resource.ts';
+import { boundResourceOf, quickResourceOf, resourceOf } from '../shadow/resource.ts';
 import { type Texture, unitsOf } from '../shadow/textures.ts';
 import { QUICK_VERTEX_ARRAY, type VertexArray, vertexArraysOf } from '../shadow/vertex-arrays.ts';
 import type { Call, Tier } from '../track/call.ts';
@@ -11,6 +11,7 @@ import { quickContextOf } from '../track/context-stamp.ts';
 
 // The wrappers for the calls that a frame makes thousands of. Each takes only the plainly valid case and leaves the rest
 // to `slower`. Each constant here is named for its tier, and the build copies it for each hot method: see `ownMakers`.
+// The engine calls into the browser quickest when it can count the arguments, so they are written out.
 
 type Maker = (native: Native, slower: Native, call: Call) => Native;
 
@@ -78,10 +79,12 @@ const uniformMatrix: Maker = (native, slower, { setter }) => {
 };
 
 const draw: Maker = (native, slower) =>
-  function (this: object) {
-    return quickContextOf(this)?.fast.drawReady
-      ? native.apply(this, arguments as never)
-      : slower.apply(this, arguments as never);
+  function (this: object, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown) {
+    if (!quickContextOf(this)?.fast.drawReady) slower.apply(this, arguments as never);
+    else if (arguments.length === 3) native.call(this, a, b, c);
+    else if (arguments.length === 4) native.call(this, a, b, c, d);
+    else if (arguments.length === 5) native.call(this, a, b, c, d, e);
+    else native.apply(this, arguments as never);
   };
 
 const texture: Maker = (native, slower) =>
@@ -143,7 +146,11 @@ const numbers: Maker = (native, slower, { signature, record }) => {
       arguments.length > count
     )
       return slower.apply(this, arguments as never);
-    native.apply(this, arguments as never);
+    if (count === 1) native.call(this, a);
+    else if (count === 2) native.call(this, a, b);
+    else if (count === 3) native.call(this, a, b, c);
+    else if (count === 4) native.call(this, a, b, c, d);
+    else native.call(this, a, b, c, d, e, f);
     try {
       context.clock.touch();
       record?.(context, a, b, c, d, e, f);
@@ -154,12 +161,13 @@ const numbers: Maker = (native, slower, { signature, record }) => {
 };
 
 /** Its last argument is the object, after at most two numbers. */
-const binding: Maker = (native, slower, { signature, prepare, record }) => {
+const binding: Maker = (native, slower, { signature, tier, prepare, record }) => {
   const count = signature.length;
+  const lookUp = tier === 'binding' ? boundResourceOf : resourceOf;
   return function (this: object, a: unknown, b: unknown, c: unknown) {
     const context = readyContext(this, a);
     const handle = count === 1 ? a : count === 2 ? b : c;
-    const resource = handle === null ? null : resourceOf(handle);
+    const resource = handle === null ? null : lookUp(handle);
     if (prepare && context && resource?.driverId === context.fast.driverId) prepare(context, resource);
     const isUsable =
       context &&
@@ -189,7 +197,8 @@ const bufferUpload: Maker = (native, slower, { record }) =>
       !(isWhole(target) && isWhole(offset) && ArrayBuffer.isView(data) && isWhole(start) && isWhole(length))
     )
       return slower.apply(this, arguments as never);
-    native.apply(this, arguments as never);
+    if (arguments.length === 3) native.call(this, target, offset, data);
+    else native.apply(this, arguments as never);
     try {
       context.clock.touch();
       record?.(context, target, offset, data, start, length);

@@ -13,7 +13,9 @@ import { canDrawAside } from './draw-aside.ts';
 import { inspectionOf } from './inspection.ts';
 import { readBack } from './readback.ts';
 
-const BATCH_BYTES = 32 * 2 ** 20;
+/** One slice of background work reads no more than this, unless one image is larger. */
+const SLICE_BYTES = 8 * 2 ** 20;
+const SLICE_CONTENTS = 24;
 const INSPECT_EVERY_MS = 1000;
 /** The page's present state keeps it from being read. It stays unsaved, and the page's next call wakes us. */
 const mustWait = ({ context, owner, isTestBuffer }: Content): boolean =>
@@ -81,8 +83,10 @@ export function saveWhatIsDue(context: Context, now: number): void {
     inspection.untilFrame = clock.frame + 1;
   }
   checkpointIfDue(context, changing, now);
-  save(context, settled, undefined, BATCH_BYTES);
-  if (batches.length) clock.hurry();
+  const before = unsaved.size;
+  save(context, settled.slice(0, SLICE_CONTENTS), undefined, SLICE_BYTES);
+  // A blocking slice leaves no batch to wait for.
+  if (batches.length || (settled.length > 1 && unsaved.size < before)) clock.hurry();
 }
 
 /** Before leaving the stand-in, whose end we do have notice of. */

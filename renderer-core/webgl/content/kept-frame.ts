@@ -4,6 +4,7 @@ import { framebuffersOf } from '../shadow/framebuffers.ts';
 import type { Picture } from '../shadow/picture.ts';
 import { textureLike } from '../shadow/quad.ts';
 import { backingOf } from '../shadow/resource.ts';
+import { isEnabled } from '../shadow/state.ts';
 import { boundTexture } from '../shadow/textures.ts';
 
 function makeKept(picture: Picture): void {
@@ -26,7 +27,7 @@ function copy({ context, kept, width, height }: Picture): void {
 
 function blit({ context, kept, width, height }: Picture): void {
   const { gl } = context;
-  const scissored = gl.isEnabled(GL.SCISSOR_TEST);
+  const scissored = context.borrowed ? gl.isEnabled(GL.SCISSOR_TEST) : isEnabled(context, GL.SCISSOR_TEST);
   if (scissored) gl.disable(GL.SCISSOR_TEST);
   gl.bindFramebuffer(GL.DRAW_FRAMEBUFFER, kept.target);
   gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, GL.COLOR_BUFFER_BIT, GL.NEAREST);

@@ -38,7 +38,8 @@ export function readGpuInfo(raw: RawContext, gl: Driver): GpuInfo {
   return {
     vendor: gl.getParameter(masked ? GL.UNMASKED_VENDOR_WEBGL : GL.VENDOR) ?? '',
     renderer: gl.getParameter(masked ? GL.UNMASKED_RENDERER_WEBGL : GL.RENDERER) ?? '',
-    limits,
+    // A copy has a fixed shape, which the handlers read faster.
+    limits: { ...limits },
     extensions: gl.getSupportedExtensions() ?? [],
   };
 }

@@ -1,7 +1,7 @@
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import type { Context } from '../track/context.ts';
-import { buffersOf, WEBGL2_BUFFER_TARGETS } from './buffers.ts';
+import { BUFFER_TARGETS, boundBuffer } from './buffers.ts';
 import { framebuffersOf } from './framebuffers.ts';
 import { renderbuffersOf } from './renderbuffers.ts';
 import { backingOf } from './resource.ts';
@@ -35,8 +35,8 @@ export function restoreBindings(context: Context): void {
     if (gl.getParameter(GL.TRANSFORM_FEEDBACK_BINDING) !== feedback)
       gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, feedback);
   }
-  for (const target of [GL.ARRAY_BUFFER, ...(webgl2 ? WEBGL2_BUFFER_TARGETS : [])]) {
-    gl.bindBuffer(target, backingOf(buffersOf(context).bound.get(target)));
+  for (const target of webgl2 ? BUFFER_TARGETS : [GL.ARRAY_BUFFER]) {
+    gl.bindBuffer(target, backingOf(boundBuffer(context, target)));
   }
 }
 

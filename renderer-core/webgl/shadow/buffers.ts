@@ -20,7 +20,9 @@ export interface BufferRange {
 }
 
 const COPY_TARGETS = [GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER];
-export const WEBGL2_BUFFER_TARGETS = [
+/** WebGL 1 has only the first. The index buffer is not here: it belongs to the vertex array. */
+export const BUFFER_TARGETS = [
+  GL.ARRAY_BUFFER,
   ...COPY_TARGETS,
   GL.PIXEL_PACK_BUFFER,
   GL.PIXEL_UNPACK_BUFFER,
@@ -31,8 +33,8 @@ export const WEBGL2_BUFFER_TARGETS = [
 const MAX_BUFFER_BYTES = 2 ** 30;
 
 export const buffersOf = shadowState((_: Context) => ({
-  /** By target. The index buffer is not here: it belongs to the vertex array. */
-  bound: new Map<number, Buffer | null>(),
+  /** In the order of `BUFFER_TARGETS`. */
+  bound: BUFFER_TARGETS.map((): Buffer | null => null),
   uniformRanges: [] as BufferRange[],
   /**
    * Once a fence has passed, Chromium copies every buffer with a `*_READ` usage. It loses the context if one is then
@@ -163,7 +165,7 @@ export class Buffer extends Resource {
     const { bound: buffers, uniformRanges: uniformBuffers } = buffersOf(this.context);
     const { vertices } = vertexArraysOf(this.context);
     const { feedback } = feedbacksOf(this.context);
-    for (const [target, buffer] of buffers) if (buffer === this) buffers.set(target, null);
+    for (const [place, buffer] of buffers.entries()) if (buffer === this) buffers[place] = null;
     if (vertices.indices === this) vertices.indices = swapHold(this, null);
     for (const binding of [...vertices.attributes, ...uniformBuffers, ...feedback.buffers]) {
       if (binding?.buffer === this) binding.buffer = swapHold(this, null);
@@ -173,25 +175,27 @@ export class Buffer extends Resource {
 
 export const isForReading = ({ usage }: Buffer): boolean => usage % 4 === GL.STREAM_READ % 4;
 
+const placeOfTarget = (target: number): number => (target === GL.ARRAY_BUFFER ? 0 : BUFFER_TARGETS.indexOf(target));
+
 export function boundBuffer(context: Context, target: number): Buffer | null {
   return target === GL.ELEMENT_ARRAY_BUFFER
     ? vertexArraysOf(context).vertices.indices
-    : (buffersOf(context).bound.get(target) ?? null);
+    : (buffersOf(context).bound[placeOfTarget(target)] ?? null);
 }
 
 function bindBuffer(context: Context, target: number, buffer: Buffer | null): boolean {
   const forIndices = target === GL.ELEMENT_ARRAY_BUFFER;
-  if (!forIndices && target !== GL.ARRAY_BUFFER && !(context.webgl2 && WEBGL2_BUFFER_TARGETS.includes(target))) {
-    return false;
-  }
+  const place = placeOfTarget(target);
+  if (!forIndices && (context.webgl2 ? place < 0 : place !== 0)) return false;
   if (buffer && !buffer.everBound) {
     buffer.everBound = true;
     buffer.holdsIndices = forIndices;
   }
   if (buffer && buffer.holdsIndices !== forIndices && !COPY_TARGETS.includes(target)) return false;
-  const { vertices } = vertexArraysOf(context);
-  if (forIndices) vertices.indices = swapHold(vertices.indices, buffer);
-  else buffersOf(context).bound.set(target, buffer);
+  if (forIndices) {
+    const { vertices } = vertexArraysOf(context);
+    vertices.indices = swapHold(vertices.indices, buffer);
+  } else buffersOf(context).bound[place] = buffer;
   return true;
 }
 
@@ -244,7 +248,7 @@ function isBoundElsewhere(buffer: Buffer): boolean {
   const { bound: buffers, uniformRanges: uniformBuffers } = buffersOf(buffer.context);
   const { vertices } = vertexArraysOf(buffer.context);
   return (
-    [...buffers].some(([target, bound]) => bound === buffer && target !== GL.TRANSFORM_FEEDBACK_BUFFER) ||
+    buffers.some((bound, place) => bound === buffer && BUFFER_TARGETS[place] !== GL.TRANSFORM_FEEDBACK_BUFFER) ||
     [...vertices.attributes, ...uniformBuffers].some((binding) => binding?.buffer === buffer)
   );
 }

@@ -4,7 +4,7 @@ import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { type Condition, FORMATS, type Format, imageBytes, isInteger } from '../gl/formats.ts';
 import { deleteQuietly } from '../gl/link.ts';
-import { allocating, type CallTable, enumQuery, plain } from '../track/call.ts';
+import { allocating, type CallTable, command, enumQuery } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { hasExtension } from '../track/extensions.ts';
 import type { Content } from './content.ts';
@@ -136,7 +136,7 @@ function storage(
 }
 
 export const renderbufferCalls: CallTable = {
-  bindRenderbuffer: plain('uO', (context, target: number, renderbuffer: Renderbuffer | null) => {
+  bindRenderbuffer: command('uO', (context, target: number, renderbuffer: Renderbuffer | null) => {
     if (target !== GL.RENDERBUFFER) return;
     if (renderbuffer) renderbuffer.everBound = true;
     renderbuffersOf(context).bound = renderbuffer;

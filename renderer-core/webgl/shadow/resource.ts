@@ -79,6 +79,10 @@ class ResourceStamp extends Stamp {
     return isObject(value) && #resource in value ? value.#resource : undefined;
   }
 
+  static bound(value: unknown): Resource | undefined {
+    return isObject(value) && #resource in value ? value.#resource : undefined;
+  }
+
   static quick(value: object): Resource | undefined {
     return value && #resource in value ? value.#resource : undefined;
   }
@@ -86,8 +90,9 @@ class ResourceStamp extends Stamp {
 
 /** The resource behind a handle or a backing. */
 export const resourceOf = ResourceStamp.read;
-/** For the fast paths, whose look-ups stay quick by seeing only two kinds of object. */
+/** For the fast paths. A look-up stays quick only while it sees at most four kinds of object, so they have their own. */
 export const quickResourceOf = ResourceStamp.quick;
+export const boundResourceOf = ResourceStamp.bound;
 
 export function labelOf({ handle }: Resource): string {
   const { label } = handle as { label?: unknown };

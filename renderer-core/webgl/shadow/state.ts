@@ -12,6 +12,7 @@ import { hasExtension } from '../track/extensions.ts';
  * are replayed in the order they were written.
  */
 export interface StateSlot {
+  readonly key: number;
   method: string;
   order: number;
   readonly args: Float64Array;
@@ -177,7 +178,14 @@ const NUMBERS: Record<string, CallSpec['numbers']> = { pixelStorei: 'enums', ste
 
 const FIRST_KEYS = Object.fromEntries(Object.keys(SETTERS).map((method, index) => [method, index << 16]));
 
-export const glStateOf = shadowState((_: Context) => ({ slots: new Map<number, StateSlot>(), order: 0 }));
+const RECENT_SLOTS = 512;
+
+export const glStateOf = shadowState((_: Context) => ({
+  slots: new Map<number, StateSlot>(),
+  order: 0,
+  /** The slots that were last written, by a hash of their key. A look-up here is quicker than in the map. */
+  recent: new Array<StateSlot | null>(RECENT_SLOTS).fill(null),
+}));
 
 /** Setters of the drawing buffer's format and the colour spaces, by driver method. */
 export const canvasSettingsOf = shadowState((_: Context) => new Map<string, unknown[]>());
@@ -185,6 +193,8 @@ export const canvasSettingsOf = shadowState((_: Context) => new Map<string, unkn
 function setter(method: string): CallSpec {
   const [signature, accepts, keyedBy, shares = method] = SETTERS[method];
   const firstKey = FIRST_KEYS[shares];
+  const count = signature.length;
+  const switches = shares === 'enable';
   const traits: Partial<CallSpec> =
     accepts === isAttribute ? { role: 'attribute', numbers: 'values' } : { numbers: NUMBERS[method] };
   return plain(
@@ -193,21 +203,23 @@ function setter(method: string): CallSpec {
       if (accepts && !accepts(context, a, b, c, d, e)) return;
       const key = firstKey + (keyedBy === undefined ? 0 : keyedBy ? b : a);
       const glState = glStateOf(context);
-      let slot = glState.slots.get(key);
-      if (!slot) {
-        slot = { method, order: 0, args: new Float64Array(5) };
+      const hash = (key ^ (key >> 13)) & (RECENT_SLOTS - 1);
+      let slot = glState.recent[hash];
+      if (slot === null || slot.key !== key) {
+        slot = glState.slots.get(key) ?? { key, method, order: 0, args: new Float64Array(5) };
         glState.slots.set(key, slot);
+        glState.recent[hash] = slot;
       }
       slot.method = method;
       slot.order = ++glState.order;
       const { args } = slot;
       args[0] = a;
-      args[1] = b;
-      args[2] = c;
-      args[3] = d;
-      args[4] = e;
+      if (count > 1) args[1] = b;
+      if (count > 2) args[2] = c;
+      if (count > 3) args[3] = d;
+      if (count > 4) args[4] = e;
       // These decide which images a draw writes.
-      if (shares === 'enable' && (a === GL.DEPTH_TEST || a === GL.STENCIL_TEST || a === GL.RASTERIZER_DISCARD)) {
+      if (switches && (a === GL.DEPTH_TEST || a === GL.STENCIL_TEST || a === GL.RASTERIZER_DISCARD)) {
         context.fast.forgetDraw();
       }
     },

@@ -1,3 +1,4 @@
+import { withinBudget } from '../../memory/copy-budget.ts';
 import * as GL from '../gl/constants.ts';
 import { type Format, imageBytes, isDepthOrStencil } from '../gl/formats.ts';
 import { pixelBytes } from '../gl/pixel-types.ts';
@@ -7,9 +8,10 @@ import { type Box, contains, type Patch, type Rows } from './patches.ts';
 import type { Revision } from './redo-log.ts';
 import type { Resource } from './resource.ts';
 
-/** Past this many patches, or this much overlap, one readback replaces them all. */
-const MAX_PATCHES = 64;
+/** Once patches take this much more than the image would, one readback replaces them all. */
 const MAX_OVERLAP = 1.1;
+/** What a patch costs beyond its pixels, in memory and in a rebuild's time. */
+const PATCH_OVERHEAD = 256;
 /** How far back a new patch looks for ones that it hides. */
 const SEARCH_DEPTH = 128;
 
@@ -92,6 +94,13 @@ export abstract class Surface extends Content implements Box {
   /** An upload has changed part of an image that held `before`. */
   recordPatch(_before: Revision, _patch: Patch): void {}
 
+  /** Whether the budget allows a snapshot of this part. If not, the copy is given up. */
+  hasRoomFor(box: Box): boolean {
+    const kept = contains(box, this) ? 0 : this.copyBytes;
+    const bytes = kept + box.width * box.height * 4;
+    return !this.overBudget && (withinBudget(this.context.host, bytes - this.copyBytes) || this.reserve(bytes));
+  }
+
   /** Adds a patch on top. False if the budget has no room for it. */
   add(patch: Patch): boolean {
     const { patches } = this;
@@ -106,7 +115,7 @@ export abstract class Surface extends Content implements Box {
     }
     if (!this.reserve(bytes)) return false;
     patches.push(patch);
-    if (patches.length > MAX_PATCHES || (patches.length > 1 && bytes > this.bytes * MAX_OVERLAP)) this.saveSoon();
+    if (bytes + (patches.length - 1) * PATCH_OVERHEAD > this.bytes * MAX_OVERLAP && patches.length > 1) this.saveSoon();
     return true;
   }
 

@@ -2,7 +2,7 @@ import { shadowState } from '../../lifecycle/gpu.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { deleteQuietly, type LinkSource } from '../gl/link.ts';
-import { type CallTable, command, plain, retargeting } from '../track/call.ts';
+import { type CallTable, command, retargeting } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { type BufferRange, restoreRanges } from './buffers.ts';
 import { type Program, programsOf } from './programs.ts';
@@ -138,7 +138,7 @@ function end(context: Context): void {
 }
 
 export const transformFeedbackCalls: CallTable = {
-  bindTransformFeedback: plain('uO', (context, target: number, feedback: TransformFeedback | null) => {
+  bindTransformFeedback: command('uO', (context, target: number, feedback: TransformFeedback | null) => {
     if (target !== GL.TRANSFORM_FEEDBACK || feedbacksOf(context).feedback.capturing) return;
     if (feedback) feedback.everBound = true;
     feedbacksOf(context).bound = feedback;

@@ -12,6 +12,11 @@ import { checkForWipe } from './wiped-canvases.ts';
 
 /** An image replaced this often is a stream: copying each frame would cost more than reading back the last. */
 const STREAM_GAP_MS = 120;
+/** A large image is a stream at a slower pace, since each copy stalls the page for longer. */
+const STREAM_BYTES_PER_MS = 16_000;
+/** A source is kept whole only if it is at most this much larger than the part that was used. */
+const MAX_SURPLUS = 1.1;
+
 /** A small stream that something builds up from is copied all the same, so that those strokes can be redone. */
 const MAX_BRUSH_BYTES = 2 ** 18;
 const STREAMABLE = [GL.RGBA, GL.RGB, GL.RGBA8, GL.RGB8, GL.SRGB8_ALPHA8];
@@ -33,12 +38,20 @@ interface Upload {
 const throughGl = ({ context, original, width, rows }: Upload): Snapshot | undefined =>
   copyThroughGl(context, original, width, rows);
 
-function copyImageData({ original }: Upload): Snapshot {
-  const image = original.source as ImageData;
-  const source =
-    typeof structuredClone === 'function' ? structuredClone(image) : new ImageData(image.data.slice(), image.width);
-  return { ...original, source };
+/** Only the part that was used. The rows to skip count from the bottom of an image that is flipped. */
+function copyImageData({ original, width, rows }: Upload): Snapshot {
+  const { source, flip, skipPixels, skipRows } = original;
+  const { data, width: fullWidth, height, colorSpace, pixelFormat } = source as ImageData & { pixelFormat?: string };
+  const top = flip ? height - skipRows - rows : skipRows;
+  const part = new ImageData(width, rows, { colorSpace, pixelFormat } as ImageDataSettings);
+  for (let row = 0; row < rows; row++) {
+    const start = ((top + row) * fullWidth + skipPixels) * 4;
+    part.data.set(data.subarray(start, start + width * 4), row * width * 4);
+  }
+  return { ...original, source: part, skipPixels: 0, skipRows: 0 };
 }
+
+const isMostlyUsed = ([width, height]: Size, usedPixels: number): boolean => width * height <= usedPixels * MAX_SURPLUS;
 
 /** Whether decoding it again gives what GL got. Not so for SVG, which any URL that names no format may hold. */
 function canDecode(source: TexImageSource, [width, height]: Size): boolean {
@@ -47,11 +60,12 @@ function canDecode(source: TexImageSource, [width, height]: Size): boolean {
 }
 
 function copyImage(upload: Upload): Snapshot {
-  const { context, original, size, readable, readBack } = upload;
+  const { context, original, size, width, rows, readable, readBack } = upload;
   const image = original.source as HTMLImageElement;
-  const decodes = canDecode(image, size);
+  const isWhole = isMostlyUsed(size, width * rows);
+  const decodes = isWhole && canDecode(image, size);
   // Waiting for a readback spares the page a stall, but a vector image is often redrawn at once, at another size.
-  const canWait = decodes || (readable && !hasVectorUrl(image) && size[0] === image.naturalWidth);
+  const canWait = decodes || (isWhole && readable && !hasVectorUrl(image) && size[0] === image.naturalWidth);
   const bytes = canWait ? undefined : throughGl(upload);
   if (bytes) return bytes;
   // The element itself serves until there is a copy.
@@ -67,7 +81,8 @@ function copySource(upload: Upload): Snapshot | undefined {
   const { context, original, size, width, rows } = upload;
   const tag = tagOf(original.source);
   if (tag === 'ImageData') return copyImageData(upload);
-  if (tag === 'ImageBitmap') return bitmapsOutliveTheGpu() ? cloneBitmap(context, original) : throughGl(upload);
+  if (tag === 'ImageBitmap')
+    return isKeptWhole(original.source, size, width * rows) ? cloneBitmap(context, original) : throughGl(upload);
   if (tag === 'HTMLImageElement') return copyImage(upload);
   // A video's colours may be converted a little differently on the way to a texture.
   if (tag?.includes('Video')) upload.readBack();
@@ -75,8 +90,9 @@ function copySource(upload: Upload): Snapshot | undefined {
 }
 
 /** A source that is kept whole serves every layer. Any other may be taller than a texture, so each layer gets a copy. */
-function isKeptWhole(source: TexImageSource, size: Size): boolean {
+function isKeptWhole(source: TexImageSource, size: Size, usedPixels: number): boolean {
   const tag = tagOf(source);
+  if (!isMostlyUsed(size, usedPixels)) return false;
   if (tag === 'ImageData') return true;
   return tag === 'ImageBitmap' ? bitmapsOutliveTheGpu() : canDecode(source, size);
 }
@@ -90,6 +106,11 @@ function isOnlyClose(copy: Snapshot, { source, premultiply }: Snapshot, type: nu
   const convertsAlpha = 'getContext' in source ? !premultiply : isImage(source);
   if (!becameBytes || !convertsAlpha || !FLOAT_TYPES.includes(type)) return false;
   return (copy.source as ImageData).data.some((value, at) => at % 4 === 3 && value % 255);
+}
+
+function isStream({ streak, gap, bytes, needed, isFastPaced }: TextureSurface): boolean {
+  const isBrush = needed && bytes <= MAX_BRUSH_BYTES;
+  return streak > 2 && isFastPaced && gap < Math.max(STREAM_GAP_MS, bytes / STREAM_BYTES_PER_MS) && !isBrush;
 }
 
 /** Records an upload from a canvas, image, bitmap or video. `imageHeight` is the rows from one layer to the next. */
@@ -106,7 +127,7 @@ export function storeSource(
   skipRows: number,
   imageHeight: number,
 ): void {
-  if (depth > 1 && !isKeptWhole(source, size)) {
+  if (depth > 1 && !isKeptWhole(source, size, box.width * box.height * depth)) {
     for (let layer = 0; layer < depth; layer++)
       storeSource(
         context,
@@ -129,7 +150,7 @@ export function storeSource(
   const readable = covers && depth === 1 && !level.index && STREAMABLE.includes(level.format.internal);
   if (readable) {
     first.countFrame();
-    if (first.streak > 2 && first.gap < STREAM_GAP_MS && !(first.needed && first.bytes <= MAX_BRUSH_BYTES)) {
+    if (isStream(first)) {
       first.noteGpuWrite(true, false);
       first.drawnOver = false;
       first.origin = 'upload';
@@ -156,7 +177,9 @@ export function storeSource(
   const rows = imageHeight * (depth - 1) + box.height;
   let snapshot: Snapshot | undefined;
   try {
-    snapshot = copySource({ context, original, size, width: box.width, rows, readable, readBack });
+    // The budget is asked before the memory is taken.
+    if (surfaces.some((surface) => surface.hasRoomFor(box)))
+      snapshot = copySource({ context, original, size, width: box.width, rows, readable, readBack });
   } catch {
     // The browser had no room for a copy, or would not draw the source.
   }
@@ -168,7 +191,7 @@ export function storeSource(
     const before = befores[layer];
     if (snapshot && !surface.overBudget && surface.add(patch) && before) surface.recordPatch(before, patch);
     // Without a true copy, it is content that only the GPU has.
-    if (!snapshot || close) surface.noteGpuWrite(!snapshot && covers, false);
+    if ((!snapshot && !surface.overBudget) || close) surface.noteGpuWrite(!snapshot && covers, false);
   });
   checkForWipe(source, surfaces);
 }
