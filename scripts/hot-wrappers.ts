@@ -17,16 +17,16 @@ export const hotWrappers: Plugin = {
     const constants = parseAst(source, { lang: 'ts' }).body.flatMap((node) =>
       node.type === 'VariableDeclaration' ? node.declarations : [],
     );
-    const valueOf = (name: string | undefined) => {
+    const initialiserOf = (name: string | undefined) => {
       const value = constants.find(({ id }) => id.type === 'Identifier' && id.name === name)?.init;
       return value ?? this.error(`tiers.ts has no constant ${name}.`);
     };
     const rows = HOT.map((method) => {
-      const { start, end } = valueOf(CALLS[method].tier);
+      const { start, end } = initialiserOf(CALLS[method].tier);
       const maker = source.slice(start, end);
       return `${method}: [${maker}, ${maker}]`;
     });
-    const { start, end } = valueOf('ownMakers');
+    const { start, end } = initialiserOf('ownMakers');
     return `${source.slice(0, start)}{${rows.join(',\n')}}${source.slice(end)}`;
   },
 };
