@@ -79,6 +79,11 @@ export class Camera {
     this.credit -= Math.min(MOST_WAIT_MS, timing.now() - time) + (canvas.width * canvas.height) / speed;
   }
 
+  /** A loss has taken whatever was still on the GPU. */
+  noteLoss(): void {
+    this.pending = undefined;
+  }
+
   /** Between frames. */
   rest(gpu: Gpu): void {
     const now = timing.now();

@@ -88,7 +88,8 @@ test('a bitmap that died with the GPU is not called exact, and later copies are 
   const { page } = await uploadAll(start, [bitmapsDie, true], /plain image|bitmap/);
   await cycleAll(page);
   await showAll(page);
-  expect(await inexact(page)).toEqual([8, 8]);
+  // Only WebGL 2 can upload part of a source, and a part is kept as bytes.
+  expect(await inexact(page)).toEqual([8, 6]);
   const [before, after] = await page.evaluate(async () => {
     const gl = kit.context();
     const show = await uploadImages(gl, truth, /plain image/);

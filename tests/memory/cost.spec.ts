@@ -170,7 +170,7 @@ test("after its first draw, none of a batcher's calls takes the general way", as
     }
     const counts = [];
     for (let frame = 0; frame < 24; frame++) {
-      await kit.frame();
+      await kit.skip(50);
       batch();
       asked = 0;
       for (let count = 0; count < 20; count++) batch();

@@ -131,6 +131,7 @@ function noteLoss(context: Context, cycle: Cycle, previous: Cycle | null): void 
     endAttemptEarly(context, previous, attempt);
     setAttempt(context, previous, null);
   }
+  notes.camera.noteLoss();
   notes.earlierCamera = notes.camera;
   notes.camera = new Camera();
   checkEviction(context, cycle);
