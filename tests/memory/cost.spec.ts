@@ -169,7 +169,7 @@ test("after its first draw, none of a batcher's calls takes the general way", as
       kit.draw(gl);
     }
     const counts = [];
-    for (let frame = 0; frame < 24; frame++) {
+    for (let frame = 0; frame < 48; frame++) {
       await kit.skip(50);
       batch();
       asked = 0;
@@ -177,7 +177,7 @@ test("after its first draw, none of a batcher's calls takes the general way", as
       counts.push(asked);
     }
     // The draws of the first few frames, and of one frame a second, are looked at closely.
-    return counts.sort((a, b) => a - b)[12];
+    return counts.sort((a, b) => a - b)[24];
   });
   expect(general).toBe(0);
 });
