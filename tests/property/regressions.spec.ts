@@ -222,6 +222,16 @@ test('levels generated from a base that the loss took are reported, even once th
   });
 });
 
+test('float depth and stencil from an unpack buffer are reported, since no array can bring them back', async () => {
+  const text = `${buffer('data', 'PIXEL_UNPACK_BUFFER')}; ${TEXTURE}
+    texImage2D(TEXTURE_2D, 0, DEPTH32F_STENCIL8, 4, 4, 0, DEPTH_STENCIL, FLOAT_32_UNSIGNED_INT_24_8_REV, 0)
+    SETTLE; LOSE; RESTORE`;
+  expect(await run({ api: 'webgl2', lines: text.split(/; |\n */) })).toMatchObject({
+    problem: null,
+    outcome: 'handedOver',
+  });
+});
+
 test('an anisotropy is lowered to the limit of a weaker GPU', async ({ page, open }) => {
   await page.addInitScript(() => {
     const { getParameter } = WebGL2RenderingContext.prototype;

@@ -23,6 +23,8 @@ export class Actor {
   extensions = new Set();
   /** Attachments that GL refused and the browser still names. */
   phantoms = [];
+  /** The name of what GL took last at each framebuffer's points. */
+  attached = new Map();
 
   constructor(realm, api, attributes) {
     const canvas = Object.assign(realm.document.createElement('canvas'), { width: 8, height: 8 });

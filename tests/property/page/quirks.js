@@ -46,6 +46,11 @@ export const misledGetters = (twin, line, refused) =>
 const boundAt = ({ gl }, target) =>
   gl.getParameter(target === 'READ_FRAMEBUFFER' ? ENUMS.READ_FRAMEBUFFER_BINDING : gl.FRAMEBUFFER_BINDING);
 
+const detach = (target, point) => `framebufferRenderbuffer(${target}, ${point}, RENDERBUFFER, null)`;
+
+const isDeletedImage = (twin, name) =>
+  ['Texture', 'Renderbuffer'].some((kind) => twin.run(`is${kind}(${name})`) === 'false' && twin.variables[name]);
+
 const staleTargets = (gl) =>
   BUFFER_TARGETS.filter(
     (target) =>
@@ -91,13 +96,18 @@ const MENDS = [
       const [target, point, ...rest] = line.slice(line.indexOf('(') + 1, -1).split(', ');
       // It also takes 0 for a face, with no error, and then holds an attachment that is no image.
       if (!refused && line.startsWith('framebufferTexture2D') && twin.run(rest[0]) === '0')
-        return [`framebufferRenderbuffer(${target}, ${point}, RENDERBUFFER, null)`];
+        return [detach(target, point)];
       const attached =
         refused &&
         twin.run(`getFramebufferAttachmentParameter(${target}, ${point}, FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)`);
-      if (rest.includes(attached))
-        twin.phantoms.push({ image: attached, target, point, framebuffer: boundAt(twin, target) });
-      return [];
+      const framebuffer = boundAt(twin, target);
+      const place = `${twin.describe(framebuffer)} ${point}`;
+      if (!refused)
+        twin.attached.set(place, rest[line.startsWith('framebufferTexture2D') || rest[0] === 'RENDERBUFFER' ? 1 : 0]);
+      if (!rest.includes(attached)) return [];
+      twin.phantoms.push({ image: attached, target, point, framebuffer });
+      // It also lets go of the image that is attached, which ends one that has been deleted.
+      return isDeletedImage(twin, twin.attached.get(place)) ? [detach(target, point)] : [];
     },
   ],
   [
@@ -107,7 +117,7 @@ const MENDS = [
         .filter(
           ({ image, target, framebuffer }) => line.endsWith(`(${image})`) && boundAt(twin, target) === framebuffer,
         )
-        .map(({ target, point }) => `framebufferRenderbuffer(${target}, ${point}, RENDERBUFFER, null)`),
+        .map(({ target, point }) => detach(target, point)),
   ],
   // The GPU process forgets a separate binding for reading.
   [

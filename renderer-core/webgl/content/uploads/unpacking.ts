@@ -163,7 +163,9 @@ export function writerFor(
   const isView = ArrayBuffer.isView(pixels);
   const rowLength = pixelStore(context, GL.UNPACK_ROW_LENGTH) || width;
   if (skipPixels + width > rowLength || (layered && skipRows + height > imageHeight)) return;
-  if ((isView && !carries(pixels, type)) || type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV) return;
+  // No array carries this type, so a copy could not be uploaded again.
+  if (type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV) return isView ? undefined : gpuWriter(where, () => false, false);
+  if (isView && !carries(pixels, type)) return;
   const unit = pixelBytes(layout, type);
   const alignment = pixelStore(context, GL.UNPACK_ALIGNMENT);
   const stride = Math.ceil((rowLength * unit) / alignment) * alignment;

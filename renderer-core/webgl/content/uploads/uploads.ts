@@ -106,7 +106,7 @@ function texImage(
     context,
     where,
     format,
-    !!border || stray,
+    !!border || stray || (typeof pixels === 'number' && type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV),
     withResult(where, type, pixels, writerFor(context, where, layout, type, stray ? 0 : pixels, offset)),
   );
 }
