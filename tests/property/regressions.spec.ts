@@ -60,6 +60,15 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'any object serves as an offset into the unpack buffer': `${IMAGE}; ${buffer('data', 'PIXEL_UNPACK_BUFFER')}
+      texSubImage2D(TEXTURE_2D, 0, 0, 0, 2, 2, RGBA, UNSIGNED_BYTE, data)`,
+    'an update from a canvas is kept in a format that only arrays may specify': `${TEXTURE}
+      texStorage2D(TEXTURE_2D, 1, RGB10_A2UI, 2, 2)
+      texSubImage2D(TEXTURE_2D, 0, 0, 0, RGBA_INTEGER, UNSIGNED_INT_2_10_10_10_REV, canvas(1, 1, 1))`,
+    'a redone draw has the sampler of a unit with no texture': `sampler = createSampler(); bindSampler(0, sampler)
+      samplerParameteri(sampler, TEXTURE_COMPARE_MODE, COMPARE_REF_TO_TEXTURE); ${PROGRAM}
+      shaderSource(fragment, 'uniform samplerCube t;void main(){gl_FragColor=textureCube(t,vec3(1));}')
+      compileShader(fragment); linkProgram(program); useProgram(program); drawArrays(POINTS, 0, 1); LOSE; RESTORE`,
     'a redone draw finds no texture at a unit that had none': `${IMAGE}; texParameteri(TEXTURE_2D, TEXTURE_MIN_FILTER, NEAREST)
       bindTexture(TEXTURE_2D, null); ${PROGRAM}
       shaderSource(fragment, 'uniform sampler2D t;void main(){gl_FragColor=texture2D(t,gl_PointCoord);}')

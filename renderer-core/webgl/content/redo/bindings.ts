@@ -184,32 +184,36 @@ function readSampled(draft: Draft, texture: Texture, unit: number): boolean {
   return generated;
 }
 
+function sampling(draft: Draft, texture: Texture, unit: number): SetUp {
+  const generated = readSampled(draft, texture, unit);
+  const shape = shapeOf(texture);
+  const parameters = new Map(texture.parameters);
+  draft.bytes += 512;
+  return (stage) => stage.sample(shape, parameters, generated);
+}
+
 function bindTexture(draft: Draft, unit: number, target: number): void {
   const { textures } = unitsOf(draft.context);
   const samplers = samplersOf(draft.context);
   const texture = textures[unit * 4 + TEXTURE_TARGETS.indexOf(target)];
-  const unbind = ({ gl }: Stage): void => {
-    gl.activeTexture(GL.TEXTURE0 + unit);
-    gl.bindTexture(target, null);
-    gl.activeTexture(GL.TEXTURE0);
-  };
-  // The rebuild has left textures bound.
-  if (!texture) return void draft.setUps.push(unbind);
-  const generated = readSampled(draft, texture, unit);
-  const shape = shapeOf(texture);
-  const parameters = new Map(texture.parameters);
-  const sampling = samplers[unit] && [...samplers[unit].parameters];
-  draft.bytes += 512;
+  const sample = texture && sampling(draft, texture, unit);
+  const parameters = samplers[unit] && [...samplers[unit].parameters];
   draft.setUps.push((stage) => {
     const { gl } = stage;
     gl.activeTexture(GL.TEXTURE0 + unit);
-    stage.sample(shape, parameters, generated);
-    if (sampling) {
+    // The rebuild has left textures bound.
+    if (sample) sample(stage);
+    else gl.bindTexture(target, null);
+    if (parameters) {
       const sampler = stage.forStep('Sampler');
-      applySampling(stage.context, sampler, sampling);
+      applySampling(stage.context, sampler, parameters);
       gl.bindSampler(unit, sampler);
     }
-    stage.afterStep(() => unbind(stage));
+    stage.afterStep(() => {
+      gl.activeTexture(GL.TEXTURE0 + unit);
+      gl.bindTexture(target, null);
+      gl.activeTexture(GL.TEXTURE0);
+    });
   });
 }
 

@@ -5,7 +5,7 @@ import type { Surface } from '../../shadow/surface.ts';
 import type { Level } from '../../shadow/texture-levels.ts';
 import type { Context } from '../../track/context.ts';
 import { save } from '../checkpoints.ts';
-import type { Region, Writer } from './unpacking.ts';
+import { isImageSource, type Region, type Writer } from './unpacking.ts';
 
 // A browser may convert a source on the GPU, with other results than our copy of that source would give.
 
@@ -48,7 +48,9 @@ export function withResult(
   };
 }
 
-/** Chromium's copy on the GPU goes ahead though the call names another format, or may not specify the level anew. */
-export function noteStrayCopy(level: Level | undefined, source: unknown): void {
-  if (/Canvas|Bitmap|Video/.test(tagOf(source) ?? '')) level?.surfaceAt(0)?.noteGpuWrite(false, false);
+/** Chromium makes some uploads of a source that it should refuse, such as one that names another format. */
+export function noteStrayCopy(level: Level | undefined, source: unknown, where?: Region): void {
+  if (!isImageSource(source)) return;
+  const { z = 0, depth = 1 } = where ?? {};
+  for (let layer = z; layer < z + depth; layer++) level?.surfaceAt(layer)?.noteGpuWrite(false, false);
 }

@@ -1,4 +1,4 @@
-import { within } from '../../../platform/values.ts';
+import { tagOf, within } from '../../../platform/values.ts';
 import * as GL from '../../gl/constants.ts';
 import { type Format, imageBytes } from '../../gl/formats.ts';
 import { arrayFor, bytesOf, carries, elementBytes, pixelBytes } from '../../gl/pixel-types.ts';
@@ -145,17 +145,25 @@ function sourceWriter(
   };
 }
 
+export const isImageSource = (value: unknown): boolean => /Canvas|Image|Video/.test(tagOf(value) ?? '');
+
+/** Whatever fits no other overload is converted to a number. */
+const isOffset = (value: unknown): boolean =>
+  value !== null && value !== undefined && !ArrayBuffer.isView(value) && !isImageSource(value);
+
 /** Follows "Pixel Storage Parameters" and "Pixel store parameter constraints" in the WebGL specifications. */
 export function writerFor(
   context: Context,
   where: Region,
   layout: number,
   type: number,
-  pixels: unknown,
+  given: unknown,
   offset: number,
 ): Writer | undefined {
   const { width, height, depth, layered } = where;
-  if (!!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER) !== (typeof pixels === 'number')) return;
+  const fromBuffer = !!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER);
+  const pixels = fromBuffer && isOffset(given) ? Number(given) : given;
+  if (fromBuffer !== (typeof pixels === 'number')) return;
   if (pixels === null || pixels === undefined) return eraser;
   if (typeof pixels !== 'number' && !ArrayBuffer.isView(pixels))
     return sourceWriter(context, where, layout, type, pixels as TexImageSource);

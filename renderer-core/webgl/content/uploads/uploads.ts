@@ -106,7 +106,7 @@ function texImage(
     context,
     where,
     format,
-    !!border || stray || (typeof pixels === 'number' && type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV),
+    !!border || stray || (pixels !== null && type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV),
     withResult(where, type, pixels, writerFor(context, where, layout, type, stray ? 0 : pixels, offset)),
   );
 }
@@ -122,9 +122,10 @@ function texSubImage(context: Context, where: Region, layout: number, type: numb
   const level = levelFor(context, where);
   if (!level || pixels === null || pixels === undefined || (isDepthOrStencil(level.format) && !context.webgl2)) return;
   const effective = context.webgl2 ? FORMATS.get(EFFECTIVE[level.format.types[0]] ?? 0) : undefined;
-  if (takes(effective ?? level.format, layout, type))
-    withResult(where, type, pixels, writerFor(context, where, layout, type, pixels, offset))?.(level);
-  else noteStrayCopy(level, pixels);
+  const write =
+    takes(effective ?? level.format, layout, type) && writerFor(context, where, layout, type, pixels, offset);
+  if (write) withResult(where, type, pixels, write)?.(level);
+  else noteStrayCopy(level, pixels, where);
 }
 
 function compressedImage(
