@@ -20,6 +20,8 @@ const CAPTURING = `${PROGRAM}; transformFeedbackVaryings(program, ['v'], INTERLE
 /** Each program must end exactly as its twin does. One without a loss of its own is lost at its end, after a rest. */
 const CASES = {
   webgl: {
+    'the program that puts the picture back does not stay in use': `getExtension('WEBGL_multi_draw'); ${CLEAR}; SETTLE
+      LOSE; RESTORE; multiDrawArrays(POINTS, [0], 0, [3], 0, 1)`,
     'an anisotropy above the limit is not kept if GL refuses it': `getExtension('EXT_texture_filter_anisotropic'); ${TEXTURE}
       texParameterf(TEXTURE_2D, TEXTURE_MAX_ANISOTROPY_EXT, 4); texParameterf(TEXTURE_2D, TEXTURE_MAX_ANISOTROPY_EXT, 33)`,
     'a texture keeps what an update from a WebGL canvas in another format wrote to it': `${IMAGE}
@@ -186,6 +188,8 @@ const DRAWING = `${PROGRAM}; linkProgram(program); useProgram(program); ${buffer
 
 /** A redo must not make these calls, which did nothing. They may be reported, but never come back wrong. */
 const NOT_REDONE = {
+  'a clear of an empty renderbuffer': `${RENDERBUFFER}; renderbufferStorageMultisample(RENDERBUFFER, 4, RGBA8, 0, 8)
+    ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   'a clear of a depth buffer other than the first': `${DRAWING}; enable(DEPTH_TEST); clearBufferfv(DEPTH, 0, [0])
     clearBufferfv(DEPTH, 1, [1]); clearBufferfi(DEPTH_STENCIL, 1, 1, 0); drawArrays(TRIANGLES, 0, 12)`,
   'a draw that throws': `${DRAWING}; ${CLEAR}; drawArrays(TRIANGLES, 0)`,

@@ -36,6 +36,8 @@ export function drawQuad(gl: Driver, source: LinkSource, unit = 0): void {
   gl.drawArrays(GL.TRIANGLES, 0, 3);
   gl.disableVertexAttribArray(0);
   deleteQuietly(gl, 'deleteBuffer', corners);
+  // Chromium ignores this once the program has been deleted.
+  gl.useProgram(null);
   deleteQuietly(gl, 'deleteProgram', program);
 }
 

@@ -25,6 +25,8 @@ export class Actor {
   phantoms = [];
   /** The name of what GL took last at each framebuffer's points. */
   attached = new Map();
+  /** The program that was in use after the last `useProgram`. */
+  program = null;
 
   constructor(realm, api, attributes) {
     const canvas = Object.assign(realm.document.createElement('canvas'), { width: 8, height: 8 });

@@ -21,6 +21,27 @@ const hasRivalAttachments = ({ gl }) =>
 const drawsToNoCanvasBuffer = ({ gl }) =>
   gl.readBuffer && !gl.getParameter(gl.FRAMEBUFFER_BINDING) && gl.getParameter(gl.DRAW_BUFFER0) === gl.NONE;
 
+/** The bytes of a buffer, or 0 for one that has been deleted. */
+function sizeOf(gl, buffer) {
+  if (!gl.isBuffer(buffer)) return 0;
+  const bound = gl.getParameter(gl.ARRAY_BUFFER_BINDING);
+  gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+  const size = gl.getBufferParameter(gl.ARRAY_BUFFER, gl.BUFFER_SIZE);
+  gl.bindBuffer(gl.ARRAY_BUFFER, bound);
+  return size;
+}
+
+/** Whether a draw's last vertex begins past the end of a buffer, taking packed vertices to be floats. */
+function overruns({ gl }, refused, line) {
+  const [first, count] = line.split(/, |\)/).slice(1).map(Number);
+  return [0, 1].some((index) => {
+    const get = (name) => gl.getVertexAttrib(index, ENUMS[`VERTEX_ATTRIB_ARRAY_${name}`]);
+    if (refused || !get('ENABLED')) return false;
+    const size = sizeOf(gl, get('BUFFER_BINDING'));
+    return size > 0 && (first + count - 1) * (get('STRIDE') || get('SIZE') * 4) >= size;
+  });
+}
+
 /** Calls, when they mislead, and the getters that say nothing from then on. */
 const MISLEADING = [
   // Chromium notes these calls for its getters before its GPU process refuses them.
@@ -36,12 +57,16 @@ const MISLEADING = [
   [/^framebuffer(Texture|Renderbuffer)/, hasRivalAttachments, /(DEPTH|STENCIL)_ATTACHMENT \w+_COMPONENT_TYPE/],
   // It checks such a clear against the canvas all the same, once any context has been made or given an extension.
   [/^drawBuffers/, drawsToNoCanvasBuffer, /^errors of clearBufferu?iv\(COLOR/],
+  // What lies past the end of a vertex buffer is undefined: ANGLE gives the bytes of other buffers.
+  [/^drawArrays/, overruns, /^(read\(|canvas$|\w+\d($| level| sampled))/],
   // It resets the other draw buffers' masks when it resizes; the layer puts back what the page had set.
   [/^gl\.(canvas|drawingBuffer)|^drawingBuffer/, () => true, /^draw buffer [1-9] COLOR_WRITEMASK/],
 ];
 
 export const misledGetters = (twin, line, refused) =>
-  MISLEADING.flatMap(([calls, misleads, getters]) => (calls.test(line) && misleads(twin, refused) ? getters : []));
+  MISLEADING.flatMap(([calls, misleads, getters]) =>
+    calls.test(line) && misleads(twin, refused, line) ? getters : [],
+  );
 
 const boundAt = ({ gl }, target) =>
   gl.getParameter(target === 'READ_FRAMEBUFFER' ? ENUMS.READ_FRAMEBUFFER_BINDING : gl.FRAMEBUFFER_BINDING);
@@ -49,7 +74,20 @@ const boundAt = ({ gl }, target) =>
 const detach = (target, point) => `framebufferRenderbuffer(${target}, ${point}, RENDERBUFFER, null)`;
 
 const isDeletedImage = (twin, name) =>
-  ['Texture', 'Renderbuffer'].some((kind) => twin.run(`is${kind}(${name})`) === 'false' && twin.variables[name]);
+  twin.variables[name] && ['Texture', 'Renderbuffer'].some((kind) => twin.run(`is${kind}(${name})`) === 'false');
+
+/** Uses a program of its own, and then none. */
+const DROP_PROGRAM = `((program) => {
+  for (const stage of [VERTEX_SHADER, FRAGMENT_SHADER]) {
+    const shader = createShader(stage);
+    shaderSource(shader, 'void main(){}');
+    compileShader(shader);
+    attachShader(program, shader);
+  }
+  linkProgram(program);
+  useProgram(program);
+  useProgram(null);
+})(createProgram())`;
 
 const staleTargets = (gl) =>
   BUFFER_TARGETS.filter(
@@ -107,7 +145,10 @@ const MENDS = [
       if (!rest.includes(attached)) return [];
       twin.phantoms.push({ image: attached, target, point, framebuffer });
       // It also lets go of the image that is attached, which ends one that has been deleted.
-      return isDeletedImage(twin, twin.attached.get(place)) ? [detach(target, point)] : [];
+      const endsImage = isDeletedImage(twin, twin.attached.get(place));
+      // In WebGL 1 it counts the refused image when it looks for a conflict between depth and stencil.
+      const mayConflict = !twin.gl.readBuffer && /DEPTH|STENCIL/.test(point);
+      return endsImage || mayConflict ? [detach(target, point)] : [];
     },
   ],
   [
@@ -118,6 +159,15 @@ const MENDS = [
           ({ image, target, framebuffer }) => line.endsWith(`(${image})`) && boundAt(twin, target) === framebuffer,
         )
         .map(({ target, point }) => detach(target, point)),
+  ],
+  // The GPU process keeps a deleted program in use until it is given another, and multi-draw calls run it.
+  [
+    /^useProgram/,
+    (twin) => {
+      const { gl, program: previous } = twin;
+      twin.program = gl.getParameter(gl.CURRENT_PROGRAM);
+      return previous && !twin.program && !gl.isProgram(previous) ? [DROP_PROGRAM] : [];
+    },
   ],
   // The GPU process forgets a separate binding for reading.
   [

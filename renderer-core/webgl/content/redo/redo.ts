@@ -80,5 +80,7 @@ export function redo(context: Context, { steps, contents }: Plan): Set<number> {
   const failed = (errors.size > 0 || stage.threw) && isAlive(gl);
   if (failed) for (const content of contents) content.noteLost();
   stage.close(new Set(failed ? [] : [...contents].map(({ revision }) => revision)));
+  // An image that no framebuffer takes cannot be filled again, but no step has changed it either.
+  for (const code of failed ? takeErrors(gl) : []) if (code !== GL.INVALID_FRAMEBUFFER_OPERATION) earlier.add(code);
   return earlier;
 }
