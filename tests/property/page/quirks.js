@@ -142,7 +142,7 @@ const MENDS = [
       const place = `${twin.describe(framebuffer)} ${point}`;
       if (!refused)
         twin.attached.set(place, rest[line.startsWith('framebufferTexture2D') || rest[0] === 'RENDERBUFFER' ? 1 : 0]);
-      if (!rest.includes(attached)) return [];
+      if (attached === 'null' || !rest.includes(attached)) return [];
       twin.phantoms.push({ image: attached, target, point, framebuffer });
       // It also lets go of the image that is attached, which ends one that has been deleted.
       const endsImage = isDeletedImage(twin, twin.attached.get(place));
