@@ -13,6 +13,7 @@ import { persistReports } from './tools/persist-reports.ts';
 import { tools } from './tools/tools.ts';
 import { CONTEXTS, WEBGL } from './webgl/entry.ts';
 import type { PageHost } from './webgl/page-host.ts';
+import { DEVICES } from './webgpu/entry.ts';
 import { workers } from './workers/watch.ts';
 
 const ALL_OF_WEBGL: Part<PageHost> = {
@@ -21,9 +22,10 @@ const ALL_OF_WEBGL: Part<PageHost> = {
 };
 
 const EVERYTHING: Entry = {
+  ...WEBGL,
   depth: 2,
   options: [...WEBGL.options, 'persistLog', 'thumbnails'],
-  parts: [ALL_OF_WEBGL],
+  parts: [ALL_OF_WEBGL, DEVICES],
 };
 
 /** For the entries that run in a worker or for the extension, which need more than the public interface. */
@@ -36,5 +38,5 @@ export function installEverything(options: InstallOptions = {}, installer?: Inst
 
 export const installForExtension = (options: InstallOptions): FullLayer => installEverything(options, 'extension');
 
-/** Starts watching every WebGL context made from now on. Every call in a page or worker gives the same layer. */
+/** Starts watching every WebGL context and WebGPU device made from now on. Every call in a page or worker gives the same layer. */
 export const install = (options?: InstallOptions): Vitals => installEverything(options);

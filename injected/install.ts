@@ -1,15 +1,15 @@
-import type { Feature, Settings } from '../renderer-core/lifecycle/host.ts';
+import type { Settings } from '../renderer-core/lifecycle/host.ts';
 import { outsideZones, takeTiming } from '../renderer-core/platform/timing.ts';
 import type { InstallOptions } from './api.ts';
-import { type Family, type Installer, Layer } from './layer.ts';
-import { checkOptionNames, settingsFrom } from './settings.ts';
+import { type Family, type Installer, Layer, type Watcher } from './layer.ts';
+import { checkOptionNames } from './settings.ts';
 import type { GpuWatcher } from './watcher.ts';
 
 /** What an entry installs for one graphics API. */
-export interface Part<W extends GpuWatcher = GpuWatcher> {
+export interface Part<W extends Watcher = GpuWatcher> {
   family: Family;
   Watcher: new (layer: Layer) => W;
-  features: Feature<W>[];
+  features: ((watcher: W) => void)[];
 }
 
 /** What an entry of the package installs. For each of its APIs, it has all that the shallower ones have. */
@@ -17,6 +17,7 @@ export interface Entry {
   /** 0 for the monitor, which has no settings of its own. */
   depth: number;
   options: (keyof InstallOptions)[];
+  settingsFrom(options: InstallOptions): Settings;
   // biome-ignore lint/suspicious/noExplicitAny: each part has a watcher of its own type
   parts: Part<any>[];
 }
@@ -66,7 +67,7 @@ function deepen(layer: Layer, part: Part, depth: number): void {
 
 export function installEntry(entry: Entry, options: InstallOptions, installer: Installer = 'page'): Layer {
   checkOptionNames(options, entry.options);
-  const settings = settingsFrom(options);
+  const settings = entry.settingsFrom(options);
   return outsideZones(() => {
     const existing = own ?? realm[KEY];
 

@@ -1,8 +1,9 @@
-import { causes } from '../renderer-core/lifecycle/causes.ts';
 import { refuse } from '../renderer-core/platform/values.ts';
 import type { Monitor } from './api.ts';
 import { type Entry, installEntry } from './install.ts';
-import { MonitorHost } from './webgl/monitor-host.ts';
+import { ContextMonitor } from './monitor/contexts.ts';
+import { DeviceMonitor } from './monitor/devices.ts';
+import { releaseOf } from './settings.ts';
 
 export type * from '../renderer-core/log/events.ts';
 export type * from '../renderer-core/log/fleet/types.ts';
@@ -11,12 +12,24 @@ export type { ContextState, Monitor } from './api.ts';
 const MONITOR: Entry = {
   depth: 0,
   options: ['mode', 'release'],
-  parts: [{ family: 'webgl', Watcher: MonitorHost, features: [causes] }],
+  // It has no use for these, and a deeper entry replaces them.
+  settingsFrom: ({ release }) => ({
+    mode: 'observe',
+    criticalThreshold: 0,
+    copyBudget: 0,
+    restoreDeadlineMs: 0,
+    stacks: true,
+    ...releaseOf(release),
+  }),
+  parts: [
+    { family: 'webgl', Watcher: ContextMonitor, features: [] },
+    { family: 'webgpu', Watcher: DeviceMonitor, features: [] },
+  ],
 };
 
-/** Starts reporting the losses and restores of every WebGL context made from now on. It changes nothing. */
+/** Starts reporting the losses and restores of every context and device made from now on. It changes nothing. */
 export function install(options: { mode?: 'observe'; release?: string } = {}): Monitor {
   if ((options.mode ?? 'observe') !== 'observe')
     refuse("the monitor's only mode is 'observe'; gpu-vitals/webgl protects");
-  return installEntry(MONITOR, { ...options, mode: 'observe' });
+  return installEntry(MONITOR, options);
 }

@@ -25,9 +25,16 @@ export function startReports(layer: Layer): () => void {
   /** The monitor sees no draw, so a canvas outside the document counts once it has a program. Returns if any has none. */
   function findUsedContexts(): boolean {
     let isUndecided = false;
-    for (const { id, api, state, memUsed } of layer.contexts() as ContextInfo[]) {
+    const rows = layer.contexts() as ContextInfo[];
+    const newest = rows.filter(({ api }) => api === 'webgpu').pop();
+    for (const { id, api, state, memUsed, label } of rows) {
       if (memUsed) reporter.add({ type: 'memory', contextId: id, memUsed } as VitalsEvent);
       if (isShown(id)) shown.set(id, true);
+      // Engines try a device before they ask for the one that they use.
+      if (api === 'webgpu' && id !== newest?.id && !memUsed && label === 'GPUDevice' && state === 'alive') {
+        shown.delete(id);
+        continue;
+      }
       if (shown.has(id) || state === 'lost') continue;
       const gl = () => layer.canvasOf(id)?.getContext(api) as WebGLRenderingContext | undefined;
       if (!api.startsWith('webgl') || gl()?.getParameter(CURRENT_PROGRAM)) shown.set(id, false);

@@ -15,6 +15,11 @@ export function amount(
   return Math.min(value, most);
 }
 
+export function releaseOf(release: string | undefined): Pick<Settings, 'release'> {
+  if (typeof (release ?? '') !== 'string') refuse('release must be a string');
+  return release ? { release } : {};
+}
+
 export function settingsFrom({
   mode = 'protect',
   criticalThreshold,
@@ -25,7 +30,6 @@ export function settingsFrom({
   thumbnails,
 }: InstallOptions): Settings {
   if (mode !== 'protect' && mode !== 'observe') refuse("mode must be 'observe' or 'protect'");
-  if (typeof (release ?? '') !== 'string') refuse('release must be a string');
   const {
     deviceMemory,
     userAgent = '',
@@ -45,7 +49,7 @@ export function settingsFrom({
     restoreDeadlineMs: amount('restoreDeadlineMs', restoreDeadlineMs, 5000, 2 ** 31 - 1),
     stacks,
     // Left out unless given, so that a later `install` does not undo them.
-    ...(release && { release }),
+    ...releaseOf(release),
     ...(thumbnails === false && { thumbnails }),
   };
 }

@@ -9,10 +9,10 @@ import { fail } from './run.ts';
 
 /** In kilobytes. docs/performance.md says where one is above its target. */
 const LIMITS: [name: string, from: string, limit: number][] = [
-  ['install', 'gpu-vitals/monitor', 9.5],
+  ['install', 'gpu-vitals/monitor', 8],
   ['install', 'gpu-vitals/webgl', 81],
   ['Shader', 'gpu-vitals', 5],
-  ['install', 'gpu-vitals', 98],
+  ['install', 'gpu-vitals', 111],
 ];
 
 const site = mkdtempSync(join(tmpdir(), 'gpu-vitals-size-'));

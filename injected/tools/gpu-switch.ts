@@ -1,16 +1,18 @@
 import { judge } from '../../renderer-core/diagnosis/judge.ts';
 import { tally } from '../../renderer-core/diagnosis/verdicts.ts';
+import { simulated } from '../../renderer-core/lifecycle/simulated.ts';
 import type { VerdictReport } from '../../renderer-core/log/events.ts';
-import { isLive, loseContext, simulated } from '../../renderer-core/webgl/faults/lose.ts';
+import { isLive, loseContext } from '../../renderer-core/webgl/faults/lose.ts';
 import type { SwitchOptions } from '../../renderer-core/webgl/faults/options.ts';
 import type { Context } from '../../renderer-core/webgl/track/context.ts';
-import type { Layer } from '../layer.ts';
-import type { PageHost } from '../webgl/page-host.ts';
+import { loseDevice } from '../../renderer-core/webgpu/faults/lose.ts';
+import { Device } from '../../renderer-core/webgpu/track/device.ts';
+import type { FullLayer } from './layer.ts';
 
 /** Until it resolves this holds the context, which could otherwise be collected with no verdict. */
 function cycleOnce(
-  layer: Layer,
-  context: Context,
+  layer: FullLayer,
+  context: Context | Device,
   { outageMs, restore = true }: SwitchOptions,
 ): Promise<VerdictReport> {
   const { cleanups } = layer;
@@ -27,18 +29,21 @@ function cycleOnce(
       resolve(report);
     });
     cleanups.push(giveUp);
-    loseContext(context, simulated('A GPU switch was simulated.'), restore ? outageMs : null);
+    const loss = [simulated('A GPU switch was simulated.'), restore ? outageMs : null] as const;
+    if (context instanceof Device) loseDevice(context, ...loss);
+    else loseContext(context, ...loss);
   });
 }
 
 /** Each round waits for the verdicts of the one before, and leaves out the contexts that did not come back. */
-export async function simulateGpuSwitch(host: PageHost, options: SwitchOptions): Promise<VerdictReport[]> {
+export async function simulateGpuSwitch(layer: FullLayer, options: SwitchOptions): Promise<VerdictReport[]> {
   const { contextId, repeat = 1 } = options;
   const reports: VerdictReport[] = [];
-  for (let round = 0; round < repeat && host.installed; round++) {
-    const live = host.contexts().filter((context) => (contextId ?? context.id) === context.id && isLive(context));
+  for (let round = 0; round < repeat && layer.installed; round++) {
+    const all = [...layer.host.contexts().filter(isLive), ...layer.devices.contexts().filter(({ isAlive }) => isAlive)];
+    const live = all.filter(({ id }) => (contextId ?? id) === id);
     if (!live.length) break;
-    reports.push(...(await Promise.all(live.map((context) => cycleOnce(host.layer, context, options)))));
+    reports.push(...(await Promise.all(live.map((context) => cycleOnce(layer, context, options)))));
   }
   return reports;
 }

@@ -2,6 +2,7 @@ import type { FaultRegistry } from '../../renderer-core/webgl/faults/registry.ts
 import type { Protection, Vitals } from '../api.ts';
 import type { Layer } from '../layer.ts';
 import type { PageHost } from '../webgl/page-host.ts';
+import type { DeviceHost } from '../webgpu/device-host.ts';
 import type { Method } from '../workers/protocol.ts';
 
 /** A worker whose contexts count as this realm's. */
@@ -19,6 +20,6 @@ export interface Tools extends Omit<Vitals, keyof Protection> {
   persists?: boolean;
 }
 
-export type FullLayer = Tools & Pick<Protection, 'contexts'> & Layer;
+export type FullLayer = Tools & { devices: DeviceHost } & Pick<Protection, 'contexts'> & Layer;
 
 export const remotesOf = (layer: Layer): Remote[] => [...layer.remotes] as Remote[];

@@ -9,10 +9,11 @@ import { checkSwitchOptions } from '../../renderer-core/webgl/faults/options.ts'
 import { FaultRegistry } from '../../renderer-core/webgl/faults/registry.ts';
 import { Program } from '../../renderer-core/webgl/shadow/programs.ts';
 import { resourcesOf } from '../../renderer-core/webgl/shadow/resource.ts';
+import { armDevices } from '../../renderer-core/webgpu/faults/faults.ts';
 import type { Layer } from '../layer.ts';
 import type { PageHost } from '../webgl/page-host.ts';
 import { simulateGpuSwitch } from './gpu-switch.ts';
-import { type Remote, remotesOf, type Tools } from './layer.ts';
+import { type FullLayer, type Remote, remotesOf, type Tools } from './layer.ts';
 
 function findProgram(host: PageHost, contextId: string, programId: number): Program | undefined {
   const context = host.contexts().find(({ id }) => id === contextId);
@@ -22,8 +23,10 @@ function findProgram(host: PageHost, contextId: string, programId: number): Prog
 
 /** Gives the layer its faults, shader editing and log. */
 export const tools: Feature<PageHost> = (host) => {
-  const { layer } = host;
-  const faults = new FaultRegistry(host);
+  const layer = host.layer as FullLayer;
+  const faults: FaultRegistry = new FaultRegistry(host, (armed) =>
+    armDevices(layer.devices, armed, (rest) => faults.arm(rest)),
+  );
   layer.on('contextCreationFailed', ({ realm, message, stack }: EventOf<'contextCreationFailed'>) => {
     if (realm === layer.realm) fileCreationFailure(host, message, stack);
   });
@@ -40,7 +43,7 @@ export const tools: Feature<PageHost> = (host) => {
       const remotes = remotesOf(layer)
         .filter(isMeant)
         .map((remote) => remote.simulateGpuSwitch(options));
-      return (await Promise.all([simulateGpuSwitch(host, options), ...remotes])).flat();
+      return (await Promise.all([simulateGpuSwitch(layer, options), ...remotes])).flat();
     },
     setFaults(armed) {
       faults.arm(armed);
@@ -53,6 +56,7 @@ export const tools: Feature<PageHost> = (host) => {
     editProgram: (contextId, programId, sources) => editProgram(findProgram(host, contextId, programId), sources),
     exportLog(options) {
       flushFindings(host);
+      flushFindings(layer.devices);
       return toSessionLog(globalThis.location?.href ?? '', layer.startedAt, layer.backlog(), options);
     },
   } satisfies Tools);

@@ -13,7 +13,7 @@ import type { Context } from '../../renderer-core/webgl/track/context.ts';
 import type { WebGlHost } from '../../renderer-core/webgl/track/host.ts';
 import type { Patcher } from '../patcher.ts';
 import { FLAT_LOST, FLAT_RESTORED, LossListeners } from './loss-listeners.ts';
-import { canvasPrototypes } from './watcher.ts';
+import { canvasPrototypes } from './requests.ts';
 
 /** What we need of canvases: their loss events before the page, their resizes, and their pixels. */
 export class CanvasPatches {

@@ -4,6 +4,7 @@ import { causes } from '../../renderer-core/lifecycle/causes.ts';
 import { memoryCleanUp } from '../../renderer-core/webgl/content/room/feature.ts';
 import { recovery } from '../../renderer-core/webgl/recover/recovery.ts';
 import type { Entry, Part } from '../install.ts';
+import { settingsFrom } from '../settings.ts';
 import { PageHost } from './page-host.ts';
 import { shortfalls } from './shortfalls.ts';
 
@@ -17,5 +18,6 @@ export const CONTEXTS: Part<PageHost> = {
 export const WEBGL: Entry = {
   depth: 1,
   options: ['mode', 'criticalThreshold', 'copyBudget', 'restoreDeadlineMs', 'stacks', 'release', 'shouldProtect'],
+  settingsFrom,
   parts: [CONTEXTS],
 };

@@ -7,6 +7,7 @@ import { locked, lockListeners } from '../patcher.ts';
 
 /** What is given up when the prototype of this name is frozen. Any other makes recovery unsafe altogether. */
 const LESSER_LOSSES: [name: RegExp, loss: string][] = [
+  [/^GPU/, 'devices are not fully watched'],
   [/^WebGL2?RenderingContext/, 'its contexts are not watched'],
   [/RenderingContext/, 'its canvases are not brought back'],
   [/Canvas/, 'its contexts are only observed'],

@@ -3,16 +3,11 @@ import { noticeLoss } from '../../renderer-core/lifecycle/losses.ts';
 import type { Mode } from '../../renderer-core/log/events.ts';
 import { type Canvas, labelOfCanvas } from '../../renderer-core/platform/canvas.ts';
 import { boundary, callerStack } from '../../renderer-core/platform/stack.ts';
-import { outsideZones } from '../../renderer-core/platform/timing.ts';
 import type { Native } from '../../renderer-core/platform/values.ts';
 import { isContext, type RawContext } from '../../renderer-core/webgl/gl/driver.ts';
 import type { Layer } from '../layer.ts';
 import { GpuWatcher } from '../watcher.ts';
-
-export const canvasPrototypes = (): (object | undefined)[] => [
-  globalThis.HTMLCanvasElement?.prototype,
-  globalThis.OffscreenCanvas?.prototype,
-];
+import { canvasPrototypes, describeEviction, MADE_TOO_EARLY, requestContext } from './requests.ts';
 
 /** Finds a page's WebGL contexts as it asks for them. */
 export abstract class ContextWatcher<C extends Gpu & { canvas: Canvas }> extends GpuWatcher<C> {
@@ -74,29 +69,21 @@ export abstract class ContextWatcher<C extends Gpu & { canvas: Canvas }> extends
 
   private create(canvas: Canvas, request: () => RawContext | null): RawContext | null {
     if (this.byCanvas.has(canvas) || !this.installed || !(canvas instanceof EventTarget)) return request();
-    let message = '';
-    const onError = (event: Event): void => {
-      message = (event as WebGLContextEvent).statusMessage;
-    };
     const others = this.contexts().filter(({ isAlive }) => isAlive);
     const stack = callerStack();
-    outsideZones(() => canvas.addEventListener('webglcontextcreationerror', onError));
     this.creating = canvas;
     try {
-      const raw = request();
+      const [raw, message] = requestContext(canvas, request);
       if (raw) this.adopt(raw);
-      else if (message && !this.retired) this.emit('contextCreationFailed', { message: message.slice(0, 4000), stack });
+      else if (message && !this.retired) this.emit('contextCreationFailed', { message, stack });
       for (const other of others.filter((each) => each.isGone())) {
-        const evidence = [
-          `It was lost as ${raw ? labelOfCanvas(canvas) : 'another context'} was created, with ${others.length} alive.`,
-        ];
+        const evidence = [describeEviction(raw && canvas, others.length)];
         other.expectedLoss = { label: { cause: 'evicted', certain: true, evidence, stack } };
         noticeLoss(other);
       }
       return raw;
     } finally {
       this.creating = null;
-      canvas.removeEventListener('webglcontextcreationerror', onError);
     }
   }
 
@@ -111,7 +98,7 @@ export abstract class ContextWatcher<C extends Gpu & { canvas: Canvas }> extends
       const mode = this.modeFor(context.canvas);
       if (context.mode === mode) continue;
       context.mode = mode;
-      context.stopProtecting('installedLate', 'This context was made before the page asked for protection.');
+      context.stopProtecting('installedLate', MADE_TOO_EARLY);
     }
   }
 }

@@ -1,5 +1,5 @@
-import { isSoftware } from '../lifecycle/causes.ts';
 import type { Gpu } from '../lifecycle/gpu.ts';
+import { isSoftware } from '../lifecycle/inference.ts';
 import type { VerdictReport } from '../log/events.ts';
 import type { Canvas } from '../platform/canvas.ts';
 import { timing } from '../platform/timing.ts';
@@ -108,6 +108,9 @@ export class Camera {
     this.latest = { ...shot, image };
   }
 }
+
+export const moves = ({ earlier, latest }: Camera): boolean =>
+  !!earlier && !!latest && difference(earlier.image, latest.image, 0) > 0;
 
 export const showSamePicture = ({ latest: before }: Camera, { latest: after }: Camera): boolean =>
   !!before && !!after && !isFlat(before.image) && difference(before.image, after.image) === 0;

@@ -1,7 +1,14 @@
 /** Small pictures of a canvas, and what two of them have in common. */
 
+export const LONGEST_SIDE = 160;
 /** A channel may be off by this much before its pixel counts as different. */
 const TOLERANCE = 16;
+
+/** Shares of the picture. A caret or a counter may change without anything being wrong. */
+export const SAME = 0.001;
+export const NEGLIGIBLE = 0.005;
+/** A moving object can cover some of what stood still. */
+export const COVERED = 0.15;
 
 export const isFlat = ({ data }: ImageData): boolean => data.every((value, at) => Math.abs(value - data[at & 3]) < 4);
 

@@ -4,6 +4,14 @@ import { Hook } from '../lifecycle/hooks.ts';
 import type { ResourceReport, ResourceState, VerdictReport } from '../log/events.ts';
 import type { Judgement } from './judge.ts';
 
+/** Long enough for a page to show a fault in its second frame, or to swap its canvas for another. */
+export const SETTLE_MS = 300;
+/** A page that is still wrong gets this long after it last made an object, and no longer than the most. */
+export const PATIENCE_MS = 2000;
+export const MOST_PATIENCE_MS = 8000;
+/** A recovery that comes after its verdict still replaces it until then. */
+export const LATE_RECOVERY_MS = 15_000;
+
 const MAX_LISTED = 200;
 const STATES: ResourceState[] = ['exact', 'redrawn', 'stale', 'missing'];
 

@@ -1,4 +1,4 @@
-import type { Emit, Mode } from '../log/events.ts';
+import type { Api, Emit, Mode } from '../log/events.ts';
 import type { Canvas } from '../platform/canvas.ts';
 import { onCollection, type Weak, weakly } from '../platform/weak.ts';
 import type { Gpu } from './gpu.ts';
@@ -21,6 +21,8 @@ export interface Shared {
   readonly emit: Emit;
   shouldProtect?: (canvas: Canvas) => boolean;
   newContextId(): string;
+  /** Those of every host. */
+  contexts(): { api: Api }[];
 }
 
 /** How many contexts can be alive at once. Browsers do not say; these are Chromium's, the lowest known. */

@@ -18,6 +18,9 @@ const ROOMS = [
   'webgl/calls',
   'webgl/diagnose',
   'webgl/faults',
+  'webgpu/track',
+  'webgpu/diagnose',
+  'webgpu/faults',
   'shader',
 ];
 const NEUTRAL = ROOMS.slice(0, ROOMS.indexOf('webgl/gl'));
@@ -71,6 +74,12 @@ test('the neutral rooms name no object of a graphics API', () => {
       /\bgl\.|\bGL\.|\bWebGL2?[A-Z]|\bGPU[A-Z][a-z]/.test(sourceOf(file).replace(/'.*'/g, '')),
   );
   expect(named).toEqual([]);
+});
+
+test('the rooms of WebGPU stand on nothing of WebGL', () => {
+  const reached = files.filter((file) => file.startsWith('webgpu/')).flatMap((file) => [...reachedFrom(file)]);
+  expect(reached.length).toBeGreaterThan(0);
+  expect(reached.filter((file) => file.startsWith('webgl/'))).toEqual([]);
 });
 
 test('Shader stands on nothing of the layer', () => {

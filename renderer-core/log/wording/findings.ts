@@ -201,6 +201,7 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
   readWhileEmpty: {
     severity: 'error',
     title: 'A texture or buffer is read while empty',
-    advice: 'It was created again but never filled. Keep its data, and upload that to the new device.',
+    advice:
+      'Upload its data to the new device. A crash also wipes 2D canvases, so paint those again after their `contextrestored`.',
   },
 };

@@ -1,7 +1,16 @@
-import type { Camera } from '../../diagnosis/camera.ts';
+import { type Camera, moves } from '../../diagnosis/camera.ts';
 import { nameOf } from '../../diagnosis/findings.ts';
 import { type Judgement, judge, SAME_PICTURE } from '../../diagnosis/judge.ts';
-import { coloursGone, difference, inkVanished, isFlat, sameSize } from '../../diagnosis/thumbnail.ts';
+import {
+  COVERED,
+  coloursGone,
+  difference,
+  inkVanished,
+  isFlat,
+  NEGLIGIBLE,
+  SAME,
+  sameSize,
+} from '../../diagnosis/thumbnail.ts';
 import { blankScreens } from '../../flat/screen.ts';
 import type { Cycle } from '../../lifecycle/cycle.ts';
 import type { FindingCode, ResourceReport, Stack } from '../../log/events.ts';
@@ -14,11 +23,6 @@ import type { Attempt } from './attempt.ts';
 import { type Item, pairUp, takeInventory } from './inventory.ts';
 import type { Usage } from './usage.ts';
 
-/** Shares of the picture. A caret or a counter may change without anything being wrong. */
-const SAME = 0.001;
-const NEGLIGIBLE = 0.005;
-/** A moving object can cover some of what stood still. */
-const COVERED = 0.15;
 const STOPPED_MS = 250;
 
 /** Something that is surely wrong with what the page draws. */
@@ -96,9 +100,6 @@ function compareObjects(context: Context, attempt: Attempt, usage: Usage, inkKep
   });
   return { flaws, doubts, movedOn, rows };
 }
-
-const moves = ({ earlier, latest }: Camera): boolean =>
-  !!earlier && !!latest && difference(earlier.image, latest.image, 0) > 0;
 
 /** A dead context is no failure if the page does not need it. */
 export function whyUnwanted({ canvas }: Context, { isProbe, wasConnected }: Attempt): string | false {

@@ -72,7 +72,8 @@ export class Attempt {
   ) {
     this.wasConnected = isInDocument(canvas);
     const unused = !this.wasConnected && !baseline.drew && !baseline.camera.frames;
-    this.isProbe = unused && host.contexts().some((other) => other.resourcesMade > resourcesMade);
+    const hasDevice = host.shared.contexts().some(({ api }) => api === 'webgpu');
+    this.isProbe = unused && (hasDevice || host.contexts().some((other) => other.resourcesMade > resourcesMade));
   }
 
   call(context: Context, call: Call, args: unknown[]): void {

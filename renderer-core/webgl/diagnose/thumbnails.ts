@@ -1,4 +1,5 @@
 import type { PendingThumbnail } from '../../diagnosis/camera.ts';
+import { LONGEST_SIDE } from '../../diagnosis/thumbnail.ts';
 import { timing } from '../../platform/timing.ts';
 import { progressOf } from '../content/progress.ts';
 import * as GL from '../gl/constants.ts';
@@ -9,7 +10,6 @@ import { framebuffersOf } from '../shadow/framebuffers.ts';
 import { canvasSettingsOf, pixelStore } from '../shadow/state.ts';
 import type { Context } from '../track/context.ts';
 
-const LONGEST_SIDE = 160;
 const PACKING = [GL.PACK_ALIGNMENT, GL.PACK_ROW_LENGTH, GL.PACK_SKIP_PIXELS, GL.PACK_SKIP_ROWS];
 
 /** Turns GL's rows into a thumbnail, averaging four samples for each pixel. */

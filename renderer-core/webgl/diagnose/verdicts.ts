@@ -1,7 +1,7 @@
 import type { Camera } from '../../diagnosis/camera.ts';
 import { reportFinding, reportForCycle } from '../../diagnosis/findings.ts';
 import { type Evidence, judge } from '../../diagnosis/judge.ts';
-import { conclude } from '../../diagnosis/verdicts.ts';
+import { conclude, LATE_RECOVERY_MS, MOST_PATIENCE_MS, PATIENCE_MS, SETTLE_MS } from '../../diagnosis/verdicts.ts';
 import type { Cycle } from '../../lifecycle/cycle.ts';
 import { isInDocument } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
@@ -10,15 +10,8 @@ import { type Assessment, assess, whyUnwanted } from './assessment.ts';
 import type { Attempt } from './attempt.ts';
 import type { Usage } from './usage.ts';
 
-/** Long enough for a page to show a fault in its second frame, or to swap its canvas for another. */
-const SETTLE_MS = 300;
 /** It takes this many to see that a page has begun again on what it builds up over frames. */
 const FRAMES_TO_BUILD_UP = 4;
-/** A page that is still wrong gets this long after it last made an object, and no longer than the most. */
-const PATIENCE_MS = 2000;
-const MOST_PATIENCE_MS = 8000;
-/** A recovery that comes after its verdict still replaces it until then. */
-const LATE_RECOVERY_MS = 15_000;
 
 /** Concludes once it is clear that no restore will come. */
 function judgeAbsence(context: Context, cycle: Cycle, attempt: Attempt, now: number): void {

@@ -1,17 +1,15 @@
 import type { LossLabel } from '../../lifecycle/cycle.ts';
+import { DEFAULT_OUTAGE_MS } from '../../lifecycle/simulated.ts';
 import { ownListener } from '../../platform/own-listener.ts';
 import { outsideZones, timing } from '../../platform/timing.ts';
 import { LOST } from '../gl/driver.ts';
 import { lostEventOf } from '../recover/hand-over.ts';
 import type { Context } from '../track/context.ts';
 
-export const DEFAULT_OUTAGE_MS = 500;
 const POLL_MS = 10;
 const MAX_POLLS = 1000;
 
 export const isLive = ({ isAlive, loseExtension }: Context): boolean => isAlive && !!loseExtension;
-
-export const simulated = (evidence: string): LossLabel => ({ cause: 'simulated', certain: true, evidence: [evidence] });
 
 /**
  * Really loses a live context. The layer is told the cause and nothing else: it finds out as it would of any other

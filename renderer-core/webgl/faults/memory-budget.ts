@@ -1,3 +1,4 @@
+import { DEFAULT_OUTAGE_MS } from '../../lifecycle/simulated.ts';
 import { ledgerOf } from '../../memory/ledger.ts';
 import { megabytes, memoryOf, UNLIMITED } from '../../memory/state.ts';
 import { timing } from '../../platform/timing.ts';
@@ -6,7 +7,7 @@ import type { RawContext } from '../gl/driver.ts';
 import { outageOf } from '../recover/outage.ts';
 import type { Context } from '../track/context.ts';
 import type { DriverFault } from './driver-fault.ts';
-import { DEFAULT_OUTAGE_MS, isLive, loseContext } from './lose.ts';
+import { isLive, loseContext } from './lose.ts';
 
 const budgets = new WeakMap<Context, { name: string; refused: boolean }>();
 

@@ -1,3 +1,4 @@
+import { LEAST_DEVICE_LIMITS } from '../../log/device-limits.ts';
 import type { Faults } from '../../log/events.ts';
 import { refuse } from '../../platform/values.ts';
 import { LIMITS } from '../gl/gpu-info.ts';
@@ -37,12 +38,13 @@ export function checkFaults(faults: Faults): Faults {
     loseAtCall: whole(1),
     loseAtStartUp: flag,
     weakerGpu: {
-      limits: Object.fromEntries(
-        LIMITS.filter((name) => ENFORCEABLE.test(name)).map((name) => [
+      limits: Object.fromEntries([
+        ...Object.entries(LEAST_DEVICE_LIMITS).map(([name, least]) => [name, whole(least)]),
+        ...LIMITS.filter((name) => ENFORCEABLE.test(name)).map((name) => [
           name,
           whole(/COMBINED/.test(name) ? 8 : /SAMPLES|VERTEX_TEX/.test(name) ? 0 : 1),
         ]),
-      ),
+      ]),
       withoutExtensions: [(names: unknown[]) => Array.isArray(names) && names.every(isName), 'a list of names'],
     },
     deletesThrow: flag,

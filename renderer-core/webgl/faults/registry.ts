@@ -1,4 +1,5 @@
 import { created } from '../../lifecycle/gpu.ts';
+import { simulated } from '../../lifecycle/simulated.ts';
 import type { Faults } from '../../log/events.ts';
 import { callerStack } from '../../platform/stack.ts';
 import type { Native } from '../../platform/values.ts';
@@ -9,7 +10,7 @@ import type { Call } from '../track/call.ts';
 import { type Context, driverChanged } from '../track/context.ts';
 import type { WebGlHost } from '../track/host.ts';
 import type { DriverFault } from './driver-fault.ts';
-import { isLive, loseContext, simulated } from './lose.ts';
+import { isLive, loseContext } from './lose.ts';
 import { memoryBudget } from './memory-budget.ts';
 import { checkFaults } from './options.ts';
 import { weakerGpu } from './weaker-gpu.ts';
@@ -31,7 +32,10 @@ export class FaultRegistry {
   /** Each context's calls since `loseAtCall` was armed. */
   private calls = new WeakMap<Context, number>();
 
-  constructor(private readonly host: WebGlHost) {
+  constructor(
+    private readonly host: WebGlHost,
+    private readonly armOtherApi: (faults: Faults) => void,
+  ) {
     created.on(host, this.created);
     calling.on(host, this.call);
     driverChanged.on(host, this.driverChanged);
@@ -45,6 +49,7 @@ export class FaultRegistry {
       context.fast.hold('loseAtCall', !!this.armed.loseAtCall);
       for (const gl of new Set([context.home, context.gl])) this.driverChanged(context, gl);
     }
+    this.armOtherApi(this.armed);
     this.host.emit('faults', { armed: this.armed });
   }
 

@@ -27,19 +27,21 @@ export const LIMITS = [
 export const enumOf = (raw: RawContext, name: string): number | undefined =>
   (raw as unknown as Record<string, number>)[name];
 
+export function readGpuName(gl: Driver): Pick<GpuInfo, 'vendor' | 'renderer'> {
+  // Asking for the extension where the plain name is already the real one earns the page a deprecation warning.
+  const masked = /WebGL/.test(gl.getParameter(GL.RENDERER)) && gl.getExtension('WEBGL_debug_renderer_info');
+  return {
+    vendor: gl.getParameter(masked ? GL.UNMASKED_VENDOR_WEBGL : GL.VENDOR) ?? '',
+    renderer: gl.getParameter(masked ? GL.UNMASKED_RENDERER_WEBGL : GL.RENDERER) ?? '',
+  };
+}
+
 export function readGpuInfo(raw: RawContext, gl: Driver): GpuInfo {
   const limits: Record<string, number> = {};
   for (const name of LIMITS) {
     const pname = enumOf(raw, name);
     if (pname) limits[name] = gl.getParameter(pname) ?? 0;
   }
-  // Asking for the extension where the plain name is already the real one earns the page a deprecation warning.
-  const masked = /WebGL/.test(gl.getParameter(GL.RENDERER)) && gl.getExtension('WEBGL_debug_renderer_info');
-  return {
-    vendor: gl.getParameter(masked ? GL.UNMASKED_VENDOR_WEBGL : GL.VENDOR) ?? '',
-    renderer: gl.getParameter(masked ? GL.UNMASKED_RENDERER_WEBGL : GL.RENDERER) ?? '',
-    // A copy has a fixed shape, which the handlers read faster.
-    limits: { ...limits },
-    extensions: gl.getSupportedExtensions() ?? [],
-  };
+  // A copy has a fixed shape, which the handlers read faster.
+  return { ...readGpuName(gl), limits: { ...limits }, extensions: gl.getSupportedExtensions() ?? [] };
 }

@@ -1,0 +1,31 @@
+import type { LossLabel } from '../../lifecycle/cycle.ts';
+import { stateOn } from '../../lifecycle/hooks.ts';
+import type { Host } from '../../lifecycle/host.ts';
+import { DEFAULT_OUTAGE_MS } from '../../lifecycle/simulated.ts';
+import { timing } from '../../platform/timing.ts';
+import type { Device } from '../track/device.ts';
+import { blank } from '../track/screens.ts';
+
+/** When adapters can be had again. Infinite while there is none at all. */
+export const outageOf = stateOn((_: Host) => ({ endsAt: 0 }));
+
+/** Makes an object's read-only attributes say something else. */
+export function pretend(object: object, values: object): void {
+  for (const [name, value] of Object.entries(values))
+    Reflect.defineProperty(object, name, { value, enumerable: true, configurable: true });
+}
+
+/** `destroy` is the only way to lose a device, and engines ignore a loss that gives that reason. */
+export const disguise = (_: Device, info: GPUDeviceLostInfo): void =>
+  pretend(info, { reason: 'unknown', message: 'GPU Vitals simulated the loss of this device.' });
+
+/** Really loses a live device. The page gets no new adapter until the outage is over; with null, none at all. */
+export function loseDevice(device: Device, label: LossLabel, outageMs: number | null = DEFAULT_OUTAGE_MS): void {
+  if (!device.isAlive) return;
+  const outage = outageOf(device.host);
+  outage.endsAt = timing.now() + (outageMs ?? Number.POSITIVE_INFINITY);
+  device.expectedLoss = { label, outageMs };
+  device.doomed = true;
+  blank(device);
+  device.raw.destroy();
+}
