@@ -6,7 +6,7 @@ import { check, type Progress } from './check/check.ts';
 import { CannotCheck, causeOf } from './check/errors.ts';
 import { Monitor } from './check/monitor.ts';
 import { type CheckResult, exitCodeOf, type TargetResult } from './check/result.ts';
-import { CHROMIUM_ARGS, SOFTWARE_GL_ARGS } from './chromium.ts';
+import { CHROMIUM_ARGS, SOFTWARE_GL_ARGS, WEBGPU_ARGS } from './chromium.ts';
 import { addHeaders } from './headers.ts';
 import { load } from './load.ts';
 import { stayOn } from './redirects.ts';
@@ -20,11 +20,20 @@ export interface Run {
   progress: Progress;
 }
 
-async function checkInBrowser(name: string, request: CheckRequest, run: Run, files: TargetResult['files']) {
+/** Software WebGPU changes how the browser draws everything, so only a page that asks for it gets it. */
+class NeedsWebGpu extends Error {}
+
+async function checkInBrowser(
+  name: string,
+  request: CheckRequest,
+  run: Run,
+  files: TargetResult['files'],
+  withWebGpu = false,
+): Promise<CheckResult> {
   const { executablePath, sandbox, logFile, progress } = run;
   const { mode, headers, storageState, viewport, allow } = request;
   const target = await openTarget(name);
-  const args = [...CHROMIUM_ARGS, ...SOFTWARE_GL_ARGS];
+  const args = [...CHROMIUM_ARGS, ...SOFTWARE_GL_ARGS, ...(withWebGpu ? WEBGPU_ARGS : [])];
   const browser = await sandbox
     .launch((chromiumSandbox) => chromium.launch({ executablePath, args, chromiumSandbox }))
     .catch((error) => {
@@ -34,13 +43,19 @@ async function checkInBrowser(name: string, request: CheckRequest, run: Run, fil
     const headersFor = await addHeaders(browser, target.url, headers);
     const page = await browser.newPage({ storageState, viewport });
     const monitor = await Monitor.attach(page, mode, { ...target, headersFor });
-    const stay = allow.includes('redirect') ? () => {} : stayOn(target);
+    const stayOnTarget = allow.includes('redirect') ? () => {} : stayOn(target);
+    let mayStartAgain = !withWebGpu;
+    const stay = (url: string) => {
+      stayOnTarget(url);
+      if (mayStartAgain && monitor.lacksAdapter) throw new NeedsWebGpu();
+    };
     await load(page, target.url, request, stay);
     try {
       return await check(monitor, request, {
         waiting: () => stay(page.url()),
         starting(cycle) {
           stay(page.url());
+          mayStartAgain = false;
           progress.starting(cycle);
         },
         finished(cycle) {
@@ -57,9 +72,12 @@ async function checkInBrowser(name: string, request: CheckRequest, run: Run, fil
       writeFileSync(logFile, JSON.stringify(await monitor.log()));
       files.log = logFile;
     }
+  } catch (error) {
+    if (!(error instanceof NeedsWebGpu)) throw error;
   } finally {
     await browser.close();
   }
+  return checkInBrowser(name, request, run, files, true);
 }
 
 /** Checks a page in a browser of its own, and writes its log. What prevents that is part of the result. */

@@ -21,8 +21,7 @@ export const CHROMIUM_ARGS = [
   '--disable-sync',
 ];
 
-/** Software rendering: the same pixels on every machine, with or without a GPU. */
-export const SOFTWARE_GL_ARGS = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'];
+export { SOFTWARE_GL_ARGS, WEBGPU_ARGS } from './software-flags.ts';
 
 function isProgram(file: string): boolean {
   try {

@@ -6,6 +6,7 @@ import { DEFAULTS, exitCodeOf, type Fault } from './check/result.ts';
 import { REPEATED_CRASH_ARGS } from './crash-flags.ts';
 import { htmlReport } from './report/html.tsx';
 import { cycleText, summaryText } from './report/text.ts';
+import { SOFTWARE_GL_ARGS, WEBGPU_ARGS } from './software-flags.ts';
 
 export interface GpuVitalsOptions {
   /** `observe`, the default, tests the page's own recovery. */
@@ -34,7 +35,17 @@ export async function monitorPage(page: Page, mode: Mode = DEFAULTS.mode): Promi
 }
 
 function missingArgs(browserName: string, { args = [] }: { args?: string[] }): string[] {
-  const needed = browserName === 'chromium' ? [...REPEATED_CRASH_ARGS, '--enable-unsafe-swiftshader'] : [];
+  if (browserName !== 'chromium') return [];
+  // Elsewhere Chromium has WebGPU as it is. Flags that choose a GPU, or that ours would replace, are the user's to keep.
+  const isChosen = args.some(
+    (flag) =>
+      /^--(use-angle=(?!swiftshader)|use-(gl|vulkan|webgpu)|enable-(gpu|features)|disable-gpu(-compositing)?$)/.test(
+        flag,
+      ) && !WEBGPU_ARGS.includes(flag),
+  );
+  const software =
+    process.platform === 'linux' && !isChosen ? [...SOFTWARE_GL_ARGS, ...WEBGPU_ARGS] : ['--enable-unsafe-swiftshader'];
+  const needed = [...REPEATED_CRASH_ARGS, ...software];
   return needed.filter((flag) => !args.includes(flag));
 }
 

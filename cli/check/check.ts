@@ -23,11 +23,18 @@ export async function eventually(timeoutMs: number, condition: () => Promise<boo
   return true;
 }
 
-function whyNoContext({ session, troubles }: Monitor, timeoutMs: number): string {
+function whyNoContext({ session, troubles, lacksAdapter }: Monitor, timeoutMs: number): string {
   const [failure] = session.creationFailures;
   const contexts = contextsOf(session);
-  const what = contexts.length > 0 ? 'No live WebGL context drew anything' : 'The page made no WebGL context';
-  const clue = failure ? `The browser refused one: ${failure.message}` : troubles[0];
+  const what =
+    contexts.length > 0
+      ? 'No live WebGL context drew anything, nor any WebGPU device,'
+      : 'The page made no WebGPU device and no WebGL context';
+  const clue = lacksAdapter
+    ? 'The browser gave it no WebGPU adapter.'
+    : failure
+      ? `The browser refused one: ${failure.message}`
+      : troubles[0];
   return scrubText(`${what} within ${formatDuration(timeoutMs)}.${clue ? ` ${clue}` : ''}`);
 }
 

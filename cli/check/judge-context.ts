@@ -3,7 +3,7 @@ import type { RecoveredBy, Verdict } from '../../renderer-core/log/events.ts';
 import { outcomeOf } from '../../renderer-core/log/outcome.ts';
 import { labelOf } from '../../renderer-core/log/select.ts';
 import type { Context, Cycle } from '../../renderer-core/log/session.ts';
-import { causeLine, firstAdvice } from '../../renderer-core/log/wording/advice.ts';
+import { adviceOn, causeLine, firstAdvice } from '../../renderer-core/log/wording/advice.ts';
 import { CAUSES, headline, STATUSES } from '../../renderer-core/log/wording/cycles.ts';
 import { FINDINGS } from '../../renderer-core/log/wording/findings.ts';
 import type { PictureJudgement } from './judge-picture.ts';
@@ -77,6 +77,6 @@ export function judgeContext(
   const { verdict } = result;
 
   const advice =
-    verdict === 'recovered' && by === 'page' ? undefined : report ? firstAdvice(cycle) : STATUSES[verdict].advice;
+    verdict === 'recovered' && by === 'page' ? undefined : report ? firstAdvice(cycle) : adviceOn(verdict, context);
   return { ...result, advice };
 }

@@ -6,14 +6,18 @@ import type { Mode, SessionLog } from '../../renderer-core/log/events.ts';
 import { scrubEvents, toSessionLog } from '../../renderer-core/log/export.ts';
 import { applyEvent } from '../../renderer-core/log/reducer.ts';
 import { eventSchema } from '../../renderer-core/log/schema.ts';
+import { contextsOf, isDevice } from '../../renderer-core/log/select.ts';
 import { type Context, createSession } from '../../renderer-core/log/session.ts';
-import { type ContextInUse, PROBE, type Probe, REPORT } from '../page/protocol.ts';
+import { type ContextInUse, NO_ADAPTER, PROBE, type Probe, REPORT } from '../page/protocol.ts';
 import { answered, CannotCheck } from './errors.ts';
 import { Exceptions } from './exceptions.ts';
 import { Places, type Site } from './places.ts';
 import { type Evaluator, enterWorkers } from './workers.ts';
 
 const reportSchema = v.pipe(v.string(), v.parseJson(), eventSchema);
+
+const MIXED_DEVICES =
+  ' Chromium does that when a new WebGPU device meets an object or canvas of one that crashed. `--fault switch` finds the line.';
 
 function probeScript(mode: Mode): string {
   const source = readFileSync(createRequire(import.meta.url).resolve('#probe'), 'utf8');
@@ -26,6 +30,8 @@ export class Monitor {
   /** What went wrong on the page, which may be why it has no context. */
   readonly troubles: string[] = [];
   readonly exceptions = new Exceptions();
+  /** The page has asked for a WebGPU adapter and got none. */
+  lacksAdapter = false;
   private crashed = false;
   private readonly startedAt = Date.now();
   /** Only those that have spoken: a frame that has not loaded would never answer. */
@@ -66,6 +72,7 @@ export class Monitor {
   }
 
   private receive(realms: Set<Evaluator>, sender: Evaluator, json: unknown): void {
+    this.lacksAdapter ||= json === NO_ADAPTER;
     const { success, output } = v.safeParse(reportSchema, json);
     if (!success) return;
     applyEvent(this.session, scrubEvents([output])[0]);
@@ -75,7 +82,12 @@ export class Monitor {
 
   /** Calls each realm's probe. One that has gone, or is between two documents, has no answer. */
   async ask(method: keyof Probe): Promise<unknown[]> {
-    if (this.crashed) throw new CannotCheck("The page's process crashed.");
+    if (this.crashed) {
+      const hint = contextsOf(this.session).some((context) => isDevice(context) && context.lastCycle)
+        ? MIXED_DEVICES
+        : '';
+      throw new CannotCheck(`The page's process crashed.${hint}`);
+    }
     if (this.page.isClosed()) throw new CannotCheck('The page was closed.');
     const answers = [...this.frames, ...this.workers].map((place: Evaluator) =>
       place.evaluate(`${PROBE}.${method}()`).catch(() => undefined),

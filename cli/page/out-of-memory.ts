@@ -11,3 +11,9 @@ export function runOutOfMemory(layer: Vitals, gl: WebGLRenderingContext): void {
   gl.bindBuffer(gl.ARRAY_BUFFER, bound);
   gl.deleteBuffer(straw);
 }
+
+export function runDeviceOutOfMemory(layer: Vitals, device: GPUDevice): void {
+  layer.setFaults({ memoryBudget: { bytes: 1, onExceeded: 'loss' } });
+  device.createBuffer({ size: 1024, usage: GPUBufferUsage.VERTEX });
+  layer.setFaults({});
+}

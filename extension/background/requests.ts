@@ -3,7 +3,7 @@ import type { Outcome, Request, ToFrames } from '../messages.ts';
 import { patternOf } from '../sites.ts';
 import { isPermitted, updateSites } from './settings.ts';
 
-const NOBODY_ANSWERED = 'No such WebGL context is being monitored. The page may have changed or need a reload.';
+const NOBODY_ANSWERED = 'No such context or device is being monitored. The page may have changed or need a reload.';
 
 export async function answer(request: Request): Promise<Outcome> {
   switch (request.type) {

@@ -51,7 +51,7 @@ test('commands reach the page, and time out while it is paused', ONLY_IN_FULL, a
     type: 'float',
     value: '1',
   });
-  await expect(inspected.call('uniforms', 'nobody', 1)).rejects.toThrow(/No such WebGL context/);
+  await expect(inspected.call('uniforms', 'nobody', 1)).rejects.toThrow(/No such context/);
 
   const outline = () => page.evaluate(() => getComputedStyle(canvas).outlineStyle);
   await inspected.call('highlight', contextId);

@@ -56,7 +56,7 @@ test('the panel shows the faults and modes in force in a page, its frames and it
   });
 
   await test.step('a frame that loads later is named, and a loss that has fired is no longer armed', async () => {
-    await panel.getByLabel('Lose at WebGL call').check();
+    await panel.getByLabel('Lose at call').check();
     await panel.getByLabel('Calls from now').fill('1');
     await button('Arm').click();
     await expect(notice('Faults armed')).toContainText('loss at call 1');

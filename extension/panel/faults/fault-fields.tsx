@@ -1,3 +1,4 @@
+import { LEAST_DEVICE_LIMITS } from '../../../renderer-core/log/device-limits.ts';
 import type { Faults, GpuInfo } from '../../../renderer-core/log/events.ts';
 import { MEGABYTE } from '../../../renderer-core/log/wording/format.ts';
 import { Button, Checkbox } from '../ui/parts.tsx';
@@ -42,8 +43,14 @@ export function BudgetFields({ budget }: { budget: Faults['memoryBudget'] }) {
 }
 
 export function WeakerGpuFields({ gpu, weaker }: { gpu?: GpuInfo; weaker: Faults['weakerGpu'] }) {
-  const actual = new Map(Object.entries(gpu?.limits ?? {}).filter(([name]) => LOWERABLE.test(name)));
-  const lowered = new Map(Object.entries(weaker ? (weaker.limits ?? {}) : DEFAULT_LIMITS));
+  const actual = new Map(
+    Object.entries(gpu?.limits ?? {}).filter(
+      ([name]) => LOWERABLE.test(name) || Object.hasOwn(LEAST_DEVICE_LIMITS, name),
+    ),
+  );
+  const lowered = new Map(
+    Object.entries(weaker ? (weaker.limits ?? {}) : actual.has('maxBufferSize') ? {} : DEFAULT_LIMITS),
+  );
   const without = weaker?.withoutExtensions ?? [];
   return (
     <details>

@@ -1,5 +1,6 @@
 /** Turns the fault forms' fields into commands. A value that the page would refuse, or that changes nothing, throws. */
 import type { SwitchOptions } from '../../../injected/api.ts';
+import { LEAST_DEVICE_LIMITS } from '../../../renderer-core/log/device-limits.ts';
 import type { Faults, GpuInfo } from '../../../renderer-core/log/events.ts';
 import { formatCount, MEGABYTE } from '../../../renderer-core/log/wording/format.ts';
 
@@ -27,6 +28,8 @@ export const RANGES = {
 
 /** `actual` is this GPU's value, if it is known. */
 export function rangeOfLimit(name: string, actual = 2 ** 31): Range {
+  if (Object.hasOwn(LEAST_DEVICE_LIMITS, name))
+    return { label: name, least: LEAST_DEVICE_LIMITS[name], most: actual - 1 };
   const least = /COMBINED/.test(name) ? 8 : /SAMPLES|VERTEX_TEX/.test(name) ? 0 : 1;
   return { label: name, least, most: actual - 1 };
 }

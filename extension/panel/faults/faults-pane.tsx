@@ -76,7 +76,7 @@ function StandingFaults() {
         <legend>Arm for later</legend>
         <div class="actions">
           <Checkbox name="loseAtCall" defaultChecked={!!loseAtCall}>
-            Lose at WebGL call
+            Lose at call
           </Checkbox>
           <input {...numberField('call')} aria-label="Calls from now" defaultValue={loseAtCall ?? 100} />
           <Checkbox name="loseAtStartUp" defaultChecked={!!loseAtStartUp} title="Straight after each getContext">

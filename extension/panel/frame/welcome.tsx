@@ -12,7 +12,7 @@ function HowToStart() {
   if (site === null) {
     return (
       <Empty title="GPU Vitals cannot run on this page">
-        <p>Go to a web page that uses WebGL. You can still import a log, or open a session from History.</p>
+        <p>Go to a web page that uses WebGL or WebGPU. You can still import a log, or open a session from History.</p>
       </Empty>
     );
   }

@@ -52,7 +52,7 @@ export function MemoryView({ run }: { run: Run }) {
   if (all.length === 0 && !other?.contexts.value.length) {
     return (
       <Empty title="No GPU memory in use">
-        <p>The chart starts once the page creates a WebGL context.</p>
+        <p>The chart starts once the page creates a WebGL context or a WebGPU device.</p>
       </Empty>
     );
   }

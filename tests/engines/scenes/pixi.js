@@ -4,9 +4,9 @@ import { run } from './page.js';
 
 const stageScene =
   (fill) =>
-  async ({ parent, width, height, loop }) => {
+  async ({ parent, width, height, loop, api }) => {
     const app = new Application();
-    await app.init({ width, height, background: '#1c2541', preference: 'webgl', autoStart: loop });
+    await app.init({ width, height, background: '#1c2541', preference: api, autoStart: loop });
     parent.append(app.canvas);
     await fill(app);
     app.render();
