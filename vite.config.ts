@@ -135,7 +135,15 @@ export const targets: Record<string, Target> = {
   },
   demo: {
     group: 'demo',
-    config: { root: 'demo', build: { outDir: '../dist/demo', emptyOutDir: true, minify: false } },
+    config: {
+      root: 'demo',
+      build: {
+        outDir: '../dist/demo',
+        emptyOutDir: true,
+        minify: false,
+        rolldownOptions: { input: ['demo/index.html', 'demo/webgpu.html'] },
+      },
+    },
   },
 };
 
