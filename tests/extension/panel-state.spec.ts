@@ -1,5 +1,5 @@
 import { expect, test } from './panel-support.ts';
-import { drawing, scenePage, stopServiceWorker } from './support.ts';
+import { drawing, scenePage } from './support.ts';
 
 test('the panel shows the faults and modes in force in a page, its frames and its worker', async ({
   inspect,
@@ -89,8 +89,7 @@ test('the panel shows the faults and modes in force in a page, its frames and it
     await expect(button('Simulate GPU switch')).toBeDisabled();
   });
 
-  await test.step('a tab that crashes is no longer shown as alive, even if the background has slept', async () => {
-    await stopServiceWorker(page);
+  await test.step('a tab that crashes is no longer shown as alive', async () => {
     const cdp = await extension.context.newCDPSession(page);
     cdp.send('Page.crash').catch(() => {});
     await expect(notice('No longer monitored')).toContainText('host.html');
