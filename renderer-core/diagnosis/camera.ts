@@ -136,3 +136,13 @@ export function illustrate({ host }: Gpu, report: VerdictReport, earlier: Camera
     );
   else attach(urls as string[]);
 }
+
+/** An outage lasts longer than the time between two shots, so the picture may have moved that much further. */
+const DRIFT_FACTOR = 4;
+const LEAST_CHANGE = 0.15;
+
+/** The share of the picture that its own motion may change over an outage. All of it, if that motion is not known. */
+export function expectedChange({ earlier, latest }: Camera): number {
+  if (!earlier || !latest || latest.time - earlier.time < SPACING_MS) return 1;
+  return Math.max(LEAST_CHANGE, DRIFT_FACTOR * difference(earlier.image, latest.image, 0));
+}

@@ -15,3 +15,10 @@ export function blankLike(canvas: Canvas): Canvas {
     ? Object.assign(globalThis.document.createElement('canvas'), { width, height })
     : new OffscreenCanvas(width, height);
 }
+
+/** In the document, and neither hidden nor scrolled away. It costs a layout. */
+export function isInView(canvas: Canvas): boolean {
+  if (!isInDocument(canvas)) return false;
+  const { left, top, right, bottom } = (canvas as HTMLCanvasElement).getBoundingClientRect();
+  return right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
+}

@@ -34,6 +34,9 @@ for (const [name, [page, cycles]] of Object.entries(RECOVERS)) {
 
 const OTHERS = {
   stillWithHole: ['a hole stays a hole in the next cycle', ['partly', 'partly']],
+  holeMuchLater: ['and stays one however late that cycle comes', ['partly', 'partly']],
+  movingUpsideDown: ['a change far beyond the motion of an animation is never recovered', ['unknown']],
+  blankAfterwards: ['a canvas that draws and stays blank has failed', ['failed']],
   movingWithHole: ['a hole in an animation is found without pixels', ['partly']],
   scissorStrokes: ['a painting on the canvas itself that starts again is partly recovered', ['partly']],
   addedJustBefore: ['a picture older than the last program does not vouch for a recovery without it', ['partly']],
@@ -48,6 +51,21 @@ for (const [name, [title, expected]] of Object.entries(OTHERS)) {
   check(name, title, ({ verdicts }) => expect(verdicts).toEqual(expected));
 }
 
+check('forgetsExtension', 'an extension that was not asked for again is named', ({ findings }) => {
+  expect(findings('deadExtension')).toMatchObject([{ detail: expect.stringContaining('OES_texture_float') }]);
+});
+
+const HEALTHY = {
+  parked: ['parks a context that is out of view', ['unknown']],
+  replacesWithoutCancelling: ['drops its lost canvas', ['unknown']],
+  readsWithoutWaiting: ['reads into a buffer and polls a fence', []],
+};
+for (const [name, [page, expected]] of Object.entries(HEALTHY)) {
+  check(name, `no alarm for a page that ${page}`, ({ verdicts, codes }) =>
+    expect([verdicts, codes]).toEqual([expected, []]),
+  );
+}
+
 check('withProbe', 'a context that only asked about the GPU raises no alarm', ({ verdicts, codes }) => {
   expect(verdicts.sort()).toEqual(['recovered', 'unknown']);
   expect(codes).toEqual([]);
@@ -60,7 +78,12 @@ check('slow', 'a slow recovery is waited for, and timed to its first good frame'
 
 check('neverRestored', 'a context that never comes back has failed, by nobody, and keeps its picture', ({ result }) => {
   expect(result).toMatchObject([
-    { verdict: 'failed', recoveredBy: null, before: expect.stringContaining('image/png') },
+    {
+      verdict: 'failed',
+      recoveredBy: null,
+      reason: expect.stringContaining('simulated fault'),
+      before: expect.stringContaining('image/png'),
+    },
   ]);
   expect(result[0].after).toBeUndefined();
 });

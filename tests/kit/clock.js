@@ -118,6 +118,8 @@
     until,
     /** Lets at least `ms` go by. */
     skip,
+    /** Moves the clock at once, with no frames in between. */
+    jump,
 
     /** Waits for a state that a timer brings about. Time is not skipped while `isRealWait` holds. */
     skipUntil: (condition, isRealWait) => poll(condition, () => (isRealWait?.() ? nextTask(POLL_MS) : step())),

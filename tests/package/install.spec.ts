@@ -7,6 +7,7 @@ import { launchOptions } from '../support/browser.ts';
 import { execute } from '../support/command.ts';
 import { ONLY_IN_FULL } from '../support/full.ts';
 import { watchGpu } from '../support/gpu.ts';
+import { addKit } from '../support/kit.ts';
 import { ROOT } from '../support/server.ts';
 import { colourCount, difference, expect, test } from '../support/test.ts';
 
@@ -73,10 +74,11 @@ for (const [name, source] of Object.entries(SOURCES)) {
 
       await test.step('the page that ships it survives a real crash', async () => {
         await watchGpu(page);
+        await addKit(page);
         await page.goto(`${await serve([path.join(app, 'dist')])}/protected.html`);
         const before = await page.locator('canvas').screenshot();
         expect(colourCount(before)).toBe(10);
-        await page.waitForTimeout(1200);
+        await page.evaluate(() => kit.settle());
         await crashGpu();
         await expect(page).toHaveTitle('layer');
         expect(difference(before, await page.locator('canvas').screenshot())).toBe(0);

@@ -22,6 +22,10 @@ export function firstAdvice(cycle: Cycle): string {
   if (status === 'recovered' && by === 'layer') {
     return "This says nothing of the page's own recovery. Test that in `observe` mode, or ship `gpu-vitals` with the page.";
   }
+  // The layer only ever waits in vain for a simulated loss because the fault was set up that way.
+  if (cause === 'simulated' && status !== 'recovered' && cycle.handOver?.reason === 'noRestore') {
+    return 'The simulated outage outlasted `restoreDeadlineMs`. To test recovery, shorten the outage and allow the restore.';
+  }
   if (status !== 'recovered') {
     const worst = sortFindings(cycle.findings).map(({ latest }) => FINDINGS[latest.code])[0];
     if (worst && worst.severity !== 'info') return `${worst.title}. ${worst.advice}`;

@@ -58,7 +58,7 @@ export const HAND_OVERS: Record<HandOverReason, Wording> = {
     advice: 'Rebuild in `webglcontextrestored` within the new limits and extensions.',
   },
   noRestore: {
-    title: 'The browser did not restore the context in time',
+    title: 'No restore came in time',
     advice: 'It may have blocked WebGL for this site. Show a fallback in `webglcontextlost`.',
   },
   repeatedLoss: {

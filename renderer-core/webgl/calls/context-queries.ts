@@ -7,7 +7,7 @@ import { forgetPicture } from '../shadow/picture.ts';
 import { queriesOf } from '../shadow/queries.ts';
 import { toHandle } from '../shadow/resource.ts';
 import { canvasSettingsOf } from '../shadow/state.ts';
-import { type CallSpec, type CallTable, command, enumQuery, query } from '../track/call.ts';
+import { always, type CallSpec, type CallTable, command, enumQuery, query } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { hasExtension } from '../track/extensions.ts';
 
@@ -81,9 +81,9 @@ function drawingBufferStorage(context: Context, format: number, askedWidth: numb
 /** Calls about the context as a whole. */
 export const contextCalls: CallTable = {
   isContextLost: query('', { run: (context) => context.phase === 'lost' && context.home.isContextLost() }),
-  getError: query('', { run: nextError, waits: true }),
+  getError: query('', { run: nextError, waits: always }),
   getParameter: enumQuery('u', {
-    waits: true,
+    waits: always,
     answer: answerParameter,
     result: toHandle,
     whileWaiting: fixedParameter,
@@ -101,7 +101,7 @@ export const contextCalls: CallTable = {
     }),
   }),
   flush: command(''),
-  finish: command('', undefined, { waits: true }),
+  finish: command('', undefined, { waits: always }),
   // It cannot wait in the journal, since it changes what the size is answered from.
   drawingBufferStorage: query('uii', { record: drawingBufferStorage }),
   'get drawingBufferWidth': bufferSize('width'),

@@ -32,7 +32,7 @@ export function dispatch(context: Context, method: Call, args: unknown[]): unkno
   if (context.phase !== 'lost' && context.phase !== 'waiting' && context.gl.isContextLost()) noticeLoss(context);
   if (context.phase === 'lost') callingWhileLost.notify(context, call, args);
   if (call.command) context.clock.touch();
-  const start = call.waits ? timing.now() : 0;
+  const start = call.waits?.(context, args) ? timing.now() : 0;
   let result = call.run ? call.run(context, call, args) : route(context, call, args);
   // A dying GPU process may refuse to make an object.
   if (call.run && result === null && foundDead(context)) result = call.run(context, call, args);

@@ -5,7 +5,7 @@ import { pixelBytes } from '../gl/pixel-types.ts';
 import { boundBuffer } from '../shadow/buffers.ts';
 import { type Content, copiesOf } from '../shadow/content.ts';
 import { summaryOf } from '../shadow/over-budget.ts';
-import { type CallTable, query } from '../track/call.ts';
+import { always, type CallTable, query } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { saveDuringStall } from './checkpoints.ts';
 import { isTaken } from './coverage.ts';
@@ -31,12 +31,12 @@ const packBuffer = (context: Context) => boundBuffer(context, GL.PIXEL_PACK_BUFF
 
 export const readCalls: CallTable = {
   getBufferSubData: query('u', {
-    waits: true,
+    waits: always,
     prepare: (context, target: number) => beforeRead(context, boundBuffer(context, target)?.content),
     doubtful: () => true,
   }),
   readPixels: query('iiiiuu.', {
-    waits: true,
+    waits: (context) => !packBuffer(context),
     prepare(context): void {
       const surface = readSurface(context);
       if (packBuffer(context)) return;

@@ -1,4 +1,4 @@
-import { type Camera, moves } from '../../diagnosis/camera.ts';
+import { type Camera, expectedChange, moves } from '../../diagnosis/camera.ts';
 import { nameOf } from '../../diagnosis/findings.ts';
 import { type Judgement, judge, SAME_PICTURE } from '../../diagnosis/judge.ts';
 import {
@@ -18,8 +18,11 @@ import { ledgerOf } from '../../memory/ledger.ts';
 import { isInDocument } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
 import { Program } from '../shadow/programs.ts';
+import type { Resource } from '../shadow/resource.ts';
+import { Texture } from '../shadow/textures.ts';
 import type { Context } from '../track/context.ts';
-import type { Attempt } from './attempt.ts';
+import { hasExtension } from '../track/extensions.ts';
+import { type Attempt, type Baseline, whyUnwanted } from './attempt.ts';
 import { type Item, pairUp, takeInventory } from './inventory.ts';
 import type { Usage } from './usage.ts';
 
@@ -46,6 +49,13 @@ function countByKind(kinds: string[]): string {
 }
 
 const uniformsOf = ({ resource }: Item) => (resource instanceof Program && resource.link?.uniforms) || undefined;
+
+/** The extension that an old texture's format needs, if the page had it and has not enabled it again. */
+function forgottenExtension(context: Context, { extensions }: Baseline, old: Resource | null): string | undefined {
+  const needed = old instanceof Texture && old.levels.find(Boolean)?.format.available;
+  if (typeof needed !== 'string' || hasExtension(context, needed)) return;
+  return extensions.find((name) => RegExp(needed, 'i').test(name));
+}
 
 /** Holds the page's objects against those that it had. `doubts` are absences that may have an innocent reason. */
 function compareObjects(context: Context, attempt: Attempt, usage: Usage, inkKept: boolean) {
@@ -78,7 +88,10 @@ function compareObjects(context: Context, attempt: Attempt, usage: Usage, inkKep
     if (resource && stillUsed.includes(resource)) return { ...summary, state: 'missing' };
     if (!heir || (origin && !heir.origin && !heir.inUse)) {
       if (!item.inUse || !(origin || uniformsOf(item))) return [];
-      if (origin === 'gpu' && resource) flaw('existed only on the GPU and was not rendered again', 'partlyRebuilt');
+      const extension = forgottenExtension(context, baseline, resource);
+      if (extension) flaw(`needs ${extension}, which was not asked for again after the restore`, 'deadExtension');
+      else if (origin === 'gpu' && resource)
+        flaw('existed only on the GPU and was not rendered again', 'partlyRebuilt');
       else doubts.push(`${nameOf(summary)} was in use and has not been made again.`);
       return { ...summary, state: 'missing' };
     }
@@ -99,12 +112,6 @@ function compareObjects(context: Context, attempt: Attempt, usage: Usage, inkKep
     return { ...summary, state: flaws.length > found ? 'missing' : 'redrawn' };
   });
   return { flaws, doubts, movedOn, rows };
-}
-
-/** A dead context is no failure if the page does not need it. */
-export function whyUnwanted({ canvas }: Context, { isProbe, wasConnected }: Attempt): string | false {
-  if (isProbe) return 'The page never drew with this context.';
-  return wasConnected && !isInDocument(canvas) && 'The page removed this canvas. What took its place is not judged.';
 }
 
 /** The page has not drawn since the restore. */
@@ -171,7 +178,7 @@ export function assess(context: Context, cycle: Cycle, attempt: Attempt, camera:
     blank:
       (baseline.drew && !usage.frame && `None of its draws has worked since the restore. ${listed}`) ||
       (!camera.frames && baseline.camera.frames > 0 && `The canvas has stayed blank. ${listed}`) ||
-      (emptied && attempt.stale.size > 0 && listed),
+      ((emptied || flaws.some(({ code }) => code === 'nothingRebuilt')) && listed),
     contentMissing: listed,
     similarPicture: changed <= NEGLIGIBLE && SAME_PICTURE,
     flatPicture: emptied && `The canvas has shown one flat colour since the restore. ${doubt}`,
@@ -179,7 +186,9 @@ export function assess(context: Context, cycle: Cycle, attempt: Attempt, camera:
     differentPicture: isStill ? (lastFrameKnown || gone > NEGLIGIBLE) && stillDiffers : !animated && !movedOn && doubt,
     doubt: isStill
       ? stillDiffers
-      : doubt || (gone > COVERED && 'It draws with new objects, but much that stood still looks different.'),
+      : doubt ||
+        ((gone > COVERED || (comparable && changed > expectedChange(baseline.camera))) &&
+          'It draws with new objects, but much that stood still looks different.'),
     nothingWrong: 'It draws again, with new objects only and none of them empty.',
     unwanted: whyUnwanted(context, attempt),
   });

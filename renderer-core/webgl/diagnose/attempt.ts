@@ -11,6 +11,7 @@ import type { Resource } from '../shadow/resource.ts';
 import { bindingTargetOf, boundTexture } from '../shadow/textures.ts';
 import type { Call } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
+import { extensionsOf } from '../track/extensions.ts';
 import { type Item, takeInventory } from './inventory.ts';
 import type { Usage } from './usage.ts';
 
@@ -19,6 +20,7 @@ export interface Baseline {
   camera: Camera;
   items: Item[];
   capabilities: string[];
+  extensions: string[];
   scene: number;
   linkedAt: number;
   /** It made draw calls, and did not only clear. */
@@ -29,6 +31,7 @@ export const baselineOf = (context: Context, camera: Camera, usage: Usage): Base
   camera,
   items: takeInventory(context, usage),
   capabilities: [...usage.capabilities],
+  extensions: [...extensionsOf(context).enabled.values()].map(({ name }) => name),
   scene: usage.scene(),
   linkedAt: usage.linkedAt,
   drew: usage.frame > 0,
@@ -109,4 +112,10 @@ export function setAttempt(context: Context, cycle: Cycle, attempt: Attempt | nu
   else attempts.delete(cycle);
   suspicionOf(cycle).pageRecovers = inspectionOf(context).coverage = !!attempt;
   context.fast.hold('attempt', !!attempt);
+}
+
+/** A dead context is no failure if the page does not need it. */
+export function whyUnwanted({ canvas }: Context, { isProbe, wasConnected }: Attempt): string | false {
+  if (isProbe) return 'The page never drew with this context.';
+  return wasConnected && !isInDocument(canvas) && 'The page removed this canvas. What took its place is not judged.';
 }

@@ -32,7 +32,7 @@ import {
 import { Usage } from './usage.ts';
 import { endAttemptEarly, judgeIfDue, review } from './verdicts.ts';
 
-/** A page that is still broken from one loss is held against how it was before that one, for this long. */
+/** After a verdict of `unknown`, the page is held against how it was before that loss for this long. */
 const UNSETTLED_MS = 60_000;
 /** Each of the first frames after a restore is reviewed, to time the first good one; later ones only between frames. */
 const TIMED_FRAMES = 10;
@@ -140,11 +140,12 @@ function noteLoss(context: Context, cycle: Cycle, previous: Cycle | null): void 
 function beginAttempt(context: Context, cycle: Cycle): void {
   const notes = notesOf(context);
   const { last } = notes;
+  const verdict = last?.cycle.report?.verdict ?? 'unknown';
+  // A page that is still broken is held against its last good picture, however old.
   const unsettled =
     last?.cycle.number === cycle.number - 1 &&
-    last.cycle.report?.verdict !== 'recovered' &&
     last.baseline.camera.frames > 0 &&
-    cycle.lostAt - last.cycle.lostAt < UNSETTLED_MS;
+    (verdict === 'unknown' ? cycle.lostAt - last.cycle.lostAt < UNSETTLED_MS : verdict !== 'recovered');
   const baseline = unsettled ? last.baseline : baselineOf(context, notes.earlierCamera, notes.usage);
   notes.last = { cycle, baseline };
   notes.earlierCamera = baseline.camera;

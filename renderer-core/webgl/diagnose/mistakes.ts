@@ -12,7 +12,7 @@ import type { Resource } from '../shadow/resource.ts';
 import { type Call, isOneOf } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { isLoseExtension } from '../track/extensions.ts';
-import { type Attempt, attemptOf } from './attempt.ts';
+import { type Attempt, attemptOf, whyUnwanted } from './attempt.ts';
 
 const reportCall = (context: Context, code: FindingCode, detail: string, subject = ''): void =>
   reportForCycle(context, code, subject, () => ({ detail, stack: callerStack() }));
@@ -79,7 +79,14 @@ export const reportDeadExtension = (context: Context, extension: string, { name 
 
 export function checkCancelled(context: Context, cycle: Cycle): void {
   const { cancelled, label } = cycle;
-  if (cancelled || attemptOf(cycle)?.isProbe || label.cause === 'deliberate' || label.cause === 'evicted') return;
+  const attempt = attemptOf(cycle);
+  if (
+    cancelled ||
+    (attempt && whyUnwanted(context, attempt)) ||
+    label.cause === 'deliberate' ||
+    label.cause === 'evicted'
+  )
+    return;
   reportForCycle(context, 'lossNotCancelled', '', () => ({ detail: 'No listener called preventDefault().' }));
 }
 

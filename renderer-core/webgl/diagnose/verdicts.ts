@@ -3,11 +3,11 @@ import { reportFinding, reportForCycle } from '../../diagnosis/findings.ts';
 import { type Evidence, judge } from '../../diagnosis/judge.ts';
 import { conclude, LATE_RECOVERY_MS, MOST_PATIENCE_MS, PATIENCE_MS, SETTLE_MS } from '../../diagnosis/verdicts.ts';
 import type { Cycle } from '../../lifecycle/cycle.ts';
-import { isInDocument } from '../../platform/canvas.ts';
+import { isInView } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
 import type { Context } from '../track/context.ts';
-import { type Assessment, assess, whyUnwanted } from './assessment.ts';
-import type { Attempt } from './attempt.ts';
+import { type Assessment, assess } from './assessment.ts';
+import { type Attempt, whyUnwanted } from './attempt.ts';
 import type { Usage } from './usage.ts';
 
 /** It takes this many to see that a page has begun again on what it builds up over frames. */
@@ -25,13 +25,14 @@ function judgeAbsence(context: Context, cycle: Cycle, attempt: Attempt, now: num
   }
   const isDeliberate = label.cause === 'deliberate';
   // An engine that listens for the loss stops drawing, so its listener is the only sign that it is still there.
-  const isStillInUse =
-    isDeliberate && (attempt.drewWhileLost || (cancelled && animated && isInDocument(context.canvas)));
+  // Out of view, the page has parked it.
+  const isStillInUse = isDeliberate && (attempt.drewWhileLost || (cancelled && animated && isInView(context.canvas)));
   const evidence: Evidence = {
     unobservable: isDeliberate && !isStillInUse && 'The page released the context on purpose.',
     notRestored:
       (isStillInUse && reportStillInUse(context, cycle)) ||
       (cancelled === false && 'Nobody cancelled the event, so no restore will come.') ||
+      (plannedOutageMs === null && 'The simulated fault withheld the restore.') ||
       `The browser did not restore the context${hopeless ? '' : ` within ${restoreDeadlineMs} ms`}.`,
     unwanted: whyUnwanted(context, attempt),
   };

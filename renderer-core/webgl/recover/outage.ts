@@ -49,7 +49,10 @@ export class Outage {
     const wasHidden = context.host.isHidden();
     this.deadline = timing.setTimeout(() => {
       if (wasHidden || context.host.isHidden()) this.restartDeadline();
-      else handOver(context, 'noRestore', `The browser did not restore the context within ${restoreDeadlineMs} ms.`);
+      else {
+        const late = this.cycle.atLoss.plannedOutageMs === undefined ? 'The browser' : 'The simulated fault';
+        handOver(context, 'noRestore', `${late} did not restore the context within ${restoreDeadlineMs} ms.`);
+      }
     }, restoreDeadlineMs);
   }
 

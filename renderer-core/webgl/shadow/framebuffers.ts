@@ -2,7 +2,7 @@ import { shadowState } from '../../lifecycle/gpu.ts';
 import { within } from '../../platform/values.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
-import { type CallTable, command, enumQuery, plain, query, retargeting } from '../track/call.ts';
+import { always, type CallTable, command, enumQuery, plain, query, retargeting } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { hasExtension } from '../track/extensions.ts';
 import { drawingBufferOf, pictureOf } from './picture.ts';
@@ -254,6 +254,6 @@ export const framebufferCalls: CallTable = {
   }),
   drawBuffers: retargeting('.', drawBuffers),
   readBuffer: command('u', readBuffer),
-  checkFramebufferStatus: query('', { waits: true }),
+  checkFramebufferStatus: query('', { waits: always }),
   getFramebufferAttachmentParameter: enumQuery('', { result: toHandle }),
 };

@@ -25,7 +25,7 @@ function liveSync(handle: unknown): Sync | undefined {
 export const syncCalls: CallTable = {
   waitSync: command('O'),
   clientWaitSync: query('O', {
-    waits: true,
+    waits: (_, args) => Number(args[2]) > 0,
     result(_, result: number, sync: Sync): number {
       if (result === GL.TIMEOUT_EXPIRED) return waitResult(sync);
       sync.signalled ||= result !== GL.WAIT_FAILED;

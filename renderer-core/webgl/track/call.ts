@@ -40,8 +40,8 @@ export interface CallSpec {
   role?: Role;
   /** What the wrappers must forget after it. */
   invalidates?: 'draw';
-  /** It can make the page wait for the GPU. */
-  waits?: boolean;
+  /** Whether this call can make the page wait for the GPU. */
+  waits?: (context: Context, args: unknown[]) => boolean;
   /** Whether its numbers are all enums or small indices, or all plain values. Otherwise only the `u` ones are enums. */
   numbers?: 'enums' | 'values';
   /** For a uniform's setter. */
@@ -94,6 +94,8 @@ export const plain = (signature: string, record: Handler, more?: Partial<CallSpe
 /** A command after which the next draw may write something else. */
 export const retargeting = (signature: string, record?: Handler, more?: Partial<CallSpec>): CallSpec =>
   command(signature, record, { invalidates: 'draw', ...more });
+
+export const always = (): boolean => true;
 
 export const enumQuery = (signature: string, more?: Partial<CallSpec>): CallSpec =>
   query(signature, { numbers: 'enums', ...more });

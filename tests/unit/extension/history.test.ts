@@ -1,6 +1,6 @@
 import 'fake-indexeddb/auto';
 import { openDB } from 'idb';
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { HistoryStore, pack } from '../../../extension/history/store.ts';
 import { format1, migrated } from '../log/samples.ts';
 
@@ -14,7 +14,7 @@ const seqs = async (store, id) => (await store.read(id)).log.events.map(({ seq }
 async function fill(store, sessions, size = 0) {
   for (const each of sessions) {
     await store.append(each, 'relay', 1, pack([event(1, size)]));
-    await new Promise((resolve) => setTimeout(resolve, 2));
+    vi.setSystemTime(Date.now() + 2);
   }
 }
 
