@@ -108,6 +108,7 @@ export const targets: Record<string, Target> = {
       build: {
         outDir: 'dist/chrome',
         emptyOutDir: true,
+        license: { fileName: 'licenses.md' },
         rolldownOptions: {
           input: ['devtools', 'panel', 'grant'].map((page) => `extension/${page}/${page}.html`),
         },

@@ -40,6 +40,7 @@ export function inspectedFiles(): Files {
   }
 
   return {
+    missesShow: true,
     async findScript(url) {
       const urls = new Set((await scripts()).flatMap((script) => (scrubUrl(script.url) === url ? script.url : [])));
       // After a hot update there are several versions, and a stack does not say which it is from.

@@ -10,6 +10,8 @@ export interface Files {
   findScript(url: string): Promise<string | undefined>;
   /** Asked only for such a script, and for a map on its origin. */
   read(url: string): Promise<string | undefined>;
+  /** A file that is not there would be an error in the page's console, so no map is guessed at. */
+  missesShow?: boolean;
 }
 
 const MAP_COMMENT = /\/[/*][#@] ?sourceMappingURL=([^\s*'"`]+)[ \t]*(?:\*\/)?[ \t]*$/gm;
@@ -96,7 +98,9 @@ export class SourceMaps {
     // The lines of an inline script are those of its page, not of its map.
     if (!code || code.trimStart().startsWith('<')) return undefined;
     // A production build often leaves the comment out, and the map beside the file.
-    const named = [...code.matchAll(MAP_COMMENT)].at(-1)?.[1] ?? `${scrubUrl(url)}.map`;
+    const guess = this.files.missesShow ? undefined : `${scrubUrl(url)}.map`;
+    const named = [...code.matchAll(MAP_COMMENT)].at(-1)?.[1] ?? guess;
+    if (!named) return undefined;
     if (named.startsWith('data:')) return new MappedScript(code, new FlattenMap(decodeDataUrl(named), scrubUrl(url)));
     const mapUrl = new URL(named, url);
     // A page must not be able to send its reader to another host.

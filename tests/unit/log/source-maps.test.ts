@@ -61,3 +61,13 @@ test.for([
   expect(frames).toEqual(stack);
   expect(asked.filter((url) => !url.startsWith('https://site.test/'))).toEqual([]);
 });
+
+test("no map is guessed at where a miss would show in the page's console", async () => {
+  const asked = [];
+  const read = async (url) => asked.push(url) && 'draw();';
+  const frame = { name: '', url: SCRIPT, line: 1, column: 1 };
+  expect(await new SourceMaps({ findScript: async (url) => url, read, missesShow: true }).resolve([frame])).toEqual([
+    frame,
+  ]);
+  expect(asked).toEqual([SCRIPT]);
+});
