@@ -62,6 +62,7 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'a last level of NaN is 0': `${TEXTURE}; texParameterf(TEXTURE_2D, TEXTURE_MAX_LEVEL, NaN)`,
     'any object serves as an offset into the unpack buffer': `${IMAGE}; ${buffer('data', 'PIXEL_UNPACK_BUFFER')}
       texSubImage2D(TEXTURE_2D, 0, 0, 0, 2, 2, RGBA, UNSIGNED_BYTE, data)`,
     'an update from a canvas is kept in a format that only arrays may specify': `${TEXTURE}

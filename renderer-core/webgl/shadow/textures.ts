@@ -232,15 +232,16 @@ function bindTexture(context: Context, target: number, texture: Texture | null):
 
 function setParameter(context: Context, target: number, pname: number, value: number): void {
   const isLevel = pname === GL.TEXTURE_BASE_LEVEL || pname === GL.TEXTURE_MAX_LEVEL;
+  const level = Math.round(value) || 0;
   const accepted = isLevel
-    ? context.webgl2 && value >= 0
+    ? context.webgl2 && level >= 0
     : pname === GL.DEPTH_STENCIL_TEXTURE_MODE_WEBGL
       ? hasExtension(context, 'stencil_texturing') && (value === GL.DEPTH_COMPONENT || value === GL.STENCIL_INDEX_WEBGL)
       : isSampling(context, pname, value);
   const texture = accepted && boundTexture(context, target);
   if (!texture) return;
   const held = withinLimits(context, pname, value) < value && context.gl.getTexParameter(target, pname);
-  texture.parameters.set(pname, held || (isLevel ? Math.round(value) : value));
+  texture.parameters.set(pname, held || (isLevel ? level : value));
 }
 
 export const textureCalls: CallTable = {
