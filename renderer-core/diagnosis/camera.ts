@@ -143,6 +143,9 @@ const LEAST_CHANGE = 0.15;
 
 /** The share of the picture that its own motion may change over an outage. All of it, if that motion is not known. */
 export function expectedChange({ earlier, latest }: Camera): number {
-  if (!earlier || !latest || latest.time - earlier.time < SPACING_MS) return 1;
-  return Math.max(LEAST_CHANGE, DRIFT_FACTOR * difference(earlier.image, latest.image, 0));
+  if (!earlier || !latest) return 1;
+  const motion = difference(earlier.image, latest.image, 0);
+  // Two shots close together show only part of the motion, and if they are the same they show nothing.
+  const shortfall = Math.max(1, SPACING_MS / (latest.time - earlier.time));
+  return !motion && shortfall > 1 ? 1 : Math.max(LEAST_CHANGE, DRIFT_FACTOR * motion * shortfall);
 }
