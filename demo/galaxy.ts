@@ -96,7 +96,7 @@ export function createGalaxy(
     vertex: { module, entryPoint: 'cover' },
     fragment: { module, entryPoint: 'sky', targets: [{ format }] },
   });
-  const add: GPUBlendComponent = { dstFactor: 'one' };
+  const add: GPUBlendComponent = { operation: 'add', srcFactor: 'one', dstFactor: 'one' };
   const stars = device.createRenderPipeline({
     label: 'Stars',
     layout: 'auto',
