@@ -6,9 +6,11 @@ import { layerScript } from '../support/gpu.ts';
 import { startServer } from '../support/server.ts';
 
 const VARIANTS = { native: undefined, observe: { mode: 'observe' }, 'native again': undefined };
-const WARM_UP_ROUNDS = 2;
-const ROUNDS = 12;
-const FRAMES = 8;
+const WARM_UP_ROUNDS = 1;
+const ROUNDS = 3;
+const FRAMES = 110;
+/** Any of the first frames of a run may be its last, so the layer takes a thumbnail of each while it can afford to. */
+const PARTS = { 'start of a run': [0, 60], animation: [60, FRAMES] };
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -31,14 +33,16 @@ async function measure(title) {
   for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
     for (const [index, page] of pages.entries()) {
       const frames = await page.evaluate(`bench.run(${FRAMES})`);
-      if (round >= 0) times[index].push(...frames);
+      if (round >= 0) times[index].push(frames);
     }
   }
-  const medians = times.map(median);
-  const cells = Object.keys(VARIANTS).map(
-    (name, index) => `${name} ${medians[index].toFixed(2)} ms (${(medians[index] / medians[0]).toFixed(2)})`,
-  );
-  console.log(`${title}: ${cells.join(', ')}`);
+  for (const [part, range] of Object.entries(PARTS)) {
+    const medians = times.map((runs) => median(runs.flatMap((frames) => frames.slice(...range))));
+    const cells = Object.keys(VARIANTS).map(
+      (name, index) => `${name} ${medians[index].toFixed(2)} ms (${(medians[index] / medians[0]).toFixed(2)})`,
+    );
+    console.log(`${title}, ${part}: ${cells.join(', ')}`);
+  }
 }
 
 await measure('Before a loss');
