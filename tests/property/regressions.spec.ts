@@ -22,6 +22,9 @@ const CASES = {
   webgl: {
     'the program that puts the picture back does not stay in use': `getExtension('WEBGL_multi_draw'); ${CLEAR}; SETTLE
       LOSE; RESTORE; multiDrawArrays(POINTS, [0], 0, [3], 0, 1)`,
+    'a texture stays attached if GL refuses the level that it is detached with': `${FRAMEBUFFER}; ${IMAGE}
+      framebufferTexture2D(FRAMEBUFFER, COLOR_ATTACHMENT0, TEXTURE_2D, texture, 0)
+      framebufferTexture2D(FRAMEBUFFER, COLOR_ATTACHMENT0, TEXTURE_2D, null, -1); SETTLE; LOSE; RESTORE; ${CLEAR}`,
     'an anisotropy above the limit is not kept if GL refuses it': `getExtension('EXT_texture_filter_anisotropic'); ${TEXTURE}
       texParameterf(TEXTURE_2D, TEXTURE_MAX_ANISOTROPY_EXT, 4); texParameterf(TEXTURE_2D, TEXTURE_MAX_ANISOTROPY_EXT, 33)`,
     'a texture keeps what an update from a WebGL canvas in another format wrote to it': `${IMAGE}

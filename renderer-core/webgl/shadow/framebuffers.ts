@@ -2,8 +2,9 @@ import { shadowState } from '../../lifecycle/gpu.ts';
 import { within } from '../../platform/values.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
-import { always, type CallTable, command, enumQuery, plain, query, retargeting } from '../track/call.ts';
+import { always, type CallTable, command, enumQuery, plain, query, retargeting, running } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
+import { errorsOf } from '../track/errors.ts';
 import { hasExtension } from '../track/extensions.ts';
 import { drawingBufferOf, pictureOf } from './picture.ts';
 import type { Renderbuffer } from './renderbuffers.ts';
@@ -188,6 +189,12 @@ const isLevel = (context: Context, texture: Texture, level: number): boolean =>
     ? within(level, 0, Math.log2(largestSide(context, texture.target)))
     : !level;
 
+/** With no texture the other arguments are to be ignored, but a browser may refuse them. Detaching twice does no harm. */
+function isDetachRefused(context: Context, isUsual: boolean): boolean {
+  const { call, args } = running;
+  return !isUsual && context.protecting && !!call && errorsOf(context, call.name, args).size > 0;
+}
+
 function attachTexture(
   context: Context,
   target: number,
@@ -197,9 +204,10 @@ function attachTexture(
   level: number,
 ): void {
   const flat = face === GL.TEXTURE_2D || bindingTargetOf(face) === GL.TEXTURE_CUBE_MAP;
-  if (!texture || (flat && texture.target === bindingTargetOf(face) && isLevel(context, texture, level))) {
-    attach(context, target, point, texture, face, level, 0, 0);
-  }
+  const accepted = texture
+    ? flat && texture.target === bindingTargetOf(face) && isLevel(context, texture, level)
+    : !isDetachRefused(context, flat && !level);
+  if (accepted) attach(context, target, point, texture, face, level, 0, 0);
 }
 
 function attachLayers(
@@ -219,9 +227,10 @@ function attachLayers(
       : texture?.target === GL.TEXTURE_3D && !views
         ? MAX_3D_TEXTURE_SIZE
         : 0;
-  if (!texture || (within(layer, 0, layers - (views || 1)) && isLevel(context, texture, level))) {
-    attach(context, target, point, texture, 0, level, layer, views);
-  }
+  const accepted = texture
+    ? within(layer, 0, layers - (views || 1)) && isLevel(context, texture, level)
+    : !isDetachRefused(context, !level && !layer);
+  if (accepted) attach(context, target, point, texture, 0, level, layer, views);
 }
 
 function drawBuffers(context: Context, list: Iterable<number>): void {
