@@ -50,10 +50,10 @@ test('a page that survives only its first loss fails', ONLY_IN_FULL, async ({ ch
 });
 
 for (const [behaviour, query, options, expected, details = {}] of [
-  ['an animated page that rebuilds passes', 'recovery=full&animated=1', '--cycles 1', 0],
+  ['an animated page that rebuilds passes', 'recovery=full&animated=1', '--cycles 1', 0, ONLY_IN_FULL],
   ['an animated page that comes back without its texture fails', 'recovery=holes&animated=1', ONCE, 1, ONLY_IN_FULL],
-  ['an animated page that draws one frame and stops fails', 'recovery=frozen&animated=1', ONCE, 1],
-  ['a still page that rebuilds everything but looks different fails', 'recovery=wrongTexture', ONCE, 1],
+  ['an animated page that draws one frame and stops fails', 'recovery=frozen&animated=1', ONCE, 1, ONLY_IN_FULL],
+  ['a still page that rebuilds everything but looks different fails', 'recovery=wrongTexture', ONCE, 1, ONLY_IN_FULL],
   ['a page that mounts a new canvas passes', 'recovery=remount', '--cycles 1', 0],
   ['a page that reloads itself passes', 'recovery=reload', '--cycles 1', 0, ONLY_IN_FULL],
   [

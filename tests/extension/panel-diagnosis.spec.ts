@@ -17,62 +17,67 @@ test('in observe, the panel says why the canvas stays black and links to the sou
   await expect(devtools.getByRole('tab', { name: 'gl.js?version=SECRET' })).toBeVisible();
 });
 
-test('faults are set off and armed from the panel, which shows them while they are armed', async ({
-  inspect,
-  page,
-}) => {
-  const { panel, button, rows } = await inspect({ mode: 'protect' });
-  const armed = panel.getByRole('status').filter({ hasText: 'Faults armed' });
-  await button('Faults').click();
+test(
+  'faults are set off and armed from the panel, which shows them while they are armed',
+  ONLY_IN_FULL,
+  async ({ inspect, page }) => {
+    const { panel, button, rows } = await inspect({ mode: 'protect' });
+    const armed = panel.getByRole('status').filter({ hasText: 'Faults armed' });
+    await button('Faults').click();
 
-  await panel.getByLabel('Outage').fill('20');
-  await panel.getByLabel('Repeat').fill('2');
-  await button('Lose context').click();
-  await expect(rows('Cycles')).toHaveText([/Recovered/, /Recovered/]);
+    await panel.getByLabel('Outage').fill('20');
+    await panel.getByLabel('Repeat').fill('2');
+    await button('Lose context').click();
+    await expect(rows('Cycles')).toHaveText([/Recovered/, /Recovered/]);
 
-  await panel.getByLabel('Come back on a weaker GPU').check();
-  await panel.getByLabel('Deletes throw').check();
-  await button('Arm').click();
-  await expect(armed).toContainText('weaker GPU after a restore (MAX_TEXTURE_SIZE 2048); deletes throw');
-  await button('Simulate GPU switch').click();
-  await expect(rows('What changed')).toContainText([/MAX_TEXTURE_SIZE.*2048/]);
-  expect(await page.evaluate('gl.getParameter(gl.MAX_TEXTURE_SIZE)')).toBe(2048);
-  await button('Disarm').click();
-  await expect(armed).toBeHidden();
+    await panel.getByLabel('Come back on a weaker GPU').check();
+    await panel.getByLabel('Deletes throw').check();
+    await button('Arm').click();
+    await expect(armed).toContainText('weaker GPU after a restore (MAX_TEXTURE_SIZE 2048); deletes throw');
+    await button('Simulate GPU switch').click();
+    await expect(rows('What changed')).toContainText([/MAX_TEXTURE_SIZE.*2048/]);
+    expect(await page.evaluate('gl.getParameter(gl.MAX_TEXTURE_SIZE)')).toBe(2048);
+    await button('Disarm').click();
+    await expect(armed).toBeHidden();
 
-  await panel.getByLabel('Lose during start-up').check();
-  await button('Arm and reload').click();
-  await expect(armed).toContainText('loss during start-up');
-  await expect(rows('Cycles')).toHaveText([/Simulated loss/]);
-});
+    await panel.getByLabel('Lose during start-up').check();
+    await button('Arm and reload').click();
+    await expect(armed).toContainText('loss during start-up');
+    await expect(rows('Cycles')).toHaveText([/Simulated loss/]);
+  },
+);
 
-test('a shader is edited live, a bad edit changes nothing, and one click reverts', async ({ inspect, page }) => {
-  const { panel, button, rows, show } = await inspect({ mode: 'protect' });
-  await show('Shaders');
-  await expect(rows('Programs')).toHaveText([/tinted.*Linked/]);
-  const frame = rows('Uniforms').filter({ hasText: 'frame' });
-  await expect(panel.getByText('Live values.')).toBeVisible();
-  await expect(frame).toContainText(/float\d\d/);
-  await expect(frame).not.toHaveText(await frame.textContent());
+test(
+  'a shader is edited live, a bad edit changes nothing, and one click reverts',
+  ONLY_IN_FULL,
+  async ({ inspect, page }) => {
+    const { panel, button, rows, show } = await inspect({ mode: 'protect' });
+    await show('Shaders');
+    await expect(rows('Programs')).toHaveText([/tinted.*Linked/]);
+    const frame = rows('Uniforms').filter({ hasText: 'frame' });
+    await expect(panel.getByText('Live values.')).toBeVisible();
+    await expect(frame).toContainText(/float\d\d/);
+    await expect(frame).not.toHaveText(await frame.textContent());
 
-  const editor = panel.getByLabel('Fragment shader source');
-  const original = await page.evaluate('FRAGMENT');
-  await editor.fill(original.replace('tint.rgb', 'tint.grb'));
-  await editor.press('ControlOrMeta+Enter');
-  await expect(rows('Programs')).toHaveText([/Edited/]);
-  await expect.poll(() => colourOf(page)).toEqual(RED);
+    const editor = panel.getByLabel('Fragment shader source');
+    const original = await page.evaluate('FRAGMENT');
+    await editor.fill(original.replace('tint.rgb', 'tint.grb'));
+    await editor.press('ControlOrMeta+Enter');
+    await expect(rows('Programs')).toHaveText([/Edited/]);
+    await expect.poll(() => colourOf(page)).toEqual(RED);
 
-  await editor.fill(original.replace('tint.rgb', 'missing'));
-  await button('Apply').click();
-  await expect(panel.getByRole('alert')).toContainText('The edit was not applied');
-  await expect(panel.locator('.cm-line:has(.cm-lintRange-error)')).toContainText('vec4(missing');
-  expect(await colourOf(page)).toEqual(RED);
+    await editor.fill(original.replace('tint.rgb', 'missing'));
+    await button('Apply').click();
+    await expect(panel.getByRole('alert')).toContainText('The edit was not applied');
+    await expect(panel.locator('.cm-line:has(.cm-lintRange-error)')).toContainText('vec4(missing');
+    expect(await colourOf(page)).toEqual(RED);
 
-  await button('Revert').click();
-  await expect(editor.locator('.cm-line')).toHaveText(original.split('\n'));
-  await expect(rows('Programs')).toHaveText([/Linked/]);
-  await expect.poll(() => colourOf(page)).toEqual(GREEN);
-});
+    await button('Revert').click();
+    await expect(editor.locator('.cm-line')).toHaveText(original.split('\n'));
+    await expect(rows('Programs')).toHaveText([/Linked/]);
+    await expect.poll(() => colourOf(page)).toEqual(GREEN);
+  },
+);
 
 test(
   'the chart shows the gallery failing in observe beside it keeping to the budget in protect',

@@ -3,6 +3,7 @@ import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
 import project from '../../package.json' with { type: 'json' };
 import { hasLayer, scenePage, seesSession } from '../extension/support.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { beforeItWakes, EXTENSION_UUID, expect, openPanel, test } from './support.ts';
 
 /** Firefox offers the panel's document to no automation, so a copy of the build gets this script in its panel. */
@@ -27,7 +28,7 @@ async function pageAt(firefox, ending) {
   return found;
 }
 
-test('the Firefox build passes web-ext lint', () => {
+test('the Firefox build passes web-ext lint', ONLY_IN_FULL, () => {
   const report = execFileSync('npx', ['web-ext', 'lint', '--source-dir', 'dist/firefox', '--output', 'json'], {
     env: { ...process.env, NO_UPDATE_NOTIFIER: '1' },
   });
