@@ -28,7 +28,10 @@ function followWorkerPictures(host: PageHost): void {
   const { layer } = host;
   const flats = flatsOf(host);
   layer.on('contextCreated', ({ realm, mode }: EventOf<'contextCreated'>) => {
-    flats.workersDraw ||= realm !== layer.realm && mode === 'protect';
+    if (realm === layer.realm || mode !== 'protect') return;
+    flats.workersDraw = true;
+    // Its first picture may have been painted here before this news came.
+    flats.copyAllSoon();
   });
   layer.on('contextRestored', ({ realm }: VitalsEvent) => {
     if (realm !== layer.realm) flats.checkAfterLoss();

@@ -234,8 +234,8 @@ test("a worker's bitmaps come back on the page, and its verdict does not claim t
       .appendChild(document.createElement('canvas'))
       .getContext('bitmaprenderer')
       .transferFromImageBitmap(data[0]);
-    await kit.until(() => vitals.contexts().length);
     document.body.appendChild(document.createElement('canvas')).getContext('2d').drawImage(data[1], 0, 0);
+    await kit.until(() => vitals.contexts().length);
     await kit.settle();
   }, worker);
   const before = await page.screenshot();
