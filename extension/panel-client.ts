@@ -23,10 +23,12 @@ export interface Site {
   settings: SiteSettings | null;
 }
 
-export interface OutOfMemorySummary {
+export interface MemorySummary {
   count: number;
   /** The last few, oldest first. `allocation` says in words what was allocated just before, and where. */
   latest: (Pick<EventOf<'outOfMemory'>, 'time' | 'memUsed' | 'source'> & { allocation: string })[];
+  /** What held most memory at the last few of those and of real losses. Rows of earlier releases lack it. */
+  held?: (Pick<EventOf<'memory'>, 'time' | 'memUsed' | 'heldAt'> & { holder: string })[];
 }
 
 /** One load of a top-level page, with all its frames and workers; or one imported log. */
@@ -40,7 +42,7 @@ export interface SessionInfo {
   imported: boolean;
   events: number;
   losses: number;
-  outOfMemory: OutOfMemorySummary;
+  outOfMemory: MemorySummary;
   bytes: number;
   /** It was deleted while its page was open, and holds only what came after. */
   startMissing: boolean;

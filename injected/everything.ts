@@ -1,5 +1,6 @@
 import { leaks } from '../renderer-core/memory/leaks.ts';
 import { memoryReports } from '../renderer-core/memory/reports.ts';
+import { boundary } from '../renderer-core/platform/stack.ts';
 import { outsideZones } from '../renderer-core/platform/timing.ts';
 import { diagnosis } from '../renderer-core/webgl/diagnose/diagnosis.ts';
 import { programReports } from '../renderer-core/webgl/diagnose/program-reports.ts';
@@ -16,6 +17,9 @@ import type { PageHost } from './webgl/page-host.ts';
 import { DEVICES } from './webgpu/entry.ts';
 import { workers } from './workers/watch.ts';
 
+/** An engine makes a texture a dozen calls below the page's own code, which is what diagnosis has to name. */
+const STACK_DEPTH = 32;
+
 const ALL_OF_WEBGL: Part<PageHost> = {
   ...CONTEXTS,
   features: [...CONTEXTS.features, tools, programReports, diagnosis, memoryReports, leaks, workers],
@@ -30,6 +34,7 @@ const EVERYTHING: Entry = {
 
 /** For the entries that run in a worker or for the extension, which need more than the public interface. */
 export function installEverything(options: InstallOptions = {}, installer?: Installer): FullLayer {
+  boundary.depth = STACK_DEPTH;
   const layer = installProtection(EVERYTHING, options, installer) as FullLayer;
   if (options.thumbnails === false) layer.settings.thumbnails = false;
   if (options.persistLog) for (const persist of [persistLog, persistReports]) outsideZones(() => persist(layer));

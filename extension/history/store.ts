@@ -3,10 +3,10 @@ import { FORMAT_VERSION, LOG_FORMAT, type SessionLog, type VitalsEvent } from '.
 import { LIMITS } from '../../renderer-core/log/limits.ts';
 import { DROP_REASONS, HISTORY, type HistoryLimits } from '../limits.ts';
 import type { Session } from '../messages.ts';
-import type { History, OutOfMemorySummary, SessionInfo } from '../panel-client.ts';
+import type { History, MemorySummary, SessionInfo } from '../panel-client.ts';
 import { Disk } from './disk.ts';
 import { sessionsToEvict, sessionsToMakeRoom } from './eviction.ts';
-import { joinSummaries, NEVER_OUT_OF_MEMORY, summariseOutOfMemory } from './out-of-memory.ts';
+import { joinSummaries, NEVER_OUT_OF_MEMORY, summariseMemory } from './memory-summary.ts';
 
 export const DATABASE = 'history';
 const DATABASE_VERSION = 1;
@@ -19,7 +19,7 @@ const START_DELETED = 'Deleted from history while the page was open';
 
 /** Rows that an earlier release stored lack the optional fields. */
 interface SessionRow extends Omit<SessionInfo, 'outOfMemory' | 'startMissing'> {
-  outOfMemory?: OutOfMemorySummary;
+  outOfMemory?: MemorySummary;
   startMissing?: boolean;
   /** How many other sessions were deleted for it because the disk was full. */
   deletedForRoom?: number;
@@ -45,7 +45,7 @@ export interface Packed {
   json: string;
   events: number;
   losses: number;
-  outOfMemory: OutOfMemorySummary;
+  outOfMemory: MemorySummary;
 }
 
 export function pack(events: VitalsEvent[], replacer?: (key: string, value: unknown) => unknown): Packed {
@@ -53,7 +53,7 @@ export function pack(events: VitalsEvent[], replacer?: (key: string, value: unkn
     json: JSON.stringify(events, replacer).slice(1, -1),
     events: events.length,
     losses: events.filter(({ type }) => type === 'contextLost').length,
-    outOfMemory: summariseOutOfMemory(events),
+    outOfMemory: summariseMemory(events),
   };
 }
 
@@ -210,9 +210,9 @@ export class HistoryStore {
   }
 
   /** Works out the summary that an older row lacks, and stores it so that this is done once. */
-  async #summariseStored({ id, events }: SessionRow): Promise<OutOfMemorySummary> {
+  async #summariseStored({ id, events }: SessionRow): Promise<MemorySummary> {
     const chunks = await (await this.#open()).getAll('chunks', chunksOf(id));
-    const outOfMemory = summariseOutOfMemory(chunks.filter((json) => json.includes('"outOfMemory"')).flatMap(unpack));
+    const outOfMemory = summariseMemory(chunks.filter((json) => json.includes('"outOfMemory"')).flatMap(unpack));
     // If storing fails, as on a full disk, it is worked out again next time.
     await this.#write(async (tx) => {
       const row = await tx.objectStore('sessions').get(id);

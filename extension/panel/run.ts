@@ -5,6 +5,7 @@ import { contextsOf, cyclesOf, findingsOf, programsOf, type ReportedIncident } f
 import { type Context, type Cycle, createSession, type Session } from '../../renderer-core/log/session.ts';
 import type { SessionInfo } from '../panel-client.ts';
 import { createContextNumbering } from './context-names.ts';
+import type { Moment } from './memory/moments.ts';
 
 const REFRESH_MS = 100;
 
@@ -44,6 +45,9 @@ export function createRun(
     selection: signal<Cycle | Context | null>(null),
     /** What the user picked among the out-of-memory events. */
     incident: signal<ReportedIncident | null>(null),
+    /** The moment that the memory tables show, and the one that they compare it with. */
+    memoryAt: signal<Moment | null>(null),
+    memorySince: signal<Moment | null>(null),
     contexts: derive(contextsOf),
     cycles: derive(cyclesOf),
     findings: derive(findingsOf),

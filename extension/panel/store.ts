@@ -9,6 +9,7 @@ import type { Context, Cycle, Session } from '../../renderer-core/log/session.ts
 import type { PanelClient, SiteSettings } from '../panel-client.ts';
 import { armedIn, leftOnWeakerGpu, NOTHING_ARMED } from './faults/armed.ts';
 import { createLosses, losableIn } from './faults/losses.ts';
+import { type Moment, momentOf } from './memory/moments.ts';
 import { sitesInTab } from './modes.ts';
 import { createRun, type Run } from './run.ts';
 
@@ -20,7 +21,7 @@ export interface Host {
 }
 
 export const VIEWS = ['Timeline', 'Findings', 'Shaders', 'Memory', 'Events', 'History'] as const;
-export const MEMORY_TABLES = ['Largest resources', 'Creation sites', 'Out of memory', 'Not protected'] as const;
+export const MEMORY_TABLES = ['By caller', 'By label', 'Largest resources', 'Out of memory', 'Not protected'] as const;
 export type View = (typeof VIEWS)[number];
 
 export type Store = ReturnType<typeof createStore>;
@@ -33,7 +34,7 @@ export function createStore(client: PanelClient, host: Host) {
   const opened = signal<Run | null>(null);
   const shown = computed(() => opened.value ?? live.value);
   const view = signal<View>('Timeline');
-  const memoryTable = signal<(typeof MEMORY_TABLES)[number]>('Largest resources');
+  const memoryTable = signal<(typeof MEMORY_TABLES)[number]>('By caller');
   const message = signal<{ tone: 'bad' | 'good'; text: string } | null>(null);
   const faultsSetAt = signal(0);
   const losses = createLosses(client, live);
@@ -112,6 +113,14 @@ export function createStore(client: PanelClient, host: Host) {
     });
   }
 
+  function revealMoment(moment: Moment) {
+    batch(() => {
+      if (shown.value) [shown.value.memoryAt.value, shown.value.memorySince.value] = [moment, null];
+      memoryTable.value = 'By caller';
+      view.value = 'Memory';
+    });
+  }
+
   return {
     client,
     host,
@@ -121,6 +130,7 @@ export function createStore(client: PanelClient, host: Host) {
     view,
     memoryTable,
     revealIncident,
+    revealMoment,
     message,
     attempt,
     command,
@@ -139,8 +149,8 @@ export function createStore(client: PanelClient, host: Host) {
       if (shown.value) shown.value.selection.value = target;
       view.value = 'Timeline';
     },
-    /** With `outOfMemoryAt`, shows the out-of-memory event of that time. */
-    openSession: (id: string, { outOfMemoryAt }: { outOfMemoryAt?: number } = {}) =>
+    /** Can go on to show the out-of-memory event of a time, or what held memory at the first loss from a time on. */
+    openSession: (id: string, { outOfMemoryAt, lostAt = Infinity }: { outOfMemoryAt?: number; lostAt?: number } = {}) =>
       attempt(async () => {
         const log = id === live.value?.id ? null : await client.openSession(id);
         show(log && createRun({ ...log, id }, log.events));
@@ -148,6 +158,8 @@ export function createStore(client: PanelClient, host: Host) {
           ({ event }) => event.time === outOfMemoryAt,
         );
         if (incident) revealIncident(incident);
+        const lost = shown.value?.cycles.value.find(({ time }) => time >= lostAt)?.lost;
+        if (lost) revealMoment(momentOf(lost));
       }),
     importFile: (file: File) =>
       attempt(async () => {

@@ -1,12 +1,22 @@
-import type { VitalsEvent } from '../../renderer-core/log/events.ts';
+import type { Stack, VitalsEvent } from '../../renderer-core/log/events.ts';
 import { scrubEvents } from '../../renderer-core/log/export.ts';
+import { isOwn } from '../../renderer-core/log/own-frame.ts';
 import { isVital } from '../../renderer-core/log/vital.ts';
 import { type Timer, timing } from '../../renderer-core/platform/timing.ts';
 import type { FullLayer } from './layer.ts';
 
 const MAX_CHARACTERS = 200_000;
 const MAX_RESOURCES = 10;
+const MAX_FRAMES = 10;
 const SAVE_MS = 2000;
+
+/** Keeps the innermost call, and then the page's own before a library's. */
+function shortenStacks(key: string, value: unknown): unknown {
+  if (key !== 'stack' && key !== 'createdAt') return value;
+  const stack = value as Stack | undefined;
+  let surplus = (stack?.length ?? 0) - MAX_FRAMES;
+  return stack?.filter((frame, index) => !index || isOwn(frame) || surplus-- <= 0).slice(0, MAX_FRAMES);
+}
 
 /** The newest that fit. Vital events have the first three quarters of the room to themselves. */
 function newest(lines: string[]): string[] {
@@ -64,7 +74,8 @@ export function persistLog(layer: FullLayer): void {
   layer.on('*', (full: VitalsEvent) => {
     const [event] = scrubEvents([full], { shaderSources: false, thumbnails: false });
     if ('resources' in event) event.resources.splice(MAX_RESOURCES);
-    const line = JSON.stringify(event);
+    if (event.type === 'memory') for (const list of [event.largest, event.sites]) list?.splice(MAX_RESOURCES);
+    const line = JSON.stringify(event, shortenStacks);
     if (unsaved.push(line) === 1) timer = timing.setTimeout(save, SAVE_MS);
     // The tab may not live another second.
     if (isVital(line)) timing.queueMicrotask(save);

@@ -34,6 +34,9 @@ export type ResourceSummary = EventPayloads['unprotected']['resources'][number];
 export type ResourceReport = VerdictReport['resources'][number];
 export type ResourceState = ResourceReport['state'];
 export type ResourceKind = Exclude<ResourceSummary['kind'], 'drawingBuffer'>;
+export type MemorySite = NonNullable<EventPayloads['memory']['sites']>[number];
+/** Objects of one label. */
+export type Holding = NonNullable<MemorySite['holdings']>[number];
 export type MemoryKind = keyof EventPayloads['memory']['byKind'];
 
 export type ShaderStage = Exclude<EventPayloads['program']['shaders'][number]['stage'], 'module'>;

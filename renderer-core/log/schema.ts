@@ -70,6 +70,17 @@ const resource = v.object({
   stack: v.optional(stack),
 });
 
+const site = v.object({
+  stack,
+  bytes,
+  count,
+  growth: about(finite, 'In bytes, since the site was first listed.'),
+  holdings: about(
+    v.optional(list(v.object({ label, bytes, count }))),
+    'Its objects by label, with `#` for a number. Past eight labels, the rest go by kind.',
+  ),
+});
+
 const ofCycle = {
   contextId: id,
   cycle: about(count, "Counts a context's losses from 1."),
@@ -279,9 +290,16 @@ export const eventSchema = v.variant('type', [
     criticalThreshold: bytes,
     largest: about(
       v.optional(list(resource)),
-      'At most 50, like `sites`. Each is left out when the earlier list still holds.',
+      'At most 50. Like `sites`, it is left out while the earlier list holds.',
     ),
-    sites: v.optional(list(v.object({ stack, bytes, count, growth: finite }))),
+    sites: about(
+      v.optional(list(site)),
+      'The 50 largest, and up to 50 more that merge the rest by their innermost own frame.',
+    ),
+    heldAt: about(
+      v.optional(v.picklist(['loss', 'outOfMemory'])),
+      'It lists what held memory at an `outOfMemory`, or at a loss of another cause that nobody asked for.',
+    ),
   }),
   event('outOfMemory', {
     contextId: id,

@@ -8,67 +8,12 @@ import { isInDocument } from '../platform/canvas.ts';
 import { callerStack, placeOf } from '../platform/stack.ts';
 import { timing } from '../platform/timing.ts';
 import { figuresOf } from './figures.ts';
-import { collected, type LedgerEntry, ledgerOf } from './ledger.ts';
+import { collected, type LedgerEntry } from './ledger.ts';
 import { megabytes } from './state.ts';
 
-/** A site leaks if it has more objects and more bytes this many times running, a second or more apart. */
-const RISES = 5;
-const RISE_GAP_MS = 900;
-const LEAK_BYTES = 2 ** 20;
 const POLL_MS = 1000;
 /** Frameworks move canvases about, so one counts as detached only after this many polls without a frame. */
 const DETACHED_POLLS = 2;
-
-interface Site {
-  stack: Stack;
-  bytes: number;
-  count: number;
-  growth: number;
-}
-
-/** A site as first seen, and at its last step. */
-interface Trend {
-  first: number;
-  bytes: number;
-  count: number;
-  at: number;
-  rises: number;
-}
-
-const trends = new WeakMap<Gpu, WeakMap<Stack, Trend>>();
-
-function follow(gpu: Gpu, site: Site, trend: Trend): void {
-  const { stack, bytes, count } = site;
-  site.growth = bytes - trend.first;
-  const rose = bytes > trend.bytes && count > trend.count;
-  if (bytes >= trend.bytes && (!rose || timing.date() - trend.at < RISE_GAP_MS)) return;
-  Object.assign(trend, { bytes, count, at: timing.date(), rises: rose ? trend.rises + 1 : 0 });
-  if (trend.rises < RISES || site.growth < LEAK_BYTES) return;
-  const detail = `It has grown by ${megabytes(site.growth)} to ${megabytes(bytes)}, in ${count} objects.`;
-  reportFinding(gpu, 'growingSite', placeOf(stack), { detail, count, createdAt: stack });
-}
-
-/** Live bytes by creation site, the largest first. Each call is a sample of their growth. */
-export function sitesOf(gpu: Gpu): Site[] {
-  const sites = new Map<Stack, Site>();
-  for (const { stack, bytes } of ledgerOf(gpu).entries) {
-    if (!stack || !bytes) continue;
-    const site = sites.get(stack) ?? { stack, bytes: 0, count: 0, growth: 0 };
-    site.bytes += bytes;
-    site.count++;
-    sites.set(stack, site);
-  }
-  const earlier = trends.get(gpu);
-  const known = new WeakMap<Stack, Trend>();
-  for (const site of sites.values()) {
-    const { stack, bytes, count } = site;
-    const trend = earlier?.get(stack) ?? { first: bytes, bytes, count, at: timing.date(), rises: 0 };
-    known.set(stack, trend);
-    follow(gpu, site, trend);
-  }
-  trends.set(gpu, known);
-  return [...sites.values()].sort((a, b) => b.bytes - a.bytes);
-}
 
 function reportCollected(gpu: Gpu, { kind, bytes, stack }: LedgerEntry): void {
   // These hold next to nothing, and leaving them to the collector is common practice.

@@ -1,12 +1,15 @@
 import { tick } from '../lifecycle/clock.ts';
+import type { Cycle } from '../lifecycle/cycle.ts';
 import { created, type Gpu, resized } from '../lifecycle/gpu.ts';
 import type { Feature } from '../lifecycle/host.ts';
 import { lost, restored, revealing } from '../lifecycle/losses.ts';
+import type { EventPayloads } from '../log/events.ts';
 import { timing } from '../platform/timing.ts';
 import { figuresOf } from './figures.ts';
+import { followGrowth } from './growth.ts';
 import { ranOutOfMemory } from './incidents.ts';
-import { sitesOf } from './leaks.ts';
 import { allocated, collected, freed, ledgerOf, objectsOf } from './ledger.ts';
+import { listSites, sitesOf } from './sites.ts';
 import { memoryOf } from './state.ts';
 
 const MAX_LISTED = 50;
@@ -14,6 +17,8 @@ const SAMPLE_MS = 200;
 /** Lists are large, and a streamed buffer changes the totals a little all the time: both wait this long. */
 const SLOW_SAMPLE_MS = 1000;
 const SMALL_CHANGE = 0.01;
+/** Lists with many deep stacks wait longer, by this much for each frame, so that they do not flood the log. */
+const MS_PER_FRAME = 1;
 
 interface Sample {
   at: number;
@@ -22,41 +27,63 @@ interface Sample {
   copies: number;
   criticalThreshold: number;
   resized: boolean;
-  listedAt: number;
+  /** While the page is busy, the next lists wait until then. */
+  listsDueAt: number;
   /** Storage has come or gone since the lists were sent. */
   relist: boolean;
 }
 
 const samples = new WeakMap<Gpu, Sample>();
-function reportMemory(gpu: Gpu, withLists: boolean): void {
+
+function reportMemory(gpu: Gpu, withLists: boolean, heldAt?: EventPayloads['memory']['heldAt']): void {
   const { host, id: contextId } = gpu;
   const { criticalThreshold } = host.settings;
   const { released } = memoryOf(gpu);
   const figures = figuresOf(gpu);
   const last = samples.get(gpu);
   const at = timing.date();
-  const lists = last?.relist === false || !withLists ? null : listsOf(gpu);
+  const lists = heldAt || (withLists && last?.relist !== false) ? listsOf(gpu) : null;
+  const frames = lists ? [...lists.largest, ...lists.sites].reduce((sum, { stack = [] }) => sum + stack.length, 0) : 0;
   samples.set(gpu, {
     at,
     ...figures,
     criticalThreshold,
     resized: false,
-    listedAt: lists ? at : (last?.listedAt ?? 0),
+    listsDueAt: lists ? at + Math.max(SLOW_SAMPLE_MS, frames * MS_PER_FRAME) : (last?.listsDueAt ?? 0),
     relist: !lists && last?.relist !== false,
   });
   if (released.textures) host.emit('memoryReleased', { contextId, ...released });
   released.textures = released.bytes = 0;
-  host.emit('memory', { contextId, ...figures, byKind: { ...ledgerOf(gpu).bytes }, criticalThreshold, ...lists });
+  host.emit('memory', {
+    contextId,
+    ...figures,
+    byKind: { ...ledgerOf(gpu).bytes },
+    criticalThreshold,
+    ...lists,
+    ...(heldAt && { heldAt }),
+  });
 }
 
-const listsOf = (gpu: Gpu) => ({
-  largest: objectsOf(gpu)
-    .filter(({ entry }) => entry.bytes)
-    .sort((a, b) => b.entry.bytes - a.entry.bytes)
-    .slice(0, MAX_LISTED)
-    .map((resource) => resource.summary()),
-  sites: sitesOf(gpu).slice(0, MAX_LISTED),
-});
+function listsOf(gpu: Gpu) {
+  const sites = sitesOf(gpu);
+  followGrowth(gpu, sites);
+  return {
+    largest: objectsOf(gpu)
+      .filter(({ entry }) => entry.bytes)
+      .sort((a, b) => b.entry.bytes - a.entry.bytes)
+      .slice(0, MAX_LISTED)
+      .map((resource) => resource.summary()),
+    sites: listSites(sites),
+  };
+}
+
+/** The ledger goes with the shadow, so this is the last chance to say what it held. */
+function reportAtLoss(gpu: Gpu, { label: { cause } }: Cycle): void {
+  if (cause === 'deliberate' || !ledgerOf(gpu).memUsed) return;
+  // Running out has just been listed, and simulated losses may come by the hundred.
+  if (cause !== 'outOfMemory' && cause !== 'simulated') reportMemory(gpu, true, 'loss');
+  else if (samples.get(gpu)?.relist !== false) reportMemory(gpu, true);
+}
 
 function noteChange(gpu: Gpu, what: 'relist' | 'resized'): void {
   const last = samples.get(gpu);
@@ -80,7 +107,7 @@ function reportIfChanged(gpu: Gpu, idle: boolean): void {
     const pause = change > ledger.memUsed * SMALL_CHANGE || last.resized ? SAMPLE_MS : SLOW_SAMPLE_MS;
     if (!idle && timing.date() - last.at < pause) return;
   }
-  reportMemory(gpu, idle || timing.date() - (last?.listedAt ?? 0) >= SLOW_SAMPLE_MS);
+  reportMemory(gpu, idle || timing.date() >= (last?.listsDueAt ?? 0));
 }
 
 /** Sends each GPU's memory figures to the log when they change. */
@@ -90,12 +117,13 @@ export const memoryReports: Feature = (host) => {
     if (bytes) noteChange(gpu, 'relist');
   };
   for (const hook of [created, resized]) hook.on(host, noteResize);
+  lost.on(host, reportAtLoss);
   lost.on(host, noteResize);
   restored.on(host, noteResize);
   allocated.on(host, noteStorage);
   freed.on(host, (gpu, { entry }) => noteStorage(gpu, entry.bytes));
   collected.on(host, (gpu, { bytes }) => noteStorage(gpu, bytes));
   revealing.on(host, (gpu) => noteChange(gpu, 'relist'));
-  ranOutOfMemory.on(host, (gpu) => reportMemory(gpu, true));
+  ranOutOfMemory.on(host, (gpu) => reportMemory(gpu, true, 'outOfMemory'));
   tick.on(host, reportIfChanged);
 };

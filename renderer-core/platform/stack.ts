@@ -1,15 +1,14 @@
 import type { Stack } from '../log/events.ts';
 import { scrubUrl } from '../log/scrub.ts';
 
-const MAX_FRAMES = 10;
 const MAX_REMEMBERED = 2000;
 const FRAME = /^\s*(?:at (?:async )?(?:(.*?) \()?|(.*?)@)(\S+?):(\d+):(\d+)\)?$/;
 
-/** Equal stacks share one array, so it can serve as the key of a creation site. */
+/** Equal stacks mostly share one array, which saves parsing and memory. */
 const parsed = new Map<string, Stack>();
 
-/** The patched function that the page last called. Frames from it inwards are ours. */
-export const boundary: { entry?: (...args: never[]) => unknown } = {};
+/** `entry` is the patched function that the page last called. A stack is the `depth` frames outside it. */
+export const boundary: { entry?: (...args: never[]) => unknown; depth: number } = { depth: 10 };
 
 export function parseStack(text: string): Stack {
   let stack = parsed.get(text);
@@ -17,7 +16,7 @@ export function parseStack(text: string): Stack {
     stack = [];
     for (const row of text.split('\n')) {
       const [, name, otherName, url, line, column] = FRAME.exec(row) ?? [];
-      if (url && stack.length < MAX_FRAMES) {
+      if (url && stack.length < boundary.depth) {
         stack.push({ name: name ?? otherName ?? '', url: scrubUrl(url), line: +line, column: +column });
       }
     }
@@ -30,7 +29,11 @@ export function parseStack(text: string): Stack {
 /** Where the page called us from. Read at once, because an unread trace keeps its frames' objects alive. */
 export function callerStack(): Stack {
   const holder = { stack: '' };
+  const limit = Error.stackTraceLimit;
+  // `Reflect.set` does not throw if the page has frozen `Error`.
+  const raised = limit < boundary.depth && Reflect.set(Error, 'stackTraceLimit', boundary.depth);
   Error.captureStackTrace?.(holder, boundary.entry);
+  if (raised) Error.stackTraceLimit = limit;
   return parseStack(`${holder.stack}`);
 }
 

@@ -104,6 +104,7 @@ test(
     await expect(chartOf('protect')).toContainText('Peak 256 MB in use');
     const [, onGpu] = /([\d.]+) MB on the GPU/.exec(await chartOf('protect').textContent());
     expect(Number(onGpu)).toBeLessThanOrEqual(64);
+    await show('Largest resources');
     await expect(rows('Largest resources').first()).toContainText('4 MB');
     await show('Out of memory');
     await expect(rows('Out-of-memory history').last()).toContainText(/Other.*Simulated budget/);

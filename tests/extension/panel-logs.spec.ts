@@ -43,6 +43,7 @@ test('an imported log is shown, exported, reported on and kept in history', asyn
 
   await test.step('the largest resources can be sorted', async () => {
     await show('Memory');
+    await show('Largest resources');
     await expect(rows('Largest resources')).toHaveText([/16 MB/, /2 MB/]);
     await button('Size').click();
     await expect(rows('Largest resources')).toHaveText([/2 MB/, /16 MB/]);

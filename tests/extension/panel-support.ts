@@ -13,7 +13,8 @@ export const colourOf = async (page) => pixelAt(await page.locator('canvas').scr
 /** The real DevTools panel, with the steps that a user takes in it. */
 function drive({ devtools, panel }) {
   const button = (name) => panel.getByRole('button', { name, exact: true });
-  const grid = (name) => panel.getByRole('grid', { name, exact: true });
+  const grid = (name) =>
+    panel.getByRole('grid', { name, exact: true }).or(panel.getByRole('treegrid', { name, exact: true }));
   return {
     devtools,
     panel,

@@ -138,7 +138,7 @@ export function HistoryView() {
             <SessionDetail key={selected.id} session={selected} />
           ) : (
             <Empty title="No session selected">
-              <p>Select one to see when its memory ran out. A double click opens it.</p>
+              <p>Select one to see when its memory ran out, and what held it. A double click opens it.</p>
             </Empty>
           )}
         </Split>

@@ -5,10 +5,22 @@ import { useStore } from '../store.ts';
 import { Button, Detail, Facts, Section, ShortList } from '../ui/parts.tsx';
 import { formatClock, formatDate } from '../ui/time.ts';
 
+function Note({ name, text }: { name: string; text?: string }) {
+  return text ? (
+    <span class="note">
+      <span class="muted">{name}:</span> {text}
+    </span>
+  ) : null;
+}
+
 export function SessionDetail({ session }: { session: SessionInfo }) {
   const { openSession } = useStore();
   const { id, url, startedAt, losses, events, bytes, startMissing, outOfMemory } = session;
-  const { count, latest } = outOfMemory;
+  const { count, latest, held = [] } = outOfMemory;
+  const atLosses = held.filter(({ heldAt }) => heldAt === 'loss');
+  // The layer lists the holders just before it reports the event.
+  const holderAt = (time: number, memUsed: number) =>
+    held.findLast((each) => each.heldAt === 'outOfMemory' && each.time <= time && each.memUsed === memUsed)?.holder;
   return (
     <Detail label="Session">
       {count > 0 && (
@@ -20,13 +32,31 @@ export function SessionDetail({ session }: { session: SessionInfo }) {
                   {formatClock(time)}
                 </Button>
                 <span>
-                  {formatBytes(memUsed)} in use. {MEMORY_SOURCES[source]}.{' '}
-                  {allocation && <span class="muted">Last allocation: {allocation}</span>}
+                  {formatBytes(memUsed)} in use. {MEMORY_SOURCES[source]}.
+                  <Note name="Held most" text={holderAt(time, memUsed)} />
+                  <Note name="Last allocation" text={allocation} />
                 </span>
               </div>
             )}
           </ShortList>
           {count > latest.length && <p class="muted">Open the session to see the earlier ones.</p>}
+        </Section>
+      )}
+      {atLosses.length > 0 && (
+        <Section title="Memory at each real loss">
+          <ShortList items={atLosses.toReversed()}>
+            {({ time, memUsed, holder }) => (
+              <div class="activity">
+                <Button kind="link" title="Open it in Memory" onClick={() => openSession(id, { lostAt: time })}>
+                  {formatClock(time)}
+                </Button>
+                <span>
+                  {formatBytes(memUsed)} in use.
+                  <Note name="Held most" text={holder} />
+                </span>
+              </div>
+            )}
+          </ShortList>
         </Section>
       )}
       <div class="section">

@@ -17,7 +17,8 @@ function textOf({ url, startedAt, imported, outOfMemory }: SessionInfo): string 
     ({ source, memUsed, allocation }) =>
       `out of memory ${MEMORY_SOURCES[source]} ${formatBytes(memUsed)} ${allocation}`,
   );
-  return [url, formatDate(startedAt), imported ? 'imported' : '', ...shortages].join('\n').toLowerCase();
+  const holders = outOfMemory.held?.map(({ holder }) => holder) ?? [];
+  return [url, formatDate(startedAt), imported ? 'imported' : '', ...shortages, ...holders].join('\n').toLowerCase();
 }
 
 export function filterSessions(sessions: SessionInfo[], kind: Kind, filter: string): SessionInfo[] {

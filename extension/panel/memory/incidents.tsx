@@ -8,6 +8,7 @@ import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Detail, Empty, Facts, Section } from '../ui/parts.tsx';
 import { Split } from '../ui/split.tsx';
 import { formatClock, formatDate } from '../ui/time.ts';
+import { HeldThen } from './held-then.tsx';
 
 const COLUMNS: Column<ReportedIncident>[] = [
   { name: 'Time', width: 70, cell: ({ event }) => formatClock(event.time) },
@@ -37,6 +38,7 @@ function IncidentDetail({ incident: { context, event, folded } }: { incident: Re
         />
         <Evidence lines={event.evidence} />
       </div>
+      <HeldThen context={context} event={event} />
       {event.allocations.length > 0 && (
         <Section title="Allocations just before">
           <Activities activities={event.allocations} time={event.time} />

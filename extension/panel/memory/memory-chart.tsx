@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { formatBytes, formatDuration, plural } from '../../../renderer-core/log/wording/format.ts';
 import { useStore } from '../store.ts';
-import { createPlot } from './plot.ts';
+import { createPlot, type Picking } from './plot.ts';
 import { type MemorySeries, peakOf } from './series.ts';
 
 function summarise({ memUsed, resident, losses, outOfMemory }: MemorySeries): string {
@@ -14,7 +14,14 @@ function describePoint({ seconds, memUsed, resident, copies }: MemorySeries, ind
   return `At ${formatDuration(seconds[index] * 1000)}: ${used} in use, ${onGpu} on the GPU, ${copied} of copies`;
 }
 
-export function MemoryChart({ title, series, top }: { title: string; series: MemorySeries; top: number }) {
+interface ChartProps {
+  title: string;
+  series: MemorySeries;
+  top: number;
+  picking?: Picking;
+}
+
+export function MemoryChart({ title, series, top, picking }: ChartProps) {
   const { host } = useStore();
   const element = useRef<HTMLDivElement>(null);
   const plot = useRef<ReturnType<typeof createPlot>>(null);
@@ -23,7 +30,10 @@ export function MemoryChart({ title, series, top }: { title: string; series: Mem
     plot.current = element.current && createPlot(element.current, setPoint);
     return plot.current?.destroy;
   }, []);
-  useEffect(() => plot.current?.show(series, top), [series, top, host.dark.value]);
+  useEffect(
+    () => plot.current?.show(series, top, picking),
+    [series, top, picking?.at, picking?.since, host.dark.value],
+  );
   const summary = summarise(series);
   return (
     <figure class="chart" aria-label={title}>

@@ -1,21 +1,20 @@
 import { useMemo } from 'preact/hooks';
-import { incidentsOf, pageOf } from '../../../renderer-core/log/select.ts';
+import { pageOf } from '../../../renderer-core/log/select.ts';
 import { contextName } from '../context-names.ts';
 import { ArmButtons, BudgetFields } from '../faults/fault-fields.tsx';
 import { onFields, readBudget } from '../faults/fault-form.ts';
 import { type Run, spanOf } from '../run.ts';
-import { MEMORY_TABLES, useStore } from '../store.ts';
-import { Unprotected } from '../timeline/context-detail.tsx';
+import { useStore } from '../store.ts';
 import { Detail, Empty } from '../ui/parts.tsx';
 import { usePlace } from '../ui/place.ts';
 import { low, narrow } from '../ui/room.ts';
 import { Split } from '../ui/split.tsx';
-import { Tabs } from '../ui/tabs.tsx';
 import { formatDate, useNow } from '../ui/time.ts';
-import { Incidents } from './incidents.tsx';
 import { ChartLegend, MemoryChart } from './memory-chart.tsx';
-import { axisTop, memorySeries } from './series.ts';
-import { CreationSites, LargestResources } from './tables.tsx';
+import { MemoryTables } from './memory-tables.tsx';
+import { defaultMoment, momentAt, momentsOf } from './moments.ts';
+import type { Picking } from './plot.ts';
+import { axisTop, memorySeries, peakSecond } from './series.ts';
 import { Totals } from './totals.tsx';
 import { useOtherRun } from './use-other-run.ts';
 
@@ -38,8 +37,7 @@ function titleOf(name: string, { session }: Run): string {
 }
 
 export function MemoryView({ run }: { run: Run }) {
-  const { inControl, memoryTable } = useStore();
-  const table = memoryTable.value;
+  const { inControl } = useStore();
   const [contextId, setContextId] = usePlace('memory context', '');
   const { choices, chosenId, choose, other } = useOtherRun(run);
   const now = useNow(inControl.value);
@@ -62,8 +60,22 @@ export function MemoryView({ run }: { run: Run }) {
   charts.sort((a, b) => a.run.startedAt - b.run.startedAt);
   const runs = charts.map((chart) => chart.series);
   const top = axisTop(runs);
-  const incidents = { own: incidentsOf(contexts), other: incidentsOf(other?.contexts.value ?? []) };
-  const unprotected = contexts.filter((context) => context.unprotected.size > 0);
+  const { start } = spanOf(run);
+  const peak = momentAt(start + peakSecond(series) * 1000, 'Peak', 'peak');
+  const moments = [peak, ...momentsOf(contexts)];
+  // The peak moves.
+  const [chosen, since] = [run.memoryAt.value, run.memorySince.value].map((each) =>
+    each?.id === peak.id ? peak : each,
+  );
+  const at = chosen ?? defaultMoment(contexts);
+  const picking: Picking = {
+    at: (at.time - start) / 1000,
+    since: since ? (since.time - start) / 1000 : undefined,
+    pick(which, second) {
+      const moment = second === null ? null : momentAt(Math.round(start + second * 1000));
+      (which === 'at' ? run.memoryAt : run.memorySince).value = moment;
+    },
+  };
 
   return (
     <div class="memory">
@@ -99,39 +111,23 @@ export function MemoryView({ run }: { run: Run }) {
           {inControl.value && <BudgetControl />}
         </div>
       )}
-      <Split name="the chart" stacked={narrow.value || !low.value} stackedShare={54} fill>
+      <Split name="the chart" stacked={narrow.value || !low.value} share={40} stackedShare={45} fill>
         <Detail label="Memory over time">
           <Totals contexts={contexts} />
           <div class="charts">
             {charts.map((chart) => (
-              <MemoryChart key={chart.run.id} title={titleOf(chart.name, chart.run)} series={chart.series} top={top} />
+              <MemoryChart
+                key={chart.run.id}
+                title={titleOf(chart.name, chart.run)}
+                series={chart.series}
+                top={top}
+                picking={chart.run === run ? picking : undefined}
+              />
             ))}
           </div>
           <ChartLegend runs={runs} top={top} />
         </Detail>
-        <Tabs
-          label="Memory tables"
-          names={MEMORY_TABLES.filter((name) => name !== 'Not protected' || name === table || unprotected.length > 0)}
-          counts={{
-            'Out of memory': incidents.own.length + incidents.other.length,
-            'Not protected': unprotected.length,
-          }}
-          selected={table}
-          onSelect={(name) => {
-            memoryTable.value = name;
-          }}
-        >
-          {table === 'Largest resources' && <LargestResources contexts={contexts} />}
-          {table === 'Creation sites' && <CreationSites contexts={contexts} />}
-          {table === 'Out of memory' && <Incidents {...incidents} picked={run.incident.value} />}
-          {table === 'Not protected' && (
-            <Detail label="Not protected">
-              {unprotected.map((context) => (
-                <Unprotected key={context.id} context={context} />
-              ))}
-            </Detail>
-          )}
-        </Tabs>
+        <MemoryTables {...{ run, other, contexts, moments, at, since }} />
       </Split>
     </div>
   );

@@ -8,7 +8,14 @@ const FONT = '11px system-ui, sans-serif';
 /** Canvas cannot read CSS variables, so the theme's colours are looked up at each draw. */
 const colour = (name: string) => () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
-function drawMarks(plot: uPlot, { threshold, budget, losses, outOfMemory }: MemorySeries) {
+/** The moments that the tables show, in seconds. A click picks one, and with Shift the other. */
+export interface Picking {
+  at: number;
+  since?: number;
+  pick(which: 'at' | 'since', second: number | null): void;
+}
+
+function drawMarks(plot: uPlot, { threshold, budget, losses, outOfMemory }: MemorySeries, picking?: Picking) {
   const { ctx, bbox } = plot;
   const unit = uPlot.pxRatio;
   const columnsOf = (seconds: number[]) => new Set(seconds.map((at) => Math.round(plot.valToPos(at, 'x', true))));
@@ -16,6 +23,17 @@ function drawMarks(plot: uPlot, { threshold, budget, losses, outOfMemory }: Memo
   ctx.beginPath();
   ctx.rect(bbox.left, 0, bbox.width, bbox.top + bbox.height);
   ctx.clip();
+
+  if (picking) {
+    const { at, since = at } = picking;
+    const [from, to] = [since, at].map((second) =>
+      second === Infinity ? bbox.left + bbox.width + unit : Math.round(plot.valToPos(second, 'x', true)),
+    );
+    ctx.fillStyle = colour('hover')();
+    ctx.fillRect(from, bbox.top, to - from, bbox.height);
+    ctx.fillStyle = colour('text')();
+    for (const x of [from, to]) ctx.fillRect(x, bbox.top, unit, bbox.height);
+  }
 
   ctx.fillStyle = colour('lost')();
   for (const x of columnsOf(losses)) ctx.fillRect(x - unit, bbox.top, 2 * unit, bbox.height);
@@ -38,7 +56,7 @@ function drawMarks(plot: uPlot, { threshold, budget, losses, outOfMemory }: Memo
 
 /** A stepped chart that fills `element`. Dragging zooms in on time and a double click zooms out. */
 export function createPlot(element: HTMLElement, onPoint: (index: number | undefined) => void) {
-  let shown: { series: MemorySeries; top: number } | undefined;
+  let shown: { series: MemorySeries; top: number; picking?: Picking } | undefined;
   let zoomed = false;
   const paths = uPlot.paths.stepped?.({ align: 1 });
   const line = (name: string, width: number) => ({ stroke: colour(name), width, paths, points: { show: false } });
@@ -73,7 +91,7 @@ export function createPlot(element: HTMLElement, onPoint: (index: number | undef
         { ...line('copies', 1.5), dash: [3, 3] },
       ],
       hooks: {
-        draw: [(self) => shown && drawMarks(self, shown.series)],
+        draw: [(self) => shown && drawMarks(self, shown.series, shown.picking)],
         setCursor: [({ cursor }) => onPoint(cursor.idx ?? undefined)],
         setSelect: [
           ({ select }) => {
@@ -85,15 +103,20 @@ export function createPlot(element: HTMLElement, onPoint: (index: number | undef
     [[], [], [], []],
     element,
   );
+  // uPlot swallows the click that ends a drag.
+  plot.over.addEventListener('click', ({ shiftKey, offsetX }) =>
+    shown?.picking?.pick(shiftKey ? 'since' : 'at', plot.posToVal(offsetX, 'x')),
+  );
   plot.over.addEventListener('dblclick', () => {
     zoomed = false;
+    shown?.picking?.pick('at', null);
   });
   const observer = new ResizeObserver(() => plot.setSize(size()));
   observer.observe(element);
 
   return {
-    show(series: MemorySeries, top: number) {
-      shown = { series, top };
+    show(series: MemorySeries, top: number, picking?: Picking) {
+      shown = { series, top, picking };
       plot.setData([series.seconds, series.memUsed, series.resident, series.copies], !zoomed);
       if (zoomed) plot.redraw();
     },

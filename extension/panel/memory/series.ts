@@ -23,6 +23,9 @@ export interface MemorySeries {
 
 export const peakOf = (values: number[]): number => values.reduce((most, value) => Math.max(most, value), 0);
 
+/** When the peak ended, since the lists may trail the figures. */
+export const peakSecond = ({ seconds, memUsed }: MemorySeries): number => seconds[memUsed.lastIndexOf(peakOf(memUsed))];
+
 function readingsOf({ samples, collected }: Context): Reading[] {
   return collected ? [...samples, { time: collected.time, memUsed: 0, resident: 0, copies: 0 }] : samples;
 }

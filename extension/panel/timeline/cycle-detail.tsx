@@ -6,6 +6,7 @@ import { causeLine, firstAdvice } from '../../../renderer-core/log/wording/advic
 import { CAUSES, HAND_OVERS, headline, RESOURCE_STATES, STATUSES } from '../../../renderer-core/log/wording/cycles.ts';
 import { formatCount, formatDuration, formatShare } from '../../../renderer-core/log/wording/format.ts';
 import { contextName } from '../context-names.ts';
+import { HeldThen } from '../memory/held-then.tsx';
 import { Activities, Evidence } from '../ui/activities.tsx';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { FindingCard } from '../ui/finding-card.tsx';
@@ -150,6 +151,7 @@ export function CycleDetail({ cycle }: { cycle: Cycle }) {
           </p>
         </Section>
       )}
+      {lost && lost.cause !== 'simulated' && lost.cause !== 'deliberate' && <HeldThen context={context} event={lost} />}
       {lost && lost.preceding.length > 0 && (
         <Section title="Just before the loss">
           <Activities activities={lost.preceding} time={lost.time} />

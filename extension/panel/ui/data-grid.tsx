@@ -1,7 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import { useContext, useId, useLayoutEffect, useMemo } from 'preact/hooks';
 import { type ColumnSize, fitColumns } from './fit-columns.ts';
+import { Icon } from './icons.tsx';
 import { kept, Subject, usePlace, usePreference } from './place.ts';
+import type { Branch } from './use-tree.ts';
 import { useVisibleRows } from './use-visible-rows.ts';
 
 const ROW_HEIGHT = 22;
@@ -37,6 +39,8 @@ interface GridProps<Row> {
   onActivate?(row: Row): void;
   onHover?(row: Row | null): void;
   rowClass?(row: Row): string | undefined;
+  /** Makes it a tree, whose rows the left and right arrow keys close and open. */
+  branchOf?(row: Row): Branch<Row>;
 }
 
 function sortRows<Row>(rows: readonly Row[], sortBy: Column<Row>['sortBy'], descending?: boolean): readonly Row[] {
@@ -72,9 +76,24 @@ function Header<Row>({ column, sort, onSort }: { column: Column<Row>; sort?: Sor
   );
 }
 
+function Twisty({ level, open, toggle }: Branch<unknown>) {
+  return (
+    // The row says whether it is open, and the arrow keys do what a click here does.
+    <span
+      class="twisty"
+      aria-hidden="true"
+      style={{ '--level': level }}
+      onClick={open === undefined ? undefined : toggle}
+      onDblClick={(event) => event.stopPropagation()}
+    >
+      {open !== undefined && <Icon name={open ? 'open' : 'closed'} />}
+    </span>
+  );
+}
+
 /** A sortable table that renders only the rows in view, and is one tab stop with the arrow keys inside it. */
 export function DataGrid<Row>(props: GridProps<Row>) {
-  const { label, keyOf = (row) => row, onActivate, onHover, rowClass } = props;
+  const { label, keyOf = (row) => row, onActivate, onHover, rowClass, branchOf } = props;
   const id = useId();
   const [sort, setSort] = usePreference(`${label} order`, props.initialSort);
   const [ownSelection, setOwnSelection] = usePlace<Row | undefined>(`${label} selection`, undefined);
@@ -102,6 +121,14 @@ export function DataGrid<Row>(props: GridProps<Row>) {
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== event.currentTarget) return;
     if (event.key === 'Enter' && index >= 0) return onActivate?.(rows[index]);
+    const branch = index >= 0 && branchOf?.(rows[index]);
+    if (branch && (event.key === 'ArrowLeft' || event.key === 'ArrowRight')) {
+      event.preventDefault();
+      const inwards = event.key === 'ArrowRight';
+      if (branch.open === !inwards) return branch.toggle();
+      const next = inwards ? branch.open && rows[index + 1] : branch.parent;
+      return next ? onSelect(next) : undefined;
+    }
     const page = Math.max(pageRows - 2, 1);
     const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[
       event.key
@@ -115,9 +142,9 @@ export function DataGrid<Row>(props: GridProps<Row>) {
 
   return (
     <div class="grid" ref={scroller} style={{ '--row': `${ROW_HEIGHT}px`, '--rows': rows.length }}>
+      {/* biome-ignore lint/a11y/useAriaPropsSupportedByRole: both of its roles do support them */}
       <table
-        // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA in HTML allows a table to be a grid
-        role="grid"
+        role={branchOf ? 'treegrid' : 'grid'}
         tabIndex={0}
         aria-label={label}
         aria-rowcount={rows.length + 1}
@@ -141,6 +168,8 @@ export function DataGrid<Row>(props: GridProps<Row>) {
               class={rowClass?.(row)}
               aria-rowindex={first + offset + 2}
               aria-selected={first + offset === index}
+              aria-level={branchOf?.(row).level}
+              aria-expanded={branchOf?.(row).open}
               onClick={() => onSelect(row)}
               onDblClick={() => onActivate?.(row)}
               onPointerEnter={() => onHover?.(row)}
@@ -153,6 +182,7 @@ export function DataGrid<Row>(props: GridProps<Row>) {
                     class={cellClass(column)}
                     title={typeof content === 'string' ? content : undefined}
                   >
+                    {branchOf && column === columns[0] && <Twisty {...branchOf(row)} />}
                     {content}
                   </td>
                 );

@@ -1,5 +1,7 @@
 import type { EventPayloads } from '../events.ts';
+import type { Holder } from '../holders.ts';
 import type { Wording } from './findings.ts';
+import { formatCount, plural } from './format.ts';
 
 export const MEMORY_SOURCES: Record<EventPayloads['outOfMemory']['source'], string> = {
   reported: 'Reported by the browser',
@@ -26,3 +28,15 @@ export const UNPROTECTED: Record<EventPayloads['unprotected']['reason'], Wording
       'GPU Vitals does not rebuild devices. In `device.lost.then`, request a new one and create everything again.',
   },
 };
+
+export const signed = (value: number, format: (value: number) => string): string =>
+  `${value > 0 ? '+' : value < 0 ? '−' : ''}${format(Math.abs(value))}`;
+
+/** Such as `40 × 512x512 2D texture and 3 others`. */
+export function describeHoldings({ holdings }: Holder, asChange = false): string {
+  const [most, ...rest] = holdings.toSorted((a, b) => Math.abs(b.change) - Math.abs(a.change));
+  if (!most) return '';
+  const count = asChange ? signed(most.countChange, formatCount) : formatCount(most.count);
+  const others = rest.reduce((sum, { countChange }) => sum + Math.abs(countChange), 0);
+  return `${count} × ${most.label}${others ? ` and ${plural(others, 'other')}` : ''}`;
+}

@@ -1,8 +1,8 @@
 import 'fake-indexeddb/auto';
-import { openDB } from 'idb';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { HistoryStore, pack } from '../../../extension/history/store.ts';
 import { format1, migrated } from '../log/samples.ts';
+import { storeAsFormat1 } from './format-1-history.ts';
 
 const ROOMY = { bytes: 1e9, sessions: 1000 };
 const limits = (changes = {}) => ({ total: ROOMY, site: ROOMY, session: { bytes: 1e9, events: 1e6 }, ...changes });
@@ -74,18 +74,7 @@ test('an imported log reads back equal, and deleting it leaves the others', asyn
 });
 
 test('a session that format 1 stored opens whole', async () => {
-  const { url, startedAt, events } = format1();
-  const json = JSON.stringify(events).slice(1, -1);
-  const stored = await openDB('history', 1, {
-    upgrade(database) {
-      database.createObjectStore('sessions', { keyPath: 'id' });
-      database.createObjectStore('chunks');
-    },
-  });
-  const counts = { events: events.length, losses: 5, bytes: json.length, chunks: 1, lastChunkSize: json.length };
-  const rest = { imported: false, updatedAt: startedAt, unsaved: 0, lastBatch: new Map(), formatVersion: 1 };
-  await stored.put('sessions', { ...session('a'), url, startedAt, ...counts, ...rest });
-  await stored.put('chunks', json, ['a', 0]);
-  stored.close();
+  const { url, startedAt } = format1();
+  (await storeAsFormat1({ ...session('a'), url, startedAt })).close();
   expect((await new HistoryStore().read('a')).log).toEqual(migrated());
 });

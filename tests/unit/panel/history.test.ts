@@ -1,9 +1,9 @@
 import 'fake-indexeddb/auto';
-import { openDB } from 'idb';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { sessionsToMakeRoom } from '../../../extension/history/eviction.ts';
 import { HistoryStore, pack } from '../../../extension/history/store.ts';
 import { filterSessions } from '../../../extension/panel/history/session-filter.ts';
+import { storeAsFormat1 } from '../extension/format-1-history.ts';
 import { format1, sample } from '../log/samples.ts';
 
 const session = (id) => ({ id, site: 'https://a.test', url: `https://a.test/${id}`, startedAt: 1 });
@@ -20,17 +20,7 @@ afterEach(() => {
 
 test('history that was stored without summaries opens whole, and gains them', async () => {
   const { events } = format1();
-  const json = JSON.stringify(events).slice(1, -1);
-  const old = await openDB('history', 1, {
-    upgrade(database) {
-      database.createObjectStore('sessions', { keyPath: 'id' });
-      database.createObjectStore('chunks');
-    },
-  });
-  const sizes = { events: events.length, losses: 5, bytes: json.length, chunks: 1, lastChunkSize: json.length };
-  const state = { imported: false, updatedAt: 2, formatVersion: 1, lastBatch: new Map([['relay', 1]]), unsaved: 0 };
-  await old.put('sessions', { ...session('old'), ...sizes, ...state });
-  await old.put('chunks', json, ['old', 0]);
+  const old = await storeAsFormat1(session('old'));
 
   const store = new HistoryStore();
   expect(await store.read('old')).toMatchObject({ log: { events }, gap: undefined });
