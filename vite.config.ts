@@ -35,7 +35,7 @@ const asFunction: Plugin = {
   name: 'as-function',
   generateBundle(_options, bundle) {
     for (const file of Object.values(bundle)) {
-      if (file.type === 'chunk') file.code = `(function thisScript(pageOptions){${file.code}\n})();\n`;
+      if (file.type === 'chunk') file.code = `(function thisScript(pageTerms){${file.code}\n})();\n`;
     }
   },
 };

@@ -94,7 +94,9 @@ export interface PanelClient {
   // Commands reject after a few seconds without an answer, as when the page is paused in the debugger.
   /** Resolves once the loss has happened; the cycle and its verdict arrive as events. */
   simulateGpuSwitch(options?: SwitchOptions): Promise<void>;
-  /** For the tab's present frames, and their present and later workers. A reload disarms them. */
+  /** Ends every simulated outage in the tab. */
+  stopGpuSwitch(): Promise<void>;
+  /** For the tab's frames, the workers of these, and their later frames of the same origin. A reload disarms them. */
   setFaults(faults: Faults): Promise<void>;
   /** Reloads the page with these faults armed before its first script, as `loseAtStartUp` needs. */
   reloadWithFaults(faults: Faults): Promise<void>;

@@ -95,6 +95,8 @@ export interface Protection extends Monitor {
 export interface Vitals extends Protection {
   /** The loss happens before this returns. Resolves with a verdict for each context and cycle. */
   simulateGpuSwitch(options?: SwitchOptions): Promise<VerdictReport[]>;
+  /** Ends every simulated outage now, even one that was never to end, and starts no further repeat. */
+  stopGpuSwitch(): void;
   /** Replaces the armed faults; `{}` disarms them all. */
   setFaults(faults: Faults): void;
   uniforms(contextId: string, programId: number): UniformValue[];

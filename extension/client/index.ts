@@ -91,6 +91,9 @@ export function createPanelClient(): PanelClient {
     async simulateGpuSwitch(options = {}) {
       await command({ name: 'simulateGpuSwitch', contextId: options.contextId, options });
     },
+    async stopGpuSwitch() {
+      await command({ name: 'stopGpuSwitch' });
+    },
     async setFaults(faults) {
       await command({ name: 'setFaults', faults });
     },

@@ -2,12 +2,15 @@ import { judge } from '../../renderer-core/diagnosis/judge.ts';
 import { tally } from '../../renderer-core/diagnosis/verdicts.ts';
 import { simulated } from '../../renderer-core/lifecycle/simulated.ts';
 import type { VerdictReport } from '../../renderer-core/log/events.ts';
-import { isLive, loseContext } from '../../renderer-core/webgl/faults/lose.ts';
+import { endOutage, isLive, loseContext } from '../../renderer-core/webgl/faults/lose.ts';
 import type { SwitchOptions } from '../../renderer-core/webgl/faults/options.ts';
 import type { Context } from '../../renderer-core/webgl/track/context.ts';
-import { loseDevice } from '../../renderer-core/webgpu/faults/lose.ts';
+import { endDeviceOutage, loseDevice } from '../../renderer-core/webgpu/faults/lose.ts';
 import { Device } from '../../renderer-core/webgpu/track/device.ts';
 import type { FullLayer } from './layer.ts';
+
+/** How many times each layer has been told to stop. */
+const stops = new WeakMap<FullLayer, number>();
 
 /** Until it resolves this holds the context, which could otherwise be collected with no verdict. */
 function cycleOnce(
@@ -39,11 +42,18 @@ function cycleOnce(
 export async function simulateGpuSwitch(layer: FullLayer, options: SwitchOptions): Promise<VerdictReport[]> {
   const { contextId, repeat = 1 } = options;
   const reports: VerdictReport[] = [];
-  for (let round = 0; round < repeat && layer.installed; round++) {
+  const stopsBefore = stops.get(layer);
+  for (let round = 0; round < repeat && layer.installed && stops.get(layer) === stopsBefore; round++) {
     const all = [...layer.host.contexts().filter(isLive), ...layer.devices.contexts().filter(({ isAlive }) => isAlive)];
     const live = all.filter(({ id }) => (contextId ?? id) === id);
     if (!live.length) break;
     reports.push(...(await Promise.all(live.map((context) => cycleOnce(layer, context, options)))));
   }
   return reports;
+}
+
+export function stopGpuSwitch(layer: FullLayer): void {
+  stops.set(layer, (stops.get(layer) ?? 0) + 1);
+  for (const context of layer.host.contexts()) endOutage(context);
+  endDeviceOutage(layer.devices);
 }

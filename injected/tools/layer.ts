@@ -16,6 +16,8 @@ export interface Remote extends Pick<Vitals, 'contexts' | 'simulateGpuSwitch' | 
 export interface Tools extends Omit<Vitals, keyof Protection> {
   readonly host: PageHost;
   readonly faults: FaultRegistry;
+  /** The name and URL of each worker that has linked. */
+  readonly workersWithLayer: Set<string>;
   /** Set once the log is being kept across loads. */
   persists?: boolean;
 }

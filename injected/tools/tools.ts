@@ -12,7 +12,7 @@ import { resourcesOf } from '../../renderer-core/webgl/shadow/resource.ts';
 import { armDevices } from '../../renderer-core/webgpu/faults/faults.ts';
 import type { Layer } from '../layer.ts';
 import type { PageHost } from '../webgl/page-host.ts';
-import { simulateGpuSwitch } from './gpu-switch.ts';
+import { simulateGpuSwitch, stopGpuSwitch } from './gpu-switch.ts';
 import { type FullLayer, type Remote, remotesOf, type Tools } from './layer.ts';
 
 function findProgram(host: PageHost, contextId: string, programId: number): Program | undefined {
@@ -34,6 +34,7 @@ export const tools: Feature<PageHost> = (host) => {
   Object.assign(layer, {
     host,
     faults,
+    workersWithLayer: new Set(),
     async simulateGpuSwitch(options = {}) {
       checkSwitchOptions(options);
       const { contextId } = options;
@@ -44,6 +45,10 @@ export const tools: Feature<PageHost> = (host) => {
         .filter(isMeant)
         .map((remote) => remote.simulateGpuSwitch(options));
       return (await Promise.all([simulateGpuSwitch(layer, options), ...remotes])).flat();
+    },
+    stopGpuSwitch() {
+      stopGpuSwitch(layer);
+      for (const remote of remotesOf(layer)) void remote.call('stopGpuSwitch');
     },
     setFaults(armed) {
       faults.arm(armed);

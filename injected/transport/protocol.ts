@@ -15,6 +15,7 @@ export type Topic = 'event' | 'replayed' | 'command' | 'reply';
 
 export type Command =
   | { name: 'simulateGpuSwitch'; contextId?: string; options: SwitchOptions }
+  | { name: 'stopGpuSwitch' }
   | { name: 'setFaults'; faults: Faults }
   | { name: 'armAfterReload'; faults: Faults }
   | { name: 'highlight'; canvasOf: string | null }

@@ -1,8 +1,8 @@
-import type { VitalsEvent } from '../../renderer-core/log/events.ts';
+import type { Faults, VitalsEvent } from '../../renderer-core/log/events.ts';
 import { timing } from '../../renderer-core/platform/timing.ts';
 import { settingsFrom } from '../settings.ts';
 import type { FullLayer } from '../tools/layer.ts';
-import { type Call, type Greeting, type Report, WORKERS } from './protocol.ts';
+import { type Call, type Greeting, type Report, TERMS_IN_NAME, type Terms, WORKERS } from './protocol.ts';
 import { callLayer } from './route.ts';
 
 function serve(layer: FullLayer, port: MessagePort): void {
@@ -26,17 +26,37 @@ function serve(layer: FullLayer, port: MessagePort): void {
   });
 }
 
+function takeTermsFromName(): Terms | undefined {
+  const [name, terms] = `${self.name}`.split(TERMS_IN_NAME);
+  if (!terms) return;
+  Reflect.defineProperty(self, 'name', { value: name, writable: true, enumerable: true, configurable: true });
+  return JSON.parse(terms);
+}
+
 /** In a dedicated worker: reports to the page or worker that started it, if that has the layer too. */
-export function linkToParent(layer: FullLayer): void {
+export function linkToParent(layer: FullLayer, faultsAtStart?: Faults): void {
+  let taken = '{}';
+  function arm(faults: Faults = {}): void {
+    // Arming the same faults again would fire a loss that comes once a second time.
+    if (JSON.stringify(faults) !== taken) layer.setFaults(faults);
+    taken = JSON.stringify(faults);
+  }
+  function accept([options, installedBy, faults]: Terms): void {
+    // The extension's mode never weakens a worker that ships the layer.
+    if (installedBy === 'page') layer.configure(settingsFrom(options), 'page');
+    arm(faults);
+  }
+
+  const terms = takeTermsFromName();
+  if (terms) accept(terms);
+  else arm(faultsAtStart);
   addEventListener(
     'message',
     (event: MessageEvent<Partial<Greeting> | null>) => {
       const greeting = event.data?.[WORKERS];
       if (!greeting) return;
       event.stopImmediatePropagation();
-      const [options, installedBy] = greeting;
-      // The extension's mode never weakens a worker that ships the layer.
-      if (installedBy === 'page') layer.configure(settingsFrom(options), 'page');
+      accept(greeting);
       // After what is already queued for listeners, which would otherwise be reported twice.
       timing.queueMicrotask(() => serve(layer, event.ports[0]));
     },

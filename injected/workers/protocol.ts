@@ -1,4 +1,4 @@
-import type { VitalsEvent } from '../../renderer-core/log/events.ts';
+import type { Faults, VitalsEvent } from '../../renderer-core/log/events.ts';
 import type { ContextInfo, InstallOptions } from '../api.ts';
 import type { Installer } from '../layer.ts';
 
@@ -9,10 +9,19 @@ import type { Installer } from '../layer.ts';
  */
 export const WORKERS = 'gpu-vitals:workers';
 
-/** Comes with the port. */
-export type Greeting = { [WORKERS]: [InstallOptions, Installer] };
+/** What a worker takes from whoever started it. */
+export type Terms = [InstallOptions, Installer, Faults?];
 
-export type Method = 'simulateGpuSwitch' | 'setFaults' | 'uniforms' | 'editProgram';
+/** Comes with the port. */
+export type Greeting = { [WORKERS]: Terms };
+
+/**
+ * The greeting comes after a worker's start-up, and only its name can be read before. So while faults are armed, the
+ * name is followed by this and the terms, which the layer there takes off before the application runs.
+ */
+export const TERMS_IN_NAME = ` ${WORKERS} `;
+
+export type Method = 'simulateGpuSwitch' | 'stopGpuSwitch' | 'setFaults' | 'uniforms' | 'editProgram';
 export type Call = [id: number, method: Method, args: unknown[]];
 
 /** Null says that the worker has closed itself. */

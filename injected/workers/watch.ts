@@ -7,7 +7,7 @@ import type { Native } from '../../renderer-core/platform/values.ts';
 import { type Weak, weakly } from '../../renderer-core/platform/weak.ts';
 import { type FullLayer, type Remote, remotesOf } from '../tools/layer.ts';
 import type { PageHost } from '../webgl/page-host.ts';
-import { type Greeting, WORKERS } from './protocol.ts';
+import { type Greeting, TERMS_IN_NAME, type Terms, WORKERS } from './protocol.ts';
 import { addRemote } from './remote.ts';
 
 /** How long a worker that was given a canvas has to show that it has the layer. */
@@ -50,6 +50,24 @@ export function workers(host: PageHost): void {
   let channel: BroadcastChannel | undefined;
   let canvases = 0;
 
+  const terms = (): Terms => [settings, layer.installedBy, layer.faults.armed];
+  const urlOf = (script: string): string => new URL(script, globalThis.document?.baseURI ?? location.href).href;
+
+  /** A worker without the layer may act on the name that it was given, as Emscripten's do, so that one is left alone. */
+  function withTerms(args: [string, WorkerOptions?]): unknown[] {
+    if (!Object.keys(layer.faults.armed).length) return args;
+    try {
+      const [script, options] = args;
+      const name = options?.name ?? '';
+      if (name && !layer.workersWithLayer.has(name + urlOf(script))) return args;
+      const value = name + TERMS_IN_NAME + JSON.stringify(terms());
+      return args.length ? [script, Object.create(options ?? null, { name: { value } })] : args;
+    } catch {
+      // Bad arguments are for the browser to refuse.
+      return args;
+    }
+  }
+
   /** Also forgets workers that are gone. */
   function link(announced?: unknown): void {
     for (const reference of unlinked) {
@@ -58,9 +76,9 @@ export function workers(host: PageHost): void {
       if (entry) {
         if (entry.name + entry.url !== announced) continue;
         const { port1, port2 } = new MessageChannel();
-        worker.postMessage({ [WORKERS]: [settings, layer.installedBy] } satisfies Greeting, [port2]);
+        worker.postMessage({ [WORKERS]: terms() } satisfies Greeting, [port2]);
         entry.remote = addRemote(layer, port1);
-        if (Object.keys(layer.faults.armed).length) entry.remote.setFaults(layer.faults.armed);
+        if (!entry.url.startsWith('blob:')) layer.workersWithLayer.add(entry.name + entry.url);
         for (const resolve of entry.onLink) resolve();
       }
       unlinked.delete(reference);
@@ -95,10 +113,9 @@ export function workers(host: PageHost): void {
     (native) =>
       new Proxy(native, {
         construct(target, args, newTarget) {
-          const worker = Reflect.construct(target, args, newTarget);
+          const worker = Reflect.construct(target, withTerms(args as [string]), newTarget);
           try {
-            const url = new URL(args[0], globalThis.document?.baseURI ?? location.href).href;
-            known.set(worker, { name: args[1]?.name ?? '', url, onLink: [] });
+            known.set(worker, { name: args[1]?.name ?? '', url: urlOf(args[0]), onLink: [] });
             channel ??= outsideZones(openChannel);
             link();
             unlinked.add(weakly(worker));

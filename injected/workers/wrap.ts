@@ -1,5 +1,5 @@
 import { timing } from '../../renderer-core/platform/timing.ts';
-import type { InstallOptions } from '../api.ts';
+import type { Terms } from './protocol.ts';
 
 /** Runs in the worker, from its source text, so it may use nothing of this module. */
 function pretendToBeAt(href: string): void {
@@ -34,10 +34,10 @@ function copyOfBlob(url: string): string {
 const REVOKE_MS = 60_000;
 
 /** Starts each same-origin worker from a script of ours, which runs `start` and then the worker's own. */
-export function wrapWorkers(start: (options: InstallOptions) => void, options: () => InstallOptions): void {
+export function wrapWorkers(start: (terms: Terms) => void, terms: () => Terms): void {
   function bootstrap(url: URL, isModule: boolean): string {
     const own = url.protocol === 'blob:' ? copyOfBlob(url.href) : url.href;
-    const setUp = scriptUrl(`(${pretendToBeAt})(${JSON.stringify(url)});(${start})(${JSON.stringify(options())})`);
+    const setUp = scriptUrl(`(${pretendToBeAt})(${JSON.stringify(url)});(${start})(${JSON.stringify(terms())})`);
     const scripts = [setUp, own].map((script) => JSON.stringify(script));
     // Static imports: while a dynamic one loads, the first message would find no listener.
     const main = scriptUrl(scripts.map((url) => (isModule ? `import ${url};` : `importScripts(${url});`)).join(''));

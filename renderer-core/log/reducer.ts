@@ -76,7 +76,10 @@ type Handler<T extends EventType> = (event: EventOf<T>, realm: Realm, session: S
 
 const HANDLERS: { [T in EventType]: Handler<T> } = {
   realm: (event, realm) => keepLatest(realm, 'info', event),
-  faults: (event, realm) => keepLatest(realm, 'faults', event),
+  faults(event, realm) {
+    keepLatest(realm, 'faults', event);
+    if (event.seq < (realm.firstFaults?.seq ?? Infinity)) realm.firstFaults = event;
+  },
   contextCreated: (event, realm) => keepLatest(contextOf(realm, event), 'created', event),
   contextConfigured: (event, realm) => keepLatest(contextOf(realm, event), 'configured', event),
   contextCollected: (event, realm) => keepLatest(contextOf(realm, event), 'collected', event),

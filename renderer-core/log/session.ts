@@ -23,6 +23,7 @@ export interface Realm {
   seen: Set<number>;
   info?: EventOf<'realm'>;
   faults?: EventOf<'faults'>;
+  firstFaults?: EventOf<'faults'>;
   contexts: Map<string, Context>;
   findings: Map<string, Finding>;
   unmonitored: Map<string, EventOf<'unmonitored'>>;

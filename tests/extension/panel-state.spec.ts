@@ -80,6 +80,20 @@ test('the panel shows the faults and modes in force in a page, its frames and it
     await expect(panel.getByRole('alert')).toBeHidden();
   });
 
+  await test.step('a long outage counts down, and can be ended', async () => {
+    await expect(rows('Contexts')).toHaveCount(4);
+    await panel.getByLabel('Repeat').fill('1');
+    await panel.getByLabel('Outage').fill('300000');
+    await page.evaluate(`canvas.addEventListener('webglcontextlost', (event) => event.preventDefault())`);
+    await context.selectOption({ index: 1 });
+    await button('Lose context').click();
+    await expect(notice('Simulated loss')).toContainText(/ends in [45] min/);
+    await expect.poll(() => page.evaluate('gl.isContextLost()')).toBe(true);
+    await button('End the outage').click();
+    await expect.poll(() => page.evaluate('gl.isContextLost()')).toBe(false);
+    await expect(notice('Simulated loss')).toBeHidden();
+  });
+
   await test.step('with every context lost there is nothing to simulate', async () => {
     await expect(rows('Contexts')).toHaveCount(4);
     await context.selectOption({ index: 0 });

@@ -1,6 +1,6 @@
 import { layerScript } from '../support/gpu.ts';
 import { expect, pixelAt, test } from '../support/test.ts';
-import { addWorkerScene, contextsOf, heard } from './worker-scene.ts';
+import { addWorkerScene, contextsOf, DRAW_GREEN, heard } from './worker-scene.ts';
 
 const GREEN = [0, 255, 0, 255];
 const colour = async (page) => pixelAt(await page.locator('canvas').screenshot(), 8, 8);
@@ -101,4 +101,49 @@ test('faults armed before a worker starts reach it', async ({ page, open, server
     );
   });
   expect(armed).toEqual({ deletesThrow: true });
+});
+
+test("faults are in force in a worker's first task, and it keeps the name that it was given", async ({
+  page,
+  open,
+  server,
+}) => {
+  const report = `self.gl = new OffscreenCanvas(8, 8).getContext('webgl'); postMessage([self.name, gl.isContextLost()]);`;
+  server.add('/ships.js', `import '/dist/esm/worker.js'; ${report}`);
+  server.add('/bare.js', report);
+  await open({ mode: 'observe' });
+  const started = await page.evaluate(async () => {
+    globalThis.kept = [];
+    const start = (url, name) =>
+      new Promise((resolve) =>
+        kept.push(Object.assign(new Worker(url, { type: 'module', name }), { onmessage: ({ data }) => resolve(data) })),
+      );
+    const linked = new Promise((resolve) => vitals.on('contextCreated', resolve));
+    await Promise.all([start('/ships.js', 'known'), linked]);
+    vitals.setFaults({ loseAtStartUp: true });
+    return Promise.all([start('/ships.js'), start('/ships.js', 'known'), start('/bare.js', 'em-pthread')]);
+  });
+  expect(started).toEqual([
+    ['', true],
+    ['known', true],
+    ['em-pthread', false],
+  ]);
+});
+
+test('stopping a switch ends its outage and its repeats, in the page and in a worker', async ({
+  page,
+  open,
+  server,
+}) => {
+  await open({ restoreDeadlineMs: 600_000, path: addWorkerScene(server) });
+  await page.evaluate(`{ const canvas = document.body.appendChild(document.createElement('canvas')); ${DRAW_GREEN} }`);
+  await expect.poll(() => contextsOf(page)).toHaveLength(2);
+  for (const [index, options] of [{ outageMs: 500_000, repeat: 5 }, { restore: false }].entries()) {
+    await page.evaluate(`globalThis.verdicts = vitals.simulateGpuSwitch(${JSON.stringify(options)}); null`);
+    await expect.poll(() => contextsOf(page)).toMatchObject([{ state: 'lost' }, { state: 'lost' }]);
+    await page.evaluate(() => vitals.stopGpuSwitch());
+    const back = { state: 'alive', generation: index + 1 };
+    expect(await page.evaluate('verdicts')).toHaveLength(2);
+    await expect.poll(() => contextsOf(page)).toMatchObject([back, back]);
+  }
 });

@@ -18,6 +18,11 @@ check('repeat', 'each of three losses in a row takes the device that replaced th
   expect(events('contextCreated')).toHaveLength(1);
 });
 
+check('stopped', 'stopping a switch gives the page the adapter that it is waiting for', ({ result, events }) => {
+  expect(result).toEqual(['recovered']);
+  expect(events('contextRestored')[0].outageMs).toBeLessThan(500_000);
+});
+
 check('noAdapter', 'with no restore there is no adapter, until the faults are set again', ({ result, codes }) => {
   expect(result).toEqual({ verdicts: ['failed'], during: null, after: true });
   expect(codes).toEqual(['noAdapter']);

@@ -10,9 +10,11 @@ export interface Armed {
   stillToFire: Realm[];
   /** Frames that draw, and loaded after the faults were armed. */
   missed: Realm[];
+  /** Workers that were started under the faults, but had made a context before these reached them. */
+  late: Realm[];
 }
 
-export const NOTHING_ARMED: Armed = { faults: {}, stillToFire: [], missed: [] };
+export const NOTHING_ARMED: Armed = { faults: {}, stillToFire: [], missed: [], late: [] };
 
 /** A frame or worker that ends reports the end of each of its contexts. */
 export const hasEnded = ({ info, contexts }: Realm): boolean =>
@@ -31,7 +33,12 @@ export function armedIn(session: Session, setAt: number): Armed {
   const stillToFire = hasFired ? drawing.filter((realm) => realm.faults?.armed.loseAtCall) : [];
   if (hasFired && stillToFire.length === 0) delete faults.loseAtCall;
   const missed = Object.keys(faults).length > 0 ? drawing.filter((realm) => !realm.faults) : [];
-  return { faults, stillToFire, missed };
+  const armedAt = Math.min(...present.map(({ firstFaults }) => firstFaults?.time ?? Infinity));
+  const late = drawing.filter(({ info, firstFaults, contexts }) => {
+    const [{ created }] = contexts.values();
+    return info?.kind === 'worker' && created && firstFaults && armedAt < created.time && created.seq < firstFaults.seq;
+  });
+  return { faults, stillToFire, missed, late };
 }
 
 /** A context keeps the GPU that it came back on until its next restore, whatever is armed by then. */

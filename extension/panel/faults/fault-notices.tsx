@@ -15,18 +15,15 @@ const namesOf = (realms: Realm[]) =>
   someOf(realms.map(({ info }) => `the ${info?.kind ?? 'frame'} ${info?.url ?? ''}`));
 
 function Progress({ round, rounds, outageMs, roundStartedAt }: LossProgress) {
-  const { client, losses } = useStore();
+  const { command, losses } = useStore();
   const now = Math.max(useNow(true) ?? 0, roundStartedAt);
   const long = outageMs === null || outageMs >= LONG_OUTAGE_MS;
   if (rounds === 1 && !long) return null;
   const left = Math.ceil((roundStartedAt + (outageMs ?? 0) - now) / 1000) * 1000;
   const outage = left > 0 ? `the outage ends in ${formatDuration(left)}` : 'waiting for the verdict';
-  const action =
-    round < rounds ? (
-      <Button onClick={losses.stop}>Stop repeating</Button>
-    ) : (
-      long && <Button onClick={() => client.reload()}>Reload page</Button>
-    );
+  const action = (
+    <Button onClick={() => command(losses.stop)}>{round < rounds ? 'Stop repeating' : 'End the outage'}</Button>
+  );
   return (
     <Notice tone="warning" action={action}>
       <b>Simulated loss{rounds > 1 && ` ${formatCount(round)} of ${formatCount(rounds)}`}</b>
@@ -38,7 +35,7 @@ function Progress({ round, rounds, outageMs, roundStartedAt }: LossProgress) {
 /** Whatever the user has done to the page that still has an effect. */
 export function FaultNotices() {
   const { client, armed, onWeakerGpu, losses, command, setFaults } = useStore();
-  const { faults, stillToFire, missed } = armed.value;
+  const { faults, stillToFire, missed, late } = armed.value;
   const phrases = describeFaults(faults);
   const weakened = onWeakerGpu.value;
   const switchBack = () =>
@@ -58,7 +55,8 @@ export function FaultNotices() {
         >
           <b>Faults armed:</b> {phrases.join('; ')}.
           {stillToFire.length > 0 && ` The loss has fired, except in ${namesOf(stillToFire)}.`}
-          {missed.length > 0 && ` Not armed in ${namesOf(missed)}, which loaded later.`}
+          {missed.length > 0 && ` Not armed in ${namesOf(missed)}, which started without them.`}
+          {late.length > 0 && ` They came too late for the start-up of ${namesOf(late)}.`}
         </Notice>
       )}
       {weakened.length > 0 && (

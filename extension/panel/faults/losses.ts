@@ -26,19 +26,22 @@ function isOver(context: Context, cycleNumber: number, restore: boolean): boolea
 }
 
 /** Simulated losses. The panel asks for one round at a time, so that it can show how far it is, and stop. */
-export function createLosses(client: Pick<PanelClient, 'simulateGpuSwitch'>, live: ReadonlySignal<Run | null>) {
+export function createLosses(
+  client: Pick<PanelClient, 'simulateGpuSwitch' | 'stopGpuSwitch'>,
+  live: ReadonlySignal<Run | null>,
+) {
   const progress = signal<LossProgress | null>(null);
   /** Identifies the series in progress. A new one takes over from it. */
   const current = signal<object | null>(null);
 
-  async function start({ repeat = 1, ...options }: SwitchOptions = {}): Promise<void> {
+  async function start({ repeat: rounds = 1, ...options }: SwitchOptions = {}): Promise<void> {
     const { contextId, outageMs = 0, restore = true } = options;
     const run = live.value;
     const series = {};
     current.value = series;
     const goesOn = () => current.value === series && live.value === run;
     try {
-      for (let round = 1, rounds = repeat; round <= rounds && goesOn(); round++) {
+      for (let round = 1; round <= rounds && goesOn(); round++) {
         const targets = losableIn(run, contextId).map((context) => ({
           context,
           cycleNumber: (context.lastCycle?.number ?? 0) + 1,
@@ -52,16 +55,16 @@ export function createLosses(client: Pick<PanelClient, 'simulateGpuSwitch'>, liv
           run?.revision.value;
           return !goesOn() || targets.every(({ context, cycleNumber }) => isOver(context, cycleNumber, restore));
         });
-        rounds = progress.value?.rounds ?? 0;
       }
     } finally {
       if (current.value === series) progress.value = null;
     }
   }
 
-  /** Lets the loss that is under way finish, and starts no other. */
-  function stop(): void {
-    if (progress.value) progress.value = { ...progress.value, rounds: progress.value.round };
+  /** Ends the outage that is under way, and starts no other. */
+  async function stop(): Promise<void> {
+    current.value = progress.value = null;
+    await client.stopGpuSwitch();
   }
 
   return { progress, start, stop };

@@ -9,7 +9,7 @@ import { timing } from '../../platform/timing.ts';
 import { awaitedOf, type Device, disguiseLoss } from '../track/device.ts';
 import { each, type WebGpuHost, type Wrap, type Wrappers } from '../track/host.ts';
 import { madeOf } from '../track/made.ts';
-import { disguise, loseDevice, outageOf } from './lose.ts';
+import { disguise, loseDevice, outageOf, waitOut } from './lose.ts';
 import { withinBudget } from './memory-budget.ts';
 import { refuseWhatItLacks, weaken } from './weaker-adapter.ts';
 
@@ -82,7 +82,7 @@ export const faults: Feature<WebGpuHost> = (host) => {
       if (waitMs <= 0 && !weakerGpu) return native.apply(this, args);
       if (waitMs === Number.POSITIVE_INFINITY) return Promise.resolve(null);
       // After a real crash too, the answer comes once the GPU is back.
-      return new Promise((resolve) => timing.setTimeout(resolve, waitMs, undefined))
+      return waitOut(host, waitMs)
         .then(() => native.apply(this, args))
         .then((adapter: GPUAdapter | null) => {
           if (adapter && weakerGpu) weaken(adapter, weakerGpu);

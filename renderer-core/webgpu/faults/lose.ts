@@ -7,7 +7,26 @@ import type { Device } from '../track/device.ts';
 import { blank } from '../track/screens.ts';
 
 /** When adapters can be had again. Infinite while there is none at all. */
-export const outageOf = stateOn((_: Host) => ({ endsAt: 0 }));
+export const outageOf = stateOn((_: Host) => ({ endsAt: 0, waiting: new Set<() => void>() }));
+
+/** Resolves after `waitMs`, or at `endDeviceOutage`. */
+export function waitOut(host: Host, waitMs: number): Promise<void> {
+  const { waiting } = outageOf(host);
+  return new Promise((resolve) => {
+    const end = (): void => {
+      waiting.delete(end);
+      resolve();
+    };
+    waiting.add(end);
+    timing.setTimeout(end, waitMs);
+  });
+}
+
+export function endDeviceOutage(host: Host): void {
+  const outage = outageOf(host);
+  outage.endsAt = 0;
+  for (const end of outage.waiting) end();
+}
 
 /** Makes an object's read-only attributes say something else. */
 export function pretend(object: object, values: object): void {

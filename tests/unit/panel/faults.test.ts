@@ -94,3 +94,12 @@ test('the mode in force is what each site reports, not what it is set to', () =>
   expect(sites(ownLayer)).toMatchObject([{ inForce: 'observe', stale: false }]);
   expect([sites(runOf()), sites(null)]).toMatchObject([[{ inForce: 'protect' }], [{ inForce: null }]]);
 });
+
+test('a worker whose start-up the faults missed is named, and one that was armed while running is not', () => {
+  const armed = { loseAtStartUp: true };
+  const worker = [realm('w', 'worker'), draws('w')];
+  const late = (...steps) => armedIn(runOf(realm('p', 'page'), ...steps).session, 0).late.map(({ id }) => id);
+  expect(late(arms('p', armed), ...worker, arms('w', armed))).toEqual(['w']);
+  expect(late(...worker, arms('p', armed), arms('w', armed))).toEqual([]);
+  expect(late(arms('p', armed), worker[0], arms('w', armed), worker[1])).toEqual([]);
+});

@@ -1,0 +1,50 @@
+import { drawing, expect, inspect, test } from './support.ts';
+
+/** Worker script: allocates 4 MB in its first task, and says how that went. */
+const START_UP = `
+  const gl = new OffscreenCanvas(8, 8).getContext('webgl2');
+  gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+  gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA8, 1024, 1024);
+  postMessage(self.name + ': ' + (gl.isContextLost() ? 'lost' : gl.getError() === gl.OUT_OF_MEMORY ? 'full' : 'fine'));`;
+
+test('"Arm and reload" reaches the first script of workers and of frames that load later', async ({
+  extension,
+  page,
+  server,
+}) => {
+  server.add('/plain.js', START_UP);
+  server.add('/framed.html', `<script>${drawing()}; parent.postMessage('frame: ' + gl.isContextLost(), '*')</script>`);
+  const url = server.add(
+    '/app.html',
+    `<script>
+      var heard = [];
+      onmessage = ({ data }) => heard.push(data);
+      var workers = [new Worker('plain.js'), new Worker('plain.js', { name: 'named', type: 'module' })];
+      for (const worker of workers) worker.onmessage = onmessage;
+    </script><iframe src="${server.otherSite}/framed.html"></iframe>`,
+  );
+  await extension.enable(server.origin, { mode: 'observe', wrapWorkers: true });
+  await extension.enable(server.otherSite, { mode: 'observe' });
+  await page.goto(url);
+  const inspected = await inspect(extension, page);
+  const heard = () => page.evaluate('heard.toSorted()');
+  const reloadWith = (faults) => Promise.all([page.waitForEvent('load'), inspected.call('reloadWithFaults', faults)]);
+  await expect.poll(heard).toEqual([': fine', 'frame: false', 'named: fine']);
+
+  await reloadWith({ memoryBudget: { bytes: 2 ** 20, onExceeded: 'error' } });
+  await expect.poll(heard).toEqual([': full', 'frame: false', 'named: full']);
+  await reloadWith({ loseAtStartUp: true });
+  await expect.poll(heard).toEqual([': lost', 'frame: true', 'named: lost']);
+
+  await page.evaluate((otherSite) => {
+    heard.length = 0;
+    for (const origin of ['', otherSite])
+      document.body.appendChild(document.createElement('iframe')).src = `${origin}/framed.html`;
+  }, server.otherSite);
+  await expect.poll(heard).toEqual(['frame: true', 'frame: true']);
+
+  await inspected.call('setFaults', {});
+  await expect.poll(() => page.frames()[1].evaluate('sessionStorage.length')).toBe(0);
+  await page.reload();
+  await expect.poll(heard).toEqual([': fine', 'frame: false', 'named: fine']);
+});
