@@ -1,4 +1,5 @@
 import type { Command, Outcome } from '../injected/transport/protocol.ts';
+import type { Faults } from '../renderer-core/log/events.ts';
 import type { SiteSettings } from './panel-client.ts';
 
 export const RELAY_PORT = 'relay';
@@ -37,7 +38,9 @@ export type FromRelay =
   /** The layer's own log, for a panel that finds history incomplete. Never stored. */
   | { type: 'replayed'; events: string[] };
 
-export type ToRelay = { type: 'welcome'; session: Session } | { type: 'received'; number: number };
+export type ToRelay =
+  /** `faults` are those that the page was reloaded with. */
+  { type: 'welcome'; session: Session; faults?: Faults } | { type: 'received'; number: number };
 
 /** Sent to every frame of a tab, with or without an open port. The first answer wins. */
 export type ToFrames = { type: 'command'; command: Command } | { type: 'belongsTo'; sessionId: string };

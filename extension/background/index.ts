@@ -32,8 +32,13 @@ browser.runtime.onConnect.addListener((port) => {
 
 browser.runtime.onMessage.addListener(
   (request: unknown, sender: Runtime.MessageSender, respond: (outcome: Outcome) => void): true => {
-    if (isOwnPage(sender)) answer(request as Request).then(respond, (error) => respond({ error: error.message }));
-    else respond({ error: 'Refused.' });
+    if (!isOwnPage(sender)) {
+      respond({ error: 'Refused.' });
+      return true;
+    }
+    const asked = request as Request;
+    if (asked.type === 'command') tabOf(asked.tabId).noteCommand(asked.command);
+    answer(asked).then(respond, (error) => respond({ error: error.message }));
     return true;
   },
 );

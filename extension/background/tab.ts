@@ -1,7 +1,8 @@
 import browser, { type Runtime } from 'webextension-polyfill';
+import type { Faults } from '../../renderer-core/log/events.ts';
 import { describeFailure, HistoryStore, type Packed } from '../history/store.ts';
 import { rateLimiter } from '../limits.ts';
-import type { FromRelay, Session, ToFrames, ToPanel, ToRelay } from '../messages.ts';
+import type { Command, FromRelay, Session, ToFrames, ToPanel, ToRelay } from '../messages.ts';
 import { serial } from '../serial.ts';
 import { newSession } from '../session.ts';
 import { packBatch, packReplayed } from './intake.ts';
@@ -42,6 +43,8 @@ export class Tab {
   #admits = rateLimiter();
   #storageProblem: string | null = null;
   #unsaved = 0;
+  /** From "Arm and reload", for frames that have no storage to find them in. */
+  #faults: { present?: Faults; next?: Faults } = {};
 
   constructor(id: number) {
     this.#id = id;
@@ -67,6 +70,11 @@ export class Tab {
     });
   }
 
+  noteCommand(command: Command): void {
+    if (command.name === 'armAfterReload') this.#faults = { next: command.faults };
+    if (command.name === 'setFaults') this.#faults = {};
+  }
+
   addPanel(port: Runtime.Port): void {
     if (!this.#panels.has(port)) port.onDisconnect.addListener(() => this.#panels.delete(port));
     this.#panels.add(port);
@@ -81,7 +89,7 @@ export class Tab {
     if (message.type === 'hello') {
       const session = await this.#sessionFor(port.sender ?? {}, message);
       this.#relays.set(port, { id: message.relayId, session });
-      return post(port, { type: 'welcome', session });
+      return post(port, { type: 'welcome', session, faults: message.session ? undefined : this.#faults.present });
     }
     const relay = this.#relays.get(port);
     if (!relay) return;
@@ -109,6 +117,7 @@ export class Tab {
 
   async #setSession(session: Session | null, fresh: boolean): Promise<void> {
     this.#session = session;
+    if (session) this.#faults = { present: this.#faults.next };
     this.#admits = rateLimiter();
     this.#unsaved = 0;
     this.#tellPanels({ type: 'session', session, fresh });

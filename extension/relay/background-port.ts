@@ -1,4 +1,5 @@
 import browser, { type Runtime } from 'webextension-polyfill';
+import type { Faults } from '../../renderer-core/log/events.ts';
 import { type Batch, type FromRelay, RELAY_PORT, type Session, type ToRelay } from '../messages.ts';
 import { newSession } from '../session.ts';
 import { Backups } from './backups.ts';
@@ -40,7 +41,7 @@ export class BackgroundPort {
   /** True from `show` until the background has answered it. */
   #shown = false;
 
-  constructor() {
+  constructor(private readonly onFaults: (faults: Faults) => void) {
     if (top === window) (window as Holder)[TOP_SESSION] = this.#likelySession;
   }
 
@@ -113,6 +114,7 @@ export class BackgroundPort {
       this.session = message.session;
       this.#shown = false;
       if (this.outbox.flushOn === 'task') this.outbox.flushOn = 'receipt';
+      if (message.faults) this.onFaults(message.faults);
     }
   }
 }

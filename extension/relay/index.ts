@@ -5,8 +5,8 @@ import { BackgroundPort } from './background-port.ts';
 import { Frame } from './frame.ts';
 
 function start(node: EventTarget): void {
-  const background = new BackgroundPort();
-  const frame = new Frame(lineThrough(node), background);
+  const background = new BackgroundPort((faults) => frame.command({ name: 'armIfMissed', faults }, () => {}));
+  const frame: Frame = new Frame(lineThrough(node), background);
 
   const onMessage = (message: ToFrames, _sender: unknown, respond: (answer: unknown) => void) => {
     if (message.type === 'command') return frame.command(message.command, respond) || undefined;

@@ -1,7 +1,7 @@
 import { timing } from '../../renderer-core/platform/timing.ts';
 import type { FullLayer } from '../tools/layer.ts';
 import { callLayer } from '../workers/route.ts';
-import { armAfterReload, forgetArming } from './faults-at-start.ts';
+import { armAfterReload, armIfMissed } from './faults-at-start.ts';
 import type { Command } from './protocol.ts';
 
 const OUTLINE = { outline: '3px solid #1a73e8', outlineOffset: '-3px', filter: 'contrast(0.7) brightness(1.2)' };
@@ -21,10 +21,11 @@ export function runCommand(layer: FullLayer, command: Command): unknown {
     case 'stopGpuSwitch':
       return layer.stopGpuSwitch();
     case 'setFaults':
-      forgetArming();
       return layer.setFaults(command.faults);
     case 'armAfterReload':
       return armAfterReload(layer, command.faults);
+    case 'armIfMissed':
+      return armIfMissed(layer, command.faults);
     case 'uniforms':
       return callLayer(layer, 'uniforms', command.contextId, command.programId);
     case 'editProgram':

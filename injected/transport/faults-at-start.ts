@@ -2,7 +2,7 @@ import type { Faults } from '../../renderer-core/log/events.ts';
 import { timing } from '../../renderer-core/platform/timing.ts';
 import type { FullLayer } from '../tools/layer.ts';
 
-/** `sessionStorage` is the one place, private to a tab, that can be read before the page's first script. */
+/** `sessionStorage` is private to a tab, and can be read before the page's first script. */
 const KEY = 'gpu-vitals:faults';
 const VALID_MS = 30_000;
 
@@ -11,7 +11,7 @@ interface Arming {
   workers: string[];
 }
 
-/** A sandboxed frame has no storage, and a frame of another origin cannot be read. */
+/** A frame may be denied storage, and one of another origin cannot be read. */
 function unlessBarred<T>(action: () => T): T | undefined {
   try {
     return action();
@@ -37,16 +37,13 @@ export function armAfterReload(layer: FullLayer, faults: Faults): void {
   });
 }
 
-export const forgetArming = (): void => unlessBarred(() => sessionStorage.removeItem(KEY));
-
-function fromBeforeReload(): Arming | undefined {
+function fromStorage(): Arming | undefined {
   const saved = sessionStorage.getItem(KEY);
   if (!saved) return;
-  const forgetUnlessRenewed = () => sessionStorage.getItem(KEY) === saved && forgetArming();
-  // A frame of another origin keeps it for its siblings, which may load later and cannot ask their parent.
-  if (!frameElement) addEventListener(top === window ? 'load' : 'pagehide', forgetUnlessRenewed);
-  const { until, ...arming } = JSON.parse(saved);
-  return timing.date() < until ? arming : undefined;
+  // Frames of one origin share the entry, so the outermost removes it once the others have loaded.
+  if (!frameElement) addEventListener('load', () => sessionStorage.removeItem(KEY));
+  const { faults, workers = [], until } = JSON.parse(saved);
+  return timing.date() < until ? { faults, workers } : undefined;
 }
 
 function fromAncestor(frame: Window = window): Arming | undefined {
@@ -59,10 +56,19 @@ function fromAncestor(frame: Window = window): Arming | undefined {
   return inherited ?? fromAncestor(parent);
 }
 
+let isSettled = false;
+
 /** Before a frame's first script: takes the faults of a frame of its origin above it, or else those left for a reload. */
 export function armAtStart(layer: FullLayer): void {
-  const arming = fromAncestor() ?? unlessBarred(fromBeforeReload);
-  if (!arming || Object.keys(arming.faults).length === 0) return;
+  const arming = fromAncestor() ?? unlessBarred(fromStorage);
+  if (!arming) return;
+  isSettled = true;
+  if (Object.keys(arming.faults ?? {}).length === 0) return;
   for (const worker of arming.workers) layer.workersWithLayer.add(worker);
   layer.setFaults(arming.faults);
+}
+
+export function armIfMissed(layer: FullLayer, faults: Faults): void {
+  if (!isSettled) layer.setFaults(faults);
+  isSettled = true;
 }

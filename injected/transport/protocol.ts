@@ -18,6 +18,8 @@ export type Command =
   | { name: 'stopGpuSwitch' }
   | { name: 'setFaults'; faults: Faults }
   | { name: 'armAfterReload'; faults: Faults }
+  /** For a frame that could not read what `armAfterReload` left. */
+  | { name: 'armIfMissed'; faults: Faults }
   | { name: 'highlight'; canvasOf: string | null }
   | { name: 'uniforms'; contextId: string; programId: number }
   | { name: 'editProgram'; contextId: string; programId: number; sources: Partial<Record<ShaderStage, string>> | null }

@@ -10,7 +10,7 @@ export interface Armed {
   stillToFire: Realm[];
   /** Frames that draw, and loaded after the faults were armed. */
   missed: Realm[];
-  /** Workers that were started under the faults, but had made a context before these reached them. */
+  /** Frames and workers that were started under the faults, but had made a context before these reached them. */
   late: Realm[];
 }
 
@@ -34,9 +34,9 @@ export function armedIn(session: Session, setAt: number): Armed {
   if (hasFired && stillToFire.length === 0) delete faults.loseAtCall;
   const missed = Object.keys(faults).length > 0 ? drawing.filter((realm) => !realm.faults) : [];
   const armedAt = Math.min(...present.map(({ firstFaults }) => firstFaults?.time ?? Infinity));
-  const late = drawing.filter(({ info, firstFaults, contexts }) => {
+  const late = drawing.filter(({ firstFaults, contexts }) => {
     const [{ created }] = contexts.values();
-    return info?.kind === 'worker' && created && firstFaults && armedAt < created.time && created.seq < firstFaults.seq;
+    return created && firstFaults && armedAt < created.time && created.seq < firstFaults.seq;
   });
   return { faults, stillToFire, missed, late };
 }
