@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { scrubText } from '../renderer-core/log/scrub.ts';
 import type { CheckRequest } from './arguments.ts';
-import { FAULTS, type TargetResult, worstTarget } from './check/result.ts';
+import { type CycleResult, FAULTS, type TargetResult, worstTarget } from './check/result.ts';
 import { checkTarget } from './check-target.ts';
 import { requireChromium } from './chromium.ts';
 import { annotations } from './report/annotations.ts';
@@ -44,13 +44,17 @@ export async function runCheck(request: CheckRequest): Promise<number> {
     if (index) console.error('');
     const position = isSingle ? '' : ` (${index + 1} of ${targets.length})`;
     console.error(printable(`Opening ${scrubText(target)} in ${request.mode} mode${position}...`));
+    const printed: CycleResult[] = [];
     const result = await checkTarget(target, request, {
       executablePath,
       sandbox,
       logFile: path.resolve(out, `session-log${isSingle ? '' : `-${index + 1}`}.json`),
       progress: {
         starting: (cycle) => console.error(`\nCycle ${cycle} of ${request.cycles}: ${FAULTS[request.fault]}...`),
-        finished: (cycle) => print(cycleText(cycle)),
+        finished(cycle) {
+          print(cycleText(cycle, printed));
+          printed.push(cycle);
+        },
       },
     });
     if (stopped) throw new Error('The command was ended.');

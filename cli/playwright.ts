@@ -5,7 +5,7 @@ import { Monitor } from './check/monitor.ts';
 import { DEFAULTS, exitCodeOf, type Fault } from './check/result.ts';
 import { REPEATED_CRASH_ARGS } from './crash-flags.ts';
 import { htmlReport } from './report/html.tsx';
-import { cycleText, summaryText } from './report/text.ts';
+import { accountOf } from './report/text.ts';
 import { SOFTWARE_GL_ARGS, WEBGPU_ARGS } from './software-flags.ts';
 
 export interface GpuVitalsOptions {
@@ -89,7 +89,7 @@ export const expect = baseExpect.extend({
       contentType: 'application/json',
     });
 
-    const account = [...result.cycles.map(cycleText), summaryText(result)].join('\n');
+    const account = accountOf(result);
     const exitCode = exitCodeOf(result, options.allow === 'partly');
     if (exitCode === 2) throw new Error(`Cannot tell whether the page survives a context loss.\n\n${account}`);
     return {

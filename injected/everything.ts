@@ -1,9 +1,12 @@
+import { explanations } from '../renderer-core/diagnosis/explanations.ts';
 import { leaks } from '../renderer-core/memory/leaks.ts';
 import { memoryReports } from '../renderer-core/memory/reports.ts';
 import { boundary } from '../renderer-core/platform/stack.ts';
 import { outsideZones } from '../renderer-core/platform/timing.ts';
+import { clamping } from '../renderer-core/webgl/diagnose/clamping.ts';
 import { diagnosis } from '../renderer-core/webgl/diagnose/diagnosis.ts';
 import { programReports } from '../renderer-core/webgl/diagnose/program-reports.ts';
+import { xrSwitch } from '../renderer-core/webgl/diagnose/xr-switch.ts';
 import type { InstallOptions, Vitals } from './api.ts';
 import type { Entry, Part } from './install.ts';
 import type { Installer } from './layer.ts';
@@ -14,6 +17,7 @@ import { persistReports } from './tools/persist-reports.ts';
 import { tools } from './tools/tools.ts';
 import { CONTEXTS, WEBGL } from './webgl/entry.ts';
 import type { PageHost } from './webgl/page-host.ts';
+import { sharedLimit } from './webgl/shared-limit.ts';
 import { DEVICES } from './webgpu/entry.ts';
 import { workers } from './workers/watch.ts';
 
@@ -22,7 +26,19 @@ const STACK_DEPTH = 32;
 
 const ALL_OF_WEBGL: Part<PageHost> = {
   ...CONTEXTS,
-  features: [...CONTEXTS.features, tools, programReports, diagnosis, memoryReports, leaks, workers],
+  features: [
+    ...CONTEXTS.features,
+    tools,
+    programReports,
+    diagnosis,
+    explanations,
+    clamping,
+    xrSwitch,
+    sharedLimit,
+    memoryReports,
+    leaks,
+    workers,
+  ],
 };
 
 const EVERYTHING: Entry = {

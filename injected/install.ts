@@ -26,6 +26,9 @@ export interface Entry {
 const KEY = Symbol.for('gpu-vitals');
 const realm = globalThis as { [KEY]?: Layer };
 
+/** The layer of a frame of this origin. */
+export const layerIn = (frame: Window): Layer | undefined => (frame as typeof realm)[KEY];
+
 /** Serves where the global object is frozen and takes no key. */
 let own: Layer | undefined;
 

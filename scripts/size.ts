@@ -12,7 +12,7 @@ const LIMITS: [name: string, from: string, limit: number][] = [
   ['install', 'gpu-vitals/monitor', 8],
   ['install', 'gpu-vitals/webgl', 81],
   ['Shader', 'gpu-vitals', 5],
-  ['install', 'gpu-vitals', 112],
+  ['install', 'gpu-vitals', 114],
 ];
 
 const site = mkdtempSync(join(tmpdir(), 'gpu-vitals-size-'));

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ElementHandle, Page } from 'playwright-core';
 import { PNG } from 'pngjs';
+import { PROBE, type Probe } from '../page/protocol.ts';
 import { answered } from './errors.ts';
 import type { Picture } from './pictures.ts';
 
@@ -9,6 +10,8 @@ type Box = { x: number; y: number; width: number; height: number };
 /** A canvas on the screen. If the page replaces or hides it, the view shows what has taken its place. */
 export interface View {
   label: string;
+  /** Unknown if a worker draws it, or if it shows a copy. */
+  contextId?: string;
   canvas: ElementHandle<HTMLCanvasElement>;
   area: Box;
   scroll: { left: number; top: number };
@@ -40,7 +43,11 @@ export class Camera {
       const area = await this.bringIntoView(canvas);
       if (!area) continue;
       const label = await canvas.evaluate(({ id }) => (id ? `canvas#${id}` : 'canvas'));
-      views.push({ label, canvas, area, scroll: await this.scrollPosition() });
+      const contextId = await canvas.evaluate(
+        (element, name) => (Reflect.get(globalThis, name) as Probe).contextOf(element),
+        PROBE,
+      );
+      views.push({ label, contextId, canvas, area, scroll: await this.scrollPosition() });
     }
     return views;
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scrubText, scrubUrl } from '../../renderer-core/log/scrub.ts';
-import { contextsOf, findingsOf } from '../../renderer-core/log/select.ts';
+import { contextsOf, findingsOf, namesOf } from '../../renderer-core/log/select.ts';
 import { formatDuration } from '../../renderer-core/log/wording/format.ts';
 import { type Reference, runCycle, takeReference } from './cycle.ts';
 import { CannotCheck } from './errors.ts';
@@ -82,6 +82,7 @@ export async function check(monitor: Monitor, options: CheckOptions, progress?: 
     findings: await findingResults(
       findingsOf(monitor.session).filter(({ cycle }) => !cycle),
       monitor.places,
+      namesOf(contextsOf(monitor.session).filter((context) => context.lastCycle)),
     ),
   };
 }

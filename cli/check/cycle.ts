@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { outcomeOf } from '../../renderer-core/log/outcome.ts';
+import { namesOf, numbered } from '../../renderer-core/log/select.ts';
 import type { Context } from '../../renderer-core/log/session.ts';
 import { Camera, type View } from './camera.ts';
 import { inject } from './faults.ts';
-import { findingResults } from './findings.ts';
-import { judgeContext, type Subject } from './judge-context.ts';
+import { findingResult, findingResults, type Names } from './findings.ts';
+import { hasFailed, isBlamed, judgeContext, type Subject } from './judge-context.ts';
 import { type Baseline, baselineOf, judgePicture } from './judge-picture.ts';
 import type { Monitor } from './monitor.ts';
 import { differencePicture, identical, isFlat, type Picture, toDataUrl } from './pictures.ts';
@@ -60,6 +61,7 @@ export async function runCycle(
 ): Promise<Omit<CycleResult, 'cycle'>> {
   const camera = new Camera(monitor.page);
   const targets = new Map((await monitor.liveContexts()).map((context) => [context, context.lastCycle]));
+  const names = namesOf([...targets.keys()]);
   monitor.exceptions.clear();
   await inject(fault, monitor);
 
@@ -68,7 +70,7 @@ export async function runCycle(
   let confirmed = 0;
   for (;;) {
     await sleep(INTERVAL_MS);
-    const subjects = subjectsOf(targets, await monitor.liveContexts(), views.length >= targets.size);
+    const subjects = subjectsOf(targets, names, await monitor.liveContexts(), views.length >= targets.size);
     const allBack = subjects.every(({ cycle, replaced }) => replaced || (cycle && outcomeOf(cycle).by));
     const beingJudged = subjects.some(({ cycle }) => cycle && outcomeOf(cycle).status === 'judged');
     const timeIsUp = Date.now() > deadline + (beingJudged ? VERDICT_GRACE_MS : 0);
@@ -82,7 +84,10 @@ export async function runCycle(
     // It takes more than one shot to see whether a picture moves.
     if (shots.length < 2 && allBack) continue;
 
-    const pictures = baselines.map((baseline, index) => judgePicture(baseline, column(shots, index)));
+    const owners = views.map(({ contextId }) => subjects.find(({ context }) => context.id === contextId));
+    const pictures = owners.map((owner, index) =>
+      judgePicture(baselines[index], column(shots, index), owner && hasFailed(owner)),
+    );
     const contexts = subjects.map((subject) => judgeContext(subject, pictures, monitor.places.nameOf));
     const unseen = views.length > targets.size && monitor.hasUnmonitoredWorker;
     const judgements = [...contexts, ...pictures, ...(unseen ? [UNSEEN_WORKER] : [])];
@@ -90,10 +95,11 @@ export async function runCycle(
     confirmed = overall.verdict === 'recovered' ? confirmed + 1 : 0;
     if (confirmed < CONFIRMATIONS && !timeIsUp) continue;
 
+    const labels = numbered(views.map(({ label }, index) => owners[index]?.label ?? label));
     const canvases = pictures.map(({ verdict, reason, difference }, index) => {
       const [{ last: before, motion }, after] = [baselines[index], shot[index]];
       return {
-        label: views[index].label,
+        label: labels[index],
         verdict,
         reason,
         animated: motion !== 'none',
@@ -105,25 +111,40 @@ export async function runCycle(
         },
       };
     });
-    const findings = subjects.flatMap(({ cycle, replaced }) => (cycle && !replaced ? [...cycle.findings] : []));
+    const filed = subjects.flatMap(({ cycle, replaced }) => (cycle && !replaced ? [...cycle.findings] : []));
+    const findings = await findingResults(filed, monitor.places, names);
+    // Only a screenshot may have seen the failure, and it too needs a fix and a place.
+    for (const [index, { verdict, reason }] of pictures.entries()) {
+      const suspects = owners[index] ? [owners[index]] : subjects;
+      const isExplained = suspects.some(isBlamed);
+      if (isExplained || verdict === 'recovered' || verdict === 'unknown') continue;
+      const latest = { code: 'pictureDiffers', detail: reason, count: 1 } as const;
+      findings.push(await findingResult({ latest, context: suspects[0]?.context }, monitor.places, names));
+    }
     return {
       ...overall,
       undecided:
         overall.verdict === 'unknown' ? undefined : judgements.find(({ verdict }) => verdict === 'unknown')?.reason,
       contexts,
       canvases,
-      findings: await findingResults(findings, monitor.places),
+      findings,
       exceptions: await monitor.exceptions.results(monitor.places),
     };
   }
 }
 
 /** `targets` maps each context that was alive at the fault to its latest cycle then. */
-function subjectsOf(targets: Map<Context, Context['lastCycle']>, live: Context[], shown: boolean): Subject[] {
+function subjectsOf(
+  targets: Map<Context, Context['lastCycle']>,
+  names: Names,
+  live: Context[],
+  shown: boolean,
+): Subject[] {
   const gone = [...targets.keys()].filter((context) => !live.includes(context));
   const allReplaced = live.filter((context) => !targets.has(context)).length >= gone.length;
   return [...targets].map(([context, earlier]) => ({
     context,
+    label: names.get(context) as string,
     cycle: context.lastCycle === earlier ? undefined : context.lastCycle,
     replaced: allReplaced && gone.includes(context),
     shown,

@@ -1,31 +1,36 @@
-import { isOwn } from '../../renderer-core/log/own-frame.ts';
+import { nearestPlace, stacksOf } from '../../renderer-core/log/finding-places.ts';
 import { sortFindings } from '../../renderer-core/log/select.ts';
-import type { Finding } from '../../renderer-core/log/session.ts';
+import type { Context, Finding } from '../../renderer-core/log/session.ts';
 import { FINDINGS } from '../../renderer-core/log/wording/findings.ts';
 import type { Places } from './places.ts';
 import type { FindingResult } from './result.ts';
 
-async function findingResult({ latest, context }: Finding, places: Places): Promise<FindingResult> {
-  const { code, detail, count } = latest;
+/** What each of the contexts that are checked is called. */
+export type Names = Map<Context | undefined, string>;
+
+type Subject = Parameters<typeof stacksOf>[0] & { latest: Pick<Finding['latest'], 'code' | 'detail' | 'count'> };
+
+export async function findingResult(finding: Subject, places: Places, names: Names): Promise<FindingResult> {
+  const { code, detail, count } = finding.latest;
+  const { call, object, context } = stacksOf(finding);
   const stacks = {
-    call: await places.resolve(latest.stack ?? []),
-    object: await places.resolve(latest.createdAt ?? []),
-    context: await places.resolve(context?.created?.stack ?? []),
+    call: await places.resolve(call),
+    object: await places.resolve(object),
+    context: await places.resolve(context),
   };
-  // The nearest to the fault, unless only another reaches the user's own code.
-  const known = (['call', 'object', 'context'] as const).filter((kind) => stacks[kind].length > 0);
-  const locationOf = known.find((kind) => stacks[kind].some(isOwn)) ?? known.at(0);
+  const locationOf = nearestPlace(stacks);
   return {
     code,
     ...FINDINGS[code],
     detail,
     count,
+    context: names.size > 1 ? names.get(finding.context) : undefined,
     ...(locationOf && places.placeOf(stacks[locationOf])),
     locationOf,
     createdAt: locationOf === 'call' ? places.placeOf(stacks.object).location : undefined,
   };
 }
 
-export function findingResults(findings: Iterable<Finding>, places: Places): Promise<FindingResult[]> {
-  return Promise.all(sortFindings(findings).map((finding) => findingResult(finding, places)));
+export function findingResults(findings: Iterable<Finding>, places: Places, names: Names): Promise<FindingResult[]> {
+  return Promise.all(sortFindings(findings).map((finding) => findingResult(finding, places, names)));
 }

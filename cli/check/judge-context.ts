@@ -1,9 +1,8 @@
 import { type Evidence, judge, type Observation, SAME_PICTURE } from '../../renderer-core/diagnosis/judge.ts';
 import type { RecoveredBy, Verdict } from '../../renderer-core/log/events.ts';
 import { outcomeOf } from '../../renderer-core/log/outcome.ts';
-import { labelOf } from '../../renderer-core/log/select.ts';
 import type { Context, Cycle } from '../../renderer-core/log/session.ts';
-import { adviceOn, causeLine, firstAdvice } from '../../renderer-core/log/wording/advice.ts';
+import { adviceOn, causeLine, firstChange } from '../../renderer-core/log/wording/advice.ts';
 import { CAUSES, headline, STATUSES } from '../../renderer-core/log/wording/cycles.ts';
 import { FINDINGS } from '../../renderer-core/log/wording/findings.ts';
 import type { PictureJudgement } from './judge-picture.ts';
@@ -12,6 +11,7 @@ import type { ContextResult } from './result.ts';
 /** A context that the fault was aimed at. */
 export interface Subject {
   context: Context;
+  label: string;
   /** Its latest cycle since the fault. */
   cycle?: Cycle;
   /** It is gone, and the page has drawn with a new context since. */
@@ -28,15 +28,21 @@ const REPORTED: Record<Verdict, Observation> = {
   recovered: 'nothingWrong',
 };
 
+export const hasFailed = ({ cycle, replaced }: Subject): boolean =>
+  !!cycle && !replaced && (!outcomeOf(cycle).by || outcomeOf(cycle).status === 'failed');
+
+export const isBlamed = ({ cycle, replaced }: Pick<Subject, 'cycle' | 'replaced'>): boolean =>
+  !replaced && [...(cycle?.findings ?? [])].some(({ latest }) => FINDINGS[latest.code].severity !== 'info');
+
 /** Weighs the layer's verdict with the screenshots. They can settle a doubt, but never overrule a failure. */
 export function judgeContext(
-  { context, cycle, replaced, shown }: Subject,
+  { context, label, cycle, replaced, shown }: Subject,
   pictures: PictureJudgement[],
   nameOf: (url: string) => string,
 ): ContextResult {
   const { kind = 'page', url = '' } = context.realm.info ?? {};
   const about = {
-    label: labelOf(context),
+    label,
     place: `${kind} ${nameOf(url)}`,
     cause: cycle ? causeLine(cycle) : CAUSES.unknown.title,
   };
@@ -77,6 +83,10 @@ export function judgeContext(
   const { verdict } = result;
 
   const advice =
-    verdict === 'recovered' && by === 'page' ? undefined : report ? firstAdvice(cycle) : adviceOn(verdict, context);
+    verdict === 'recovered' && by === 'page'
+      ? undefined
+      : report
+        ? firstChange(cycle).advice
+        : adviceOn(verdict, context);
   return { ...result, advice };
 }

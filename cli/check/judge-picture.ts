@@ -40,10 +40,15 @@ export function baselineOf(pictures: Picture[]): Baseline {
   };
 }
 
-/** `after` holds the pictures taken in a row since the contexts came back, at least one. */
+/**
+ * `after` holds the pictures taken in a row since the contexts came back, at least one. A canvas with nothing on it
+ * need not be one colour: a lost one has Chromium's sad face, and the page may show through or lie over it. So it counts
+ * as blank too if it has changed and its context `hasFailed`.
+ */
 export function judgePicture(
   { last, motion, flat, pixelDrift, colourDrift }: Baseline,
   after: Picture[],
+  hasFailed = false,
 ): PictureJudgement {
   const now = after[after.length - 1];
   const difference = pixelDistance(last, now);
@@ -57,7 +62,9 @@ export function judgePicture(
     colourDistance(last, now) <= COLOUR_TOLERANCE + DRIFT_FACTOR * colourDrift;
 
   const { verdict, reason } = judge({
-    blank: isFlat(now) && !flat && 'The canvas is blank.',
+    blank:
+      (isFlat(now) && !flat && 'The canvas is blank.') ||
+      (hasFailed && difference > PIXEL_TOLERANCE && `It has not recovered, and ${changed}.`),
     similarPicture: isSame && SAME_PICTURE,
     differentPicture:
       (isStill && !beganToMove && `The picture was still, and ${changed}.`) ||

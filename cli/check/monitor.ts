@@ -57,7 +57,7 @@ export class Monitor {
     });
     page.on('response', (response) => {
       if (response.status() >= 400 && response.request().resourceType() === 'script') {
-        monitor.troubles.push(`${response.url()} answered ${response.status()}.`);
+        monitor.troubles.push(`${monitor.places.nameOf(response.url())} answered ${response.status()}.`);
       }
     });
     await page.exposeBinding(REPORT, ({ frame }, json) => monitor.receive(monitor.frames, frame, json));

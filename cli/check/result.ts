@@ -1,5 +1,6 @@
 /** The outcome of a check. Less its pictures, this is what `--json` prints: see docs/ci.md. */
 import type { FindingCode, Mode, RecoveredBy, Verdict } from '../../renderer-core/log/events.ts';
+import type { PlaceKind } from '../../renderer-core/log/finding-places.ts';
 import type { Severity } from '../../renderer-core/log/wording/findings.ts';
 
 export const FAULTS = {
@@ -69,8 +70,10 @@ export interface FindingResult extends Place {
   detail: string;
   count: number;
   advice: string;
+  /** The `label` of its context, where several are checked. */
+  context?: string;
   /** What `location` is the place of: the call at fault, or the making of the object or context concerned. */
-  locationOf?: 'call' | 'object' | 'context';
+  locationOf?: PlaceKind;
   /** Where the object was made, if `location` is a call that used it. */
   createdAt?: string;
 }

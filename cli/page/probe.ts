@@ -30,6 +30,7 @@ export function attach(mode: Mode): void {
   const probe: Probe = {
     contexts: () => inUse().map(({ id }) => ({ realm: layer.realm, id })),
     canvases: () => [...live().flatMap(canvasesOf), ...usage.screens()].filter(isInDocument),
+    contextOf: (canvas) => live().find((gpu) => [canvasesOf(gpu)].flat().includes(canvas))?.id,
     switch() {
       for (const { id } of inUse()) void layer.simulateGpuSwitch({ contextId: id });
     },

@@ -15,6 +15,8 @@ export interface Probe {
   contexts(): ContextInUse[];
   /** The canvases in the document that show a context's or device's output, or may once they are scrolled to. */
   canvases(): HTMLCanvasElement[];
+  /** The id of the context or device that draws straight to a canvas. */
+  contextOf(canvas: HTMLCanvasElement): string | undefined;
   switch(): void;
   oom(): void;
 }

@@ -12,7 +12,8 @@ import {
   worstTarget,
 } from '../check/result.ts';
 import { htmlPage } from './page.tsx';
-import { adviceBeyond, allowanceOf, otherExceptions, passCount, placesOf, tally, titleOf } from './text.ts';
+import { type Problem, placesOf, problemsOf } from './problems.ts';
+import { adviceBeyond, allowanceOf, otherExceptions, passCount, tally, titleOf, unlistedOf } from './text.ts';
 
 function Badge({ verdict }: { verdict: Verdict }) {
   const { tone, title } = STATUSES[verdict];
@@ -28,7 +29,7 @@ function Advice({ text, title = 'Fix' }: { text: string; title?: string }) {
   );
 }
 
-function Context({ label, place, verdict, headline, reason, cause, advice }: ContextResult) {
+function Context({ label, place, verdict, headline, reason, cause }: ContextResult) {
   return (
     <article>
       <h3>
@@ -37,7 +38,6 @@ function Context({ label, place, verdict, headline, reason, cause, advice }: Con
       <p>
         <strong>{headline}.</strong> {reason} <small>Cause: {cause}</small>
       </p>
-      {advice && <Advice text={advice} title={verdict === 'recovered' ? 'Note' : 'Fix'} />}
     </article>
   );
 }
@@ -66,22 +66,49 @@ function Canvas({ label, verdict, reason, animated, difference, pictures }: Canv
   );
 }
 
-function Finding(finding: FindingResult) {
-  const { severity, title, count, detail, advice } = finding;
+function Case(finding: FindingResult) {
+  return (
+    <li>
+      {finding.detail} {finding.count > 1 && <small>{plural(finding.count, 'time')}</small>}
+      {placesOf(finding).map(([title, place]) => (
+        <div key={title}>
+          {title} <code>{place}</code>
+        </div>
+      ))}
+    </li>
+  );
+}
+
+function Finding(problem: Problem) {
+  const { severity, title, advice, cases, unlisted } = problem;
   return (
     <article>
       <h3>
-        <span class={`badge ${severity}`}>{severity}</span> {title}{' '}
-        {count > 1 && <small>{plural(count, 'time')}</small>}
+        <span class={`badge ${severity}`}>{severity}</span> {title}
       </h3>
-      <p>{detail}</p>
-      {placesOf(finding).map(([title, place]) => (
-        <p key={title}>
-          {title} <code>{place}</code>
-        </p>
-      ))}
       <Advice text={advice} />
+      <ul>
+        {cases.map(Case)}
+        {unlisted > 0 && <li>{unlistedOf(problem)}</li>}
+      </ul>
     </article>
+  );
+}
+
+/** Each fix once, however many cycles and contexts need it. */
+function Fixes({ cycles, findings: others }: CheckResult) {
+  const findings = [...cycles.flatMap((cycle) => cycle.findings), ...others];
+  const contexts = cycles.flatMap((cycle) => cycle.contexts).filter(({ advice }) => adviceBeyond(findings, advice));
+  const advised = new Map(contexts.map(({ advice = '', verdict }) => [advice, verdict]));
+  if (findings.length + advised.size === 0) return null;
+  return (
+    <section>
+      <h2>{findings.length > 0 ? 'What to change' : 'Advice'}</h2>
+      {[...advised].map(([advice, verdict]) => (
+        <Advice key={advice} text={advice} title={verdict === 'recovered' ? 'Note' : 'Fix'} />
+      ))}
+      {problemsOf(findings).map(Finding)}
+    </section>
   );
 }
 
@@ -106,16 +133,26 @@ function Cycle({ cycle, verdict, contexts, canvases, findings, exceptions }: Cyc
       <h2>
         Cycle {cycle} <Badge verdict={verdict} />
       </h2>
-      {contexts.map((context) => Context({ ...context, advice: adviceBeyond(findings, context.advice) }))}
+      {contexts.map(Context)}
       {canvases.map(Canvas)}
-      {findings.map(Finding)}
+      {findings.length > 0 && (
+        <p>
+          <small>
+            Findings:{' '}
+            {problemsOf(findings)
+              .map(({ title }) => title)
+              .join('; ')}
+            .
+          </small>
+        </p>
+      )}
       {otherExceptions({ exceptions, findings }).map(Exception)}
     </section>
   );
 }
 
 function Page(result: CheckResult & Partial<TargetResult>, index: number) {
-  const { url, target = url, verdict, reason, cycles, findings } = result;
+  const { url, target = url, verdict, reason, cycles } = result;
   return (
     <>
       <header id={`target-${index + 1}`} class={STATUSES[verdict].tone}>
@@ -125,13 +162,8 @@ function Page(result: CheckResult & Partial<TargetResult>, index: number) {
           {cycles.length > 0 && tally(result)} {verdict !== 'recovered' && reason} {allowanceOf(result)}
         </p>
       </header>
+      <Fixes {...result} />
       {cycles.map(Cycle)}
-      {findings.length > 0 && (
-        <section>
-          <h2>Other findings</h2>
-          {findings.map(Finding)}
-        </section>
-      )}
     </>
   );
 }

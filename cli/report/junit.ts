@@ -1,6 +1,6 @@
 import { FAULTS, type TargetResult } from '../check/result.ts';
 import { printable } from './printable.ts';
-import { allowanceOf, cycleText, summaryText } from './text.ts';
+import { accountOf, allowanceOf } from './text.ts';
 
 /** XML has no way to write halves of surrogate pairs, U+FFFE or U+FFFF. */
 const xmlText = (text: string): string =>
@@ -14,9 +14,7 @@ function element(name: string, attributes: Record<string, string | number>, cont
 /** One case for each target, so that a dashboard's history of it does not depend on how many cycles ran. */
 function testCase(result: TargetResult): string {
   const { target, fault, mode, verdict, reason, exitCode, durationMs, cycles } = result;
-  const account = xmlText(
-    cycles.length ? [...cycles.map(cycleText), summaryText(result)].join('\n') : printable(reason),
-  );
+  const account = xmlText(cycles.length ? accountOf(result) : printable(reason));
   const problem = { type: verdict, message: allowanceOf(result) ?? reason };
   const outcome = exitCode
     ? element(exitCode === 1 ? 'failure' : 'error', problem, account)

@@ -3,6 +3,7 @@ import { STATUSES } from '../../renderer-core/log/wording/cycles.ts';
 import { plural } from '../../renderer-core/log/wording/format.ts';
 import {
   type CheckResult,
+  type ContextResult,
   type CycleResult,
   type ExceptionResult,
   FAULTS,
@@ -10,26 +11,14 @@ import {
   type TargetResult,
 } from '../check/result.ts';
 import { printable, printableJson } from './printable.ts';
+import { caseKey, type Problem, placesOf, problemsOf } from './problems.ts';
 
 const MARKS: Record<Verdict, string> = { recovered: '✓', partly: '✗', failed: '✗', unknown: '?' };
 
 const lines = (list: (string | undefined | false)[]) =>
   list.flatMap((line) => (line ? [printable(line)] : [])).join('\n');
 
-const PLACE_TITLES = { call: 'At', object: 'Created at', context: 'Context created at' };
-
 export const timesOf = (count: number): string => (count > 1 ? ` (${plural(count, 'time')})` : '');
-
-export function placesOf({
-  location,
-  locationOf = 'call',
-  createdAt,
-}: FindingResult): [title: string, place: string][] {
-  return [
-    [PLACE_TITLES[locationOf], location],
-    [PLACE_TITLES.object, createdAt],
-  ].filter((entry): entry is [string, string] => !!entry[1]);
-}
 
 /** Leaves out a context's advice where a finding gives it too. */
 export function adviceBeyond(findings: FindingResult[], advice?: string): string | undefined {
@@ -46,28 +35,51 @@ export function otherExceptions({
   return exceptions.filter((exception) => !isQuoted(exception));
 }
 
-const findingLines = (finding: FindingResult) => [
-  `  ${finding.severity}: ${finding.title}${timesOf(finding.count)}`,
-  finding.detail && `      Detail: ${finding.detail}`,
-  ...placesOf(finding).map(([title, place]) => `      ${title}: ${place}`),
-  `      Fix: ${finding.advice}`,
-];
+export const unlistedOf = ({ unlisted }: Problem): string => (unlisted ? `And ${plural(unlisted, 'more case')}.` : '');
+
+/** `earlier` are the findings that have been printed already. */
+function problemLines(problem: Problem, earlier: FindingResult[] = []) {
+  const { severity, title, advice, cases } = problem;
+  const known = new Set(earlier.map(caseKey));
+  const fresh = cases.filter((finding) => !known.has(caseKey(finding)));
+  const isKnown = earlier.some((finding) => finding.title === title);
+  return [
+    `  ${severity}: ${title}${isKnown ? ' (see above)' : ''}`,
+    ...fresh.flatMap((finding) => [
+      finding.detail && `      Detail: ${finding.detail}${timesOf(finding.count)}`,
+      ...placesOf(finding).map(([title, place]) => `      ${title}: ${place}`),
+    ]),
+    fresh.length > 0 && unlistedOf(problem).replace(/^(?=.)/, '      '),
+    !isKnown && `      Fix: ${advice}`,
+  ];
+}
 
 const exceptionLines = ({ message, count, stack }: ExceptionResult) => [
   `  Uncaught ${message}${timesOf(count)}`,
   ...stack.map((frame) => `      at ${frame}`),
 ];
 
-export function cycleText({ cycle, verdict, contexts, canvases, findings, exceptions }: CycleResult): string {
+/** What the `earlier` cycles have said of a fix is not said again. */
+export function cycleText(result: CycleResult, earlier: CycleResult[] = []): string {
+  const { cycle, verdict, contexts, canvases, findings, exceptions } = result;
+  const failures = [...earlier, result]
+    .flatMap((each) => each.contexts)
+    .filter(({ verdict }) => verdict !== 'recovered');
+  const isFirstTo = (context: ContextResult) => failures.find(({ advice }) => advice === context.advice) === context;
   return lines([
     `${MARKS[verdict]} Cycle ${cycle}: ${STATUSES[verdict].title}`,
-    ...contexts.flatMap(({ verdict, label, place, headline, reason, advice }) => [
-      `  ${MARKS[verdict]} ${label} in ${place}`,
-      `      ${headline}. ${reason}`,
-      verdict !== 'recovered' && adviceBeyond(findings, advice) && `      Fix: ${advice}`,
+    ...contexts.flatMap((context) => [
+      `  ${MARKS[context.verdict]} ${context.label} in ${context.place}`,
+      `      ${context.headline}. ${context.reason}`,
+      isFirstTo(context) && adviceBeyond(findings, context.advice) && `      Fix: ${context.advice}`,
     ]),
     ...canvases.map(({ verdict, label, reason }) => `  ${MARKS[verdict]} Screenshot of ${label}: ${reason}`),
-    ...findings.flatMap(findingLines),
+    ...problemsOf(findings).flatMap((problem) =>
+      problemLines(
+        problem,
+        earlier.flatMap((each) => each.findings),
+      ),
+    ),
     ...otherExceptions({ exceptions, findings }).flatMap(exceptionLines),
   ]);
 }
@@ -94,12 +106,15 @@ export function summaryText(result: CheckResult): string {
   const { verdict, reason, findings } = result;
   return lines([
     findings.length > 0 && 'Other findings',
-    ...findings.flatMap(findingLines),
+    ...problemsOf(findings).flatMap((problem) => problemLines(problem)),
     `${MARKS[verdict]} ${STATUSES[verdict].title}. ${tally(result)}`,
     verdict !== 'recovered' && `  Why: ${reason}`,
     allowanceOf(result)?.replace(/^/, '  '),
   ]);
 }
+
+export const accountOf = (result: CheckResult): string =>
+  [...result.cycles.map((cycle, index, all) => cycleText(cycle, all.slice(0, index))), summaryText(result)].join('\n');
 
 export function passCount(results: TargetResult[]): string {
   return `${results.filter(({ exitCode }) => exitCode === 0).length} of ${plural(results.length, 'target')} passed`;

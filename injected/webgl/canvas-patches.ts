@@ -2,6 +2,7 @@ import { flatsOf } from '../../renderer-core/flat/flats.ts';
 import { resized } from '../../renderer-core/lifecycle/gpu.ts';
 import type { Canvas } from '../../renderer-core/platform/canvas.ts';
 import { scratchPen } from '../../renderer-core/platform/scratch-canvas.ts';
+import { boundary } from '../../renderer-core/platform/stack.ts';
 import type { Native } from '../../renderer-core/platform/values.ts';
 import { beforePictureIsTaken, notePictureTaken } from '../../renderer-core/webgl/content/picture-frames.ts';
 import { taintLateUploads } from '../../renderer-core/webgl/content/uploads/wiped-canvases.ts';
@@ -34,7 +35,8 @@ export class CanvasPatches {
     for (const prototype of canvasPrototypes()) {
       for (const side of ['width', 'height'] as const) {
         const wrap = (native: Native): Native =>
-          function (this: Canvas, value: unknown) {
+          function setSize(this: Canvas, value: unknown) {
+            boundary.entry = setSize;
             const before = this[side];
             native.call(this, value);
             self.noteSizeSet(this, this[side] !== before);

@@ -81,10 +81,15 @@ export class PageHost extends ContextWatcher<Context> implements WebGlHost {
     return !!raw;
   }
 
-  /** Every context that is coming back needs its place, and one of ours must never cost another its own. */
-  private hasFreePlace(): boolean {
+  /** Every context that is coming back needs its place. */
+  placesTaken(): number {
     const inUse = this.contexts().filter(({ phase }) => phase !== 'lost');
-    return inUse.length + inUse.filter((context) => outageOf(context)?.standIn).length < this.contextLimit;
+    return inUse.length + inUse.filter((context) => outageOf(context)?.standIn).length;
+  }
+
+  /** A context of ours must never cost another its place. */
+  private hasFreePlace(): boolean {
+    return this.sharers().reduce((sum, host) => sum + host.placesTaken(), 0) < this.contextLimit;
   }
 
   createStandIn({ canvas, api, attributes }: Context): RawContext | null {

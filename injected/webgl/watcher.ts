@@ -1,3 +1,4 @@
+import type { LossLabel } from '../../renderer-core/lifecycle/cycle.ts';
 import type { Gpu } from '../../renderer-core/lifecycle/gpu.ts';
 import { noticeLoss } from '../../renderer-core/lifecycle/losses.ts';
 import type { Mode } from '../../renderer-core/log/events.ts';
@@ -17,6 +18,8 @@ export abstract class ContextWatcher<C extends Gpu & { canvas: Canvas }> extends
   protected readonly getContexts = new Map<object | undefined, Native>();
   /** The canvas whose context is being made just now, and so has no history. */
   protected creating: Canvas | null = null;
+  /** Those whose contexts count against one limit, this one included. */
+  sharers = (): this[] => [this];
 
   constructor(layer: Layer) {
     super(layer);
@@ -67,20 +70,29 @@ export abstract class ContextWatcher<C extends Gpu & { canvas: Canvas }> extends
     });
   }
 
+  /** For each live context, what to call once another has been made. It may be called from another frame. */
+  expectEvictions(): ((label: LossLabel) => void)[] {
+    return this.contexts()
+      .filter(({ isAlive }) => isAlive)
+      .map((context) => (label) => {
+        if (!context.isGone()) return;
+        // An object of another frame's would keep that whole frame alive.
+        context.expectedLoss = { label: JSON.parse(JSON.stringify(label)) };
+        noticeLoss(context);
+      });
+  }
+
   private create(canvas: Canvas, request: () => RawContext | null): RawContext | null {
     if (this.byCanvas.has(canvas) || !this.installed || !(canvas instanceof EventTarget)) return request();
-    const others = this.contexts().filter(({ isAlive }) => isAlive);
+    const others = this.sharers().flatMap((watcher) => watcher.expectEvictions());
     const stack = callerStack();
     this.creating = canvas;
     try {
       const [raw, message] = requestContext(canvas, request);
       if (raw) this.adopt(raw);
       else if (message && !this.retired) this.emit('contextCreationFailed', { message, stack });
-      for (const other of others.filter((each) => each.isGone())) {
-        const evidence = [describeEviction(raw && canvas, others.length)];
-        other.expectedLoss = { label: { cause: 'evicted', certain: true, evidence, stack } };
-        noticeLoss(other);
-      }
+      const evidence = [describeEviction(raw && canvas, others.length)];
+      for (const noteIfEvicted of others) noteIfEvicted({ cause: 'evicted', certain: true, evidence, stack });
       return raw;
     } finally {
       this.creating = null;

@@ -1,4 +1,5 @@
 import { exceptions } from '../../renderer-core/diagnosis/exceptions.ts';
+import { explanations } from '../../renderer-core/diagnosis/explanations.ts';
 import { causes } from '../../renderer-core/lifecycle/causes.ts';
 import { droppedObjects } from '../../renderer-core/memory/leaks.ts';
 import { memoryReports } from '../../renderer-core/memory/reports.ts';
@@ -28,6 +29,7 @@ export const DEVICES: Part<DeviceHost> = {
     exceptions,
     moduleReports,
     diagnosis,
+    explanations,
     memoryReports,
     droppedObjects,
     joinTools,

@@ -16,7 +16,7 @@ const PIXELS_PER_MS = 500_000;
 const SOFTWARE_PIXELS_PER_MS = 150_000;
 const SPACING_MS = 400;
 /** A run of frames that is longer than this is an animation, and is not expected to stop. */
-const SHORT_RUN_FRAMES = 60;
+export const SHORT_RUN_FRAMES = 60;
 
 export interface Shot {
   /** How many frames the camera had seen, this one included. */

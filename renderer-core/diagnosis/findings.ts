@@ -9,7 +9,7 @@ const MAX_ROWS = 100;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 10_000;
 
-type Finding = EventPayloads['finding'];
+export type Finding = EventPayloads['finding'];
 export type Details = Pick<Finding, 'detail'> & Partial<Pick<Finding, 'cycle' | 'count' | 'stack' | 'createdAt'>>;
 
 interface Row {
@@ -77,4 +77,18 @@ export function flushFindings(host: Host): void {
 export function reportForCycle(gpu: Gpu, code: FindingCode, subject: string | number, details: () => Details): void {
   const cycle = gpu.cycle?.number;
   reportFinding(gpu, code, `${cycle}:${subject}`, () => ({ cycle, ...details() }));
+}
+
+/** Those that stand, of one cycle or of none. */
+export function findingsIn({ host, id }: Gpu, number?: number): Finding[] {
+  return [...tableOf(host).values()]
+    .flatMap((rows) => [...rows.values()].map(({ finding }) => finding))
+    .filter(({ contextId, cycle, count }) => contextId === id && cycle === number && count > 0);
+}
+
+export function withdrawFinding({ host }: Gpu, { code, key }: Finding): void {
+  const row = tableOf(host).get(code)?.get(key) as Row;
+  row.finding.count = 0;
+  row.changed = true;
+  publish(host, row, FIRST_PAUSE_MS);
 }

@@ -25,8 +25,11 @@ export interface Shared {
   contexts(): { api: Api }[];
 }
 
-/** How many contexts can be alive at once. Browsers do not say; these are Chromium's, the lowest known. */
-export const contextLimit = (): number => (!globalThis.document ? 4 : /Android/.test(navigator.userAgent) ? 8 : 16);
+/** How many contexts can be alive at once. Browsers do not say, so this is from their sources. */
+export function contextLimit(): number {
+  const userAgent = globalThis.navigator?.userAgent;
+  return /Firefox/.test(userAgent) ? 300 : !globalThis.document ? 4 : /Android/.test(userAgent) ? 8 : 16;
+}
 
 /** Registers with the hooks that it needs. */
 export type Feature<H extends Host = Host> = (host: H) => void;

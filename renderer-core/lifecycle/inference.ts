@@ -34,6 +34,6 @@ export function inferFromRestore(
   // A browser falls back to software after crashes; it does not switch to it to save power.
   if (before && after && before !== after)
     return revised(!isSoftware(after), `It was on ${before} and came back on ${after}.`);
-  if (!wasAsked && label.cause !== 'outOfMemory')
+  if (!wasAsked && ['gpuReset', 'unknown'].includes(label.cause))
     return revised(false, 'The browser restored it unasked, on the same GPU.');
 }

@@ -1,5 +1,6 @@
 import type { EventOf, GpuInfo, RecoveredBy, Verdict } from './events.ts';
-import type { Context, Cycle } from './session.ts';
+import { isDevice } from './select.ts';
+import type { Context, Cycle, Realm, Session } from './session.ts';
 
 /** A verdict, or why there is none: still `lost`, restored and being `judged`, or `released` on purpose. */
 export type Status = Verdict | 'lost' | 'judged' | 'released';
@@ -33,6 +34,21 @@ export function stateOf({ collected, lastCycle }: Context): ContextState {
   const { status, by } = outcomeOf(lastCycle);
   if (by) return 'alive';
   return status === 'released' ? status : 'lost';
+}
+
+/** The live WebGL contexts that count against a realm's limit. Frames of one origin share theirs. */
+export function placesTaken({ realms }: Session, realm: Realm): number {
+  const all = [...realms.values()];
+  const page = all.find(({ info }) => info?.kind === 'page');
+  // A frame with no address of its own most likely has the page's origin.
+  const originOf = ({ info, id }: Realm) =>
+    (info?.kind !== 'worker' &&
+      /\w+:\/\/[^/]*/.exec(info?.url.startsWith('about:') ? (page?.info?.url ?? '') : (info?.url ?? ''))?.[0]) ||
+    id;
+  return all
+    .filter((other) => originOf(other) === originOf(realm))
+    .flatMap(({ contexts }) => [...contexts.values()])
+    .filter((context) => !isDevice(context) && stateOf(context) === 'alive').length;
 }
 
 /** The GPU that the context was on when this cycle began, or now if no cycle is given. */

@@ -69,7 +69,7 @@ function recordFinding(event: EventOf<'finding'>, realm: Realm) {
   if (later(finding.latest, event) !== event) return;
   finding.cycle?.findings.delete(finding);
   Object.assign(finding, { latest: event, context, cycle });
-  cycle?.findings.add(finding);
+  if (event.count > 0) cycle?.findings.add(finding);
 }
 
 type Handler<T extends EventType> = (event: EventOf<T>, realm: Realm, session: Session) => void;

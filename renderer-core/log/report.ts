@@ -1,7 +1,10 @@
-import type { Stack } from './events.ts';
+import type { FindingCode, Stack } from './events.ts';
+import { type FindingGroup, groupFindings } from './finding-groups.ts';
+import { placesOf } from './finding-places.ts';
 import { gpuChanges } from './gpu-changes.ts';
 import { bullets, codeBlock, quote } from './markdown.ts';
 import { gpuBefore, mostTelling, outcomeOf, stateOf } from './outcome.ts';
+import { type Frame, isOwn } from './own-frame.ts';
 import { scrubUrl } from './scrub.ts';
 import {
   armedFaults,
@@ -11,17 +14,17 @@ import {
   incidentsOf,
   isDevice,
   type LinkedProgram,
-  labelOf,
   modeOf,
   nameOf,
+  namesOf,
   pageOf,
   programsOf,
   type ReportedIncident,
   unmonitoredOf,
 } from './select.ts';
-import type { Context, Cycle, Finding, Session } from './session.ts';
-import { causeLine, firstAdvice } from './wording/advice.ts';
-import { HAND_OVERS, headline } from './wording/cycles.ts';
+import type { Context, Cycle, Session } from './session.ts';
+import { causeLine, firstChange, handOverWording } from './wording/advice.ts';
+import { headline } from './wording/cycles.ts';
 import { describeFaults } from './wording/faults.ts';
 import { FINDINGS } from './wording/findings.ts';
 import { formatBytes, formatCount, formatDuration, formatFrame, formatShare, plural } from './wording/format.ts';
@@ -32,19 +35,29 @@ const MAX_ITEMS = 10;
 const MAX_DETAILS = 5;
 
 const paragraphs = (...parts: (string | undefined)[]) => parts.filter(Boolean).join('\n\n');
-const stackBlock = (stack?: Stack) => (stack?.length ? codeBlock(stack.slice(0, MAX_DETAILS).map(formatFrame)) : '');
+const andMore = (count: number) => `And ${formatCount(count)} more, in the exported log.`;
+
+/** How one report names contexts and places. */
+interface Naming {
+  nameOf(context: Context): string;
+  mapped(frame: Frame): Frame;
+}
+
+/** The innermost frame, and the nearest of the user's own. */
+function stackBlock(stack: Stack | undefined, { mapped }: Naming): string {
+  const frames = stack?.map(mapped) ?? [];
+  const shown = frames.some(isOwn) ? frames.filter((frame, index) => !index || isOwn(frame)) : frames;
+  return shown.length ? codeBlock(shown.slice(0, MAX_DETAILS).map(formatFrame)) : '';
+}
 
 function section<T>(title: string, items: T[], describe: (item: T) => string): string {
   if (items.length === 0) return '';
   const rest = items.length - MAX_ITEMS;
-  return paragraphs(
-    `## ${title}`,
-    ...items.slice(0, MAX_ITEMS).map(describe),
-    rest > 0 ? `And ${formatCount(rest)} more, in the exported log.` : '',
-  );
+  return paragraphs(`## ${title}`, ...items.slice(0, MAX_ITEMS).map(describe), rest > 0 ? andMore(rest) : '');
 }
 
-function describeCycle(cycle: Cycle): string {
+function describeCycle(cycle: Cycle, naming: Naming): string {
+  const { advice, finding } = firstChange(cycle);
   const { context, diagnosis, handOver, restored, lost } = cycle;
   const outcome = outcomeOf(cycle);
   const { verdict } = outcome;
@@ -52,12 +65,12 @@ function describeCycle(cycle: Cycle): string {
   const some = <T>(items: T[] | undefined, describe: (item: T) => string) =>
     items?.slice(0, MAX_DETAILS).map(describe) ?? [];
   return paragraphs(
-    `### ${quote(labelOf(context))}, cycle ${cycle.number}: ${headline(outcome)}`,
+    `### ${quote(naming.nameOf(context))}, cycle ${cycle.number}: ${headline(outcome)}`,
     bullets([
       `Lost at ${new Date(cycle.time).toISOString()}. Cause: ${causeLine(cycle)}`,
       ...some(diagnosis?.evidence, (line) => `Evidence: ${quote(line)}`),
       ...some(lost?.preceding.slice(-MAX_DETAILS), ({ detail }) => `Just before: ${quote(detail)}`),
-      handOver && `Handed over to the page: ${HAND_OVERS[handOver.reason].title}. ${quote(handOver.detail)}`,
+      handOver && `Handed over to the page: ${handOverWording(cycle)?.title}. ${quote(handOver.detail)}`,
       restored && `Outage: ${formatDuration(restored.outageMs)}`,
       verdict && `Verdict: ${quote(verdict.reason)}`,
       verdict?.difference !== undefined && `Pixels changed: ${formatShare(verdict.difference)}`,
@@ -66,27 +79,36 @@ function describeCycle(cycle: Cycle): string {
         gpuChanges(gpuBefore(context, cycle.number), restored?.gpu),
         ({ name, before = 'absent', after = 'absent' }) => `GPU changed: ${quote(`${name}: ${before} to ${after}`)}`,
       ),
-      `What to change: ${firstAdvice(cycle)}`,
+      finding ? `Finding: ${FINDINGS[finding.latest.code].title}` : `What to change: ${advice}`,
     ]),
-    stackBlock(lost?.stack),
+    stackBlock(lost?.stack, naming),
   );
 }
 
-function describeFinding({ latest: { code, count, detail, stack, createdAt } }: Finding): string {
-  const { title, advice } = FINDINGS[code];
+function describeCase({ newest }: FindingGroup, naming: Naming): string {
+  const { context, latest } = newest;
   return paragraphs(
-    `### ${title} (${plural(count, 'time')})`,
-    quote(detail),
-    advice,
-    stackBlock(stack),
-    createdAt?.length ? `Created at:\n\n${stackBlock(createdAt)}` : '',
+    `${context ? `On ${quote(naming.nameOf(context))}: ` : ''}${quote(latest.detail)}`,
+    ...placesOf(newest, naming.mapped).map(({ title, stack }) => `${title}:\n\n${stackBlock(stack, naming)}`),
   );
 }
 
-function describeContext(context: Context): string {
+function describeFindings(code: FindingCode, all: FindingGroup[], naming: Naming): string {
+  const { title, advice } = FINDINGS[code];
+  const groups = all.filter(({ newest }) => newest.latest.code === code);
+  const total = groups.reduce((sum, { count }) => sum + count, 0);
+  return paragraphs(
+    `### ${title} (${plural(total, 'time')})`,
+    `What to change: ${advice}`,
+    ...groups.slice(0, MAX_DETAILS).map((group) => describeCase(group, naming)),
+    groups.length > MAX_DETAILS ? andMore(groups.length - MAX_DETAILS) : '',
+  );
+}
+
+function describeContext(context: Context, naming: Naming): string {
   const { created, configured = created, memory, unprotected } = context;
   return paragraphs(
-    `### ${quote(labelOf(context))} (${stateOf(context)})`,
+    `### ${quote(naming.nameOf(context))} (${stateOf(context)})`,
     bullets([
       created && `${created.api}, ${configured?.width}×${configured?.height}, ${modeOf(context)} mode`,
       created && `GPU: ${quote(created.gpu.renderer)}`,
@@ -96,9 +118,9 @@ function describeContext(context: Context): string {
   );
 }
 
-function describeIncident({ context, event }: ReportedIncident): string {
+function describeIncident({ context, event }: ReportedIncident, naming: Naming): string {
   const figures = `${formatBytes(event.memUsed)} in use, threshold ${formatBytes(event.criticalThreshold)}`;
-  return `- ${quote(labelOf(context))}: ${figures}. ${MEMORY_SOURCES[event.source]}.`;
+  return `- ${quote(naming.nameOf(context))}: ${figures}. ${MEMORY_SOURCES[event.source]}.`;
 }
 
 function describeFailedProgram(program: LinkedProgram): string {
@@ -108,10 +130,14 @@ function describeFailedProgram(program: LinkedProgram): string {
 }
 
 /** The session as Markdown for an issue tracker. It holds no shader source and no picture. */
-export function bugReport(session: Session, url: string): string {
+export function bugReport(session: Session, url: string, mapped = (frame: Frame) => frame): string {
   const page = pageOf(session);
   const contexts = contextsOf(session);
   const cycles = cyclesOf(session);
+  const names = namesOf(contexts);
+  const naming: Naming = { nameOf: (context) => names.get(context) as string, mapped };
+  const groups = groupFindings(findingsOf(session), mapped);
+  const codes = [...new Set(groups.map(({ newest }) => newest.latest.code))];
   const telling = mostTelling(cycles);
   const faults = describeFaults(armedFaults(session));
   const failedPrograms = programsOf(session).filter(({ link }) => link.state === 'failed');
@@ -128,13 +154,13 @@ export function bugReport(session: Session, url: string): string {
     section(
       'Cycles',
       cycles.reverse().sort((a, b) => Number(b === telling) - Number(a === telling)),
-      describeCycle,
+      (cycle) => describeCycle(cycle, naming),
     ),
-    section('Findings', findingsOf(session), describeFinding),
-    section('Out of memory', incidentsOf(contexts).reverse(), describeIncident),
+    section('Findings', codes, (code) => describeFindings(code, groups, naming)),
+    section('Out of memory', incidentsOf(contexts).reverse(), (incident) => describeIncident(incident, naming)),
     section('Shaders that failed', failedPrograms, describeFailedProgram),
     section('Contexts that could not be created', session.creationFailures, ({ message }) => `- ${quote(message)}`),
-    section('Contexts', contexts, describeContext),
+    section('Contexts', contexts, (context) => describeContext(context, naming)),
     section('Not monitored', unmonitoredOf(session), ({ label }) => `- ${quote(label)}`),
     section('Events dropped', [...session.dropped], ([reason, count]) => `- ${formatCount(count)}: ${quote(reason)}`),
   );

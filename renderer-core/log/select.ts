@@ -32,13 +32,19 @@ export function cyclesOf(session: Session): Cycle[] {
 
 export const severityRank = ({ latest }: Finding): number => SEVERITIES.indexOf(FINDINGS[latest.code].severity);
 
-/** The most serious first. */
+const CODES = Object.keys(FINDINGS);
+const codeRank = ({ latest }: Finding): number => CODES.indexOf(latest.code);
+
+/** The most serious first, and a cause before its effects. */
 export function sortFindings(findings: Iterable<Finding>): Finding[] {
-  return [...findings].sort((a, b) => severityRank(a) - severityRank(b) || (a.latest.key < b.latest.key ? -1 : 1));
+  return [...findings].sort(
+    (a, b) => severityRank(a) - severityRank(b) || codeRank(a) - codeRank(b) || (a.latest.key < b.latest.key ? -1 : 1),
+  );
 }
 
 export function findingsOf(session: Session): Finding[] {
-  return sortFindings(realmsOf(session).flatMap((realm) => [...realm.findings.values()]));
+  const all = realmsOf(session).flatMap((realm) => [...realm.findings.values()]);
+  return sortFindings(all.filter(({ latest }) => latest.count > 0));
 }
 
 /** Includes deleted programs. */
@@ -72,6 +78,19 @@ export const pageOf = (session: Session): EventOf<'realm'> | undefined => realms
 
 export const labelOf = ({ configured, created, id }: Context): string =>
   (configured ?? created)?.label ?? `Context ${id}`;
+
+/** Numbers the labels that occur more than once, in order. */
+export function numbered(labels: string[]): string[] {
+  const counts = new Map<string, number>();
+  const numbers = labels.map((label) => counts.set(label, (counts.get(label) ?? 0) + 1).get(label));
+  return labels.map((label, index) => (counts.get(label) === 1 ? label : `${label} (${numbers[index]})`));
+}
+
+/** Names that tell these contexts apart, even where their canvases have no ids. */
+export function namesOf(contexts: Context[]): Map<Context | undefined, string> {
+  const byAge = [...contexts].sort((a, b) => a.firstTime - b.firstTime);
+  return new Map(numbered(byAge.map(labelOf)).map((name, index) => [byAge[index], name]));
+}
 
 export const isDevice = ({ created }: Context): boolean => created?.api === 'webgpu';
 

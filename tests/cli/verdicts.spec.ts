@@ -39,6 +39,9 @@ test('a page with no handling fails, and its own text stays text', async ({ chec
   expect(code, stderr).toBe(1);
   expect(verdictsOf(result)).toEqual(['failed']);
   expect(result.cycles[0].findings.map(({ code }) => code)).toContain('lossNotCancelled');
+  expect(result.cycles[0].canvases).toMatchObject([{ verdict: 'failed' }]);
+  expect(stderr).toMatch(/Context created at: start \(tests.cli.site.scene\.js:\d+/);
+  expect(stderr + readFileSync(result.files.report, 'utf8')).not.toContain('127.0.0.1');
   expect(stderr).toContain('canvas#<i> [2J ::error::x');
   await page.goto(pathToFileURL(result.files.report).href);
   await expect(page.locator('h3 code').first()).toContainText('canvas#<i>');
@@ -67,6 +70,7 @@ for (const [behaviour, query, options, expected, details = {}] of [
   test(behaviour, details, async ({ check }) => {
     const { code, stderr } = await check(`${SITE}?${query}`, options);
     expect(code, stderr).toBe(expected);
+    if (code) expect(stderr).toMatch(/[Aa]t: .*site.scene\.js:\d+.*\n +Fix: /);
   });
 }
 

@@ -1,6 +1,8 @@
+import { placesTaken } from '../../renderer-core/log/outcome.ts';
+import { reduce } from '../../renderer-core/log/reducer.ts';
 import { killGpuProcess } from '../support/gpu.ts';
 import { expect } from '../support/test.ts';
-import { callerOf, loadApp, logOf, test } from './support.ts';
+import { callerOf, loadApp, logOf, outcomeOf, test } from './support.ts';
 
 test('a real crash is an inferred GPU reset, listed with what came just before', async ({ page, start, crashGpu }) => {
   await start({ mode: 'observe' });
@@ -88,4 +90,56 @@ test('a second crash that gets the site blocked is reported with the creation er
     { cycle: 2, detail: expect.stringMatching(/returned null: .*blocked/) },
   ]);
   expect(callerOf(findings('webglBlocked')[0])).toBe('newContext');
+});
+
+test('frames of one origin share the limit, and evict each other', async ({ page, start, server }) => {
+  await start({ mode: 'protect' });
+  const logs = await page.evaluate(async (otherSite) => {
+    const addFrame = (src) =>
+      new Promise((onload) => document.body.append(Object.assign(document.createElement('iframe'), { src, onload })));
+    const addCharts = (frame, count) =>
+      frame.eval(`(function addCharts() {
+        window.kept = Array.from({ length: ${count} }, () => kit.canvas(1, 1).getContext('webgl'));
+      })()\n//# sourceURL=charts.js`);
+    await addFrame(otherSite);
+    await addFrame('/');
+    await addFrame('/');
+    addCharts(window, 1);
+    addCharts(frames[1], 8);
+    addCharts(frames[2], 8);
+    await judged();
+    return [window, frames[1], frames[2]].map(({ vitals }) => vitals.exportLog());
+  }, server.otherSite);
+
+  const { events, findings } = outcomeOf({ log: logs[0] });
+  expect(events('contextLost')).toMatchObject([{ cause: 'evicted', certain: true }]);
+  expect(events('handOver')).toMatchObject([{ reason: 'evicted' }]);
+  const [finding] = findings('tooManyContexts');
+  expect(finding.detail).toContain('with 16 alive. The limit is 16.');
+  expect(finding.stack.map(({ name }) => name)).toContain('addCharts');
+  const session = reduce(logs.flatMap(({ events }) => events));
+  expect([...session.realms.values()].map((realm) => placesTaken(session, realm))).toEqual([16, 16, 16]);
+});
+
+test('a loss that makeXRCompatible brings about is a GPU switch, with its line', async ({ page, start }) => {
+  // There is no headset here, so the move to its GPU is made below the layer.
+  await page.addInitScript(() => {
+    WebGL2RenderingContext.prototype.makeXRCompatible = async function () {
+      kit.lose(this);
+      await kit.restore(this);
+    };
+  });
+  await start({ mode: 'observe' });
+  await page.addScriptTag({ content: 'function enterVr(gl) { return gl.makeXRCompatible(); }\n//# sourceURL=vr.js' });
+  await page.evaluate(async () => {
+    const gl = kit.context();
+    kit.listen(gl, { recover: true });
+    await enterVr(gl);
+    await kit.until(() => !gl.isContextLost());
+    await kit.cycle(gl);
+  });
+  const { events, findings } = await logOf(page);
+  expect(events('contextLost').map(({ cause }) => cause)).toEqual(['gpuSwitch', 'gpuReset']);
+  expect(events('causeRevised').filter(({ cycle }) => cycle === 1)).toEqual([]);
+  expect(findings('lateXrRequest').map(callerOf)).toEqual(['enterVr']);
 });

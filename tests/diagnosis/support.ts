@@ -20,9 +20,12 @@ export function outcomeOf({ result, thrown, log }) {
   expect(thrown).toBeUndefined();
   expect(safeParse(logSchema, log).issues?.[0].message, 'the log fits its schema').toBeUndefined();
   const events = (type) => log.events.filter((event) => event.type === type);
-  const findings = [...new Map(events('finding').map((finding) => [finding.key, finding])).values()];
+  const findings = [...new Map(events('finding').map((finding) => [finding.key, finding])).values()].filter(
+    ({ count }) => count > 0,
+  );
   return {
     result,
+    log,
     events,
     verdicts: events('verdict').map(({ verdict }) => verdict),
     codes: [...new Set(findings.map(({ code }) => code))].sort(),

@@ -52,14 +52,16 @@ export const engineScenes = [
 ];
 
 const bundles = new Map();
+const mapped = new Map();
 
-async function bundle(file) {
+async function bundle(file, sourcemap) {
   const { output } = await build({
     configFile: false,
     logLevel: 'error',
     build: {
       write: false,
       minify: false,
+      sourcemap,
       modulePreload: false,
       rolldownOptions: {
         input: path.join(ROOT, `tests/engines/scenes/${file}.js`),
@@ -67,11 +69,21 @@ async function bundle(file) {
       },
     },
   });
-  return output[0].code;
+  return output[0];
+}
+
+/** Gives the scene's script and source map. `bundleOf` then has it ready. */
+export function mappedBundleOf(file) {
+  if (!mapped.has(file)) mapped.set(file, bundle(file, 'hidden'));
+  return mapped.get(file);
 }
 
 export function bundleOf(file) {
-  if (!bundles.has(file)) bundles.set(file, bundle(file));
+  if (!bundles.has(file))
+    bundles.set(
+      file,
+      (mapped.get(file) ?? bundle(file, false)).then(({ code }) => code),
+    );
   return bundles.get(file);
 }
 

@@ -8,8 +8,9 @@ test('in observe, the panel says why the canvas stays black and links to the sou
   await button('Simulate GPU switch').click();
   await expect(answer).toHaveText('Not recovered: the context never came back');
   await expect(panel.getByRole('definition').getByText('event.preventDefault()')).toBeVisible();
+  await expect(panel.getByRole('definition').getByRole('button', { name: /^\w+\.js:\d+$/ })).toBeVisible();
   await show('Findings');
-  await expect(rows('Findings').first()).toContainText('Nobody cancelled the loss');
+  await expect(rows('Findings').first()).toContainText(/Nobody cancelled the loss.*\.js:\d+/);
 
   await show('Shaders');
   await expect(panel.getByLabel('Fragment shader source')).not.toBeEditable();

@@ -1,4 +1,5 @@
 import { addWorkerScene, contextsOf, GREEN_PAGE, heard } from '../places/worker-scene.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { layerScript } from '../support/gpu.ts';
 import { KIT_TAGS } from '../support/kit.ts';
 import { colourCount, difference, pixelAt } from '../support/pictures.ts';
@@ -18,6 +19,15 @@ test('in Firefox, observe leaves a page without loss handling dead', async ({ pa
   await expect.poll(() => colour(page)).toEqual(GREEN);
   expect(await page.evaluate(() => vitals.simulateGpuSwitch({ outageMs: 50 }))).toMatchObject([{ verdict: 'failed' }]);
   expect(await colour(page)).not.toEqual(GREEN);
+});
+
+test("in Firefox, the limit is not Chromium's", ONLY_IN_FULL, async ({ page, server }) => {
+  await open(page, server, 'observe', '');
+  const result = await page.evaluate(() => {
+    const kept = Array.from({ length: 18 }, () => kit.canvas(1, 1).getContext('webgl'));
+    return [kit.eventsOf('realm')[0].contextLimit, kept.filter((gl) => gl.isContextLost()).length];
+  });
+  expect(result).toEqual([300, 0]);
 });
 
 test('in Firefox, protect brings back a three.js scene that is drawn once, three times over', async ({

@@ -83,7 +83,7 @@ function declareCases(crashes) {
   });
 
   check('draw', 'a new device that never draws to the canvas is a failure', (outcome) =>
-    expectOutcome(outcome, 'failed'),
+    expectOutcome(outcome, 'failed', ['notRedrawn']),
   );
 
   check('computesOnce', 'a device with no canvas recovers by working again', (outcome) =>

@@ -1,6 +1,7 @@
 import { useRef, useState } from 'preact/hooks';
 import type { Mode } from '../../../renderer-core/log/events.ts';
 import { bugReport } from '../../../renderer-core/log/report.ts';
+import { mapped } from '../mapped-frames.ts';
 import { MODE_NAMES } from '../modes.ts';
 import type { Run } from '../run.ts';
 import { useStore } from '../store.ts';
@@ -78,7 +79,7 @@ function LogControls() {
   const run = shown.value;
 
   function copyReport({ session, url }: Run) {
-    copyText(bugReport(session, url));
+    copyText(bugReport(session, url, mapped));
     message.value = { tone: 'good', text: 'Copied the bug report as Markdown.' };
   }
 

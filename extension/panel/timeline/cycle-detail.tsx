@@ -2,18 +2,19 @@ import type { ResourceReport, ResourceState, VerdictReport } from '../../../rend
 import { gpuBefore, outcomeOf } from '../../../renderer-core/log/outcome.ts';
 import { sortFindings } from '../../../renderer-core/log/select.ts';
 import type { Cycle } from '../../../renderer-core/log/session.ts';
-import { causeLine, firstAdvice } from '../../../renderer-core/log/wording/advice.ts';
-import { CAUSES, HAND_OVERS, headline, RESOURCE_STATES, STATUSES } from '../../../renderer-core/log/wording/cycles.ts';
+import { causeLine, firstChange, handOverWording } from '../../../renderer-core/log/wording/advice.ts';
+import { CAUSES, headline, RESOURCE_STATES, STATUSES } from '../../../renderer-core/log/wording/cycles.ts';
 import { formatCount, formatDuration, formatShare } from '../../../renderer-core/log/wording/format.ts';
 import { contextName } from '../context-names.ts';
+import { useSourceMaps } from '../mapped-frames.ts';
 import { HeldThen } from '../memory/held-then.tsx';
 import { Activities, Evidence } from '../ui/activities.tsx';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
-import { FindingCard } from '../ui/finding-card.tsx';
+import { FindingCard, placeOf } from '../ui/finding-card.tsx';
 import { Icon } from '../ui/icons.tsx';
 import { Advice, Facts, Section, ShortList, Status } from '../ui/parts.tsx';
 import { RESOURCE_COLUMNS } from '../ui/resource-columns.tsx';
-import { StackTrace, useOpenSource } from '../ui/stack.tsx';
+import { SourceLink, StackTrace, useOpenSource } from '../ui/stack.tsx';
 import { formatInstant } from '../ui/time.ts';
 import { GpuSection } from './gpu-table.tsx';
 
@@ -33,8 +34,11 @@ const RESOURCE_STATE: Column<ResourceReport> = {
 
 /** The first thing on show: what happened, why, and what to do about it. */
 function Answer({ cycle }: { cycle: Cycle }) {
+  useSourceMaps();
   const outcome = outcomeOf(cycle);
   const { tone } = STATUSES[outcome.status];
+  const { advice, finding } = firstChange(cycle);
+  const place = finding && placeOf(finding);
   // The layer's recovery has its own colour and icon, so that nobody takes it for the page's.
   const byLayer = outcome.by === 'layer' && tone === 'good';
   return (
@@ -47,8 +51,9 @@ function Answer({ cycle }: { cycle: Cycle }) {
         facts={{
           'What happened': outcome.verdict?.reason,
           'Why it was lost': causeLine(cycle),
-          'Handed over': cycle.handOver && HAND_OVERS[cycle.handOver.reason].title,
-          'What to change': <Advice text={firstAdvice(cycle)} />,
+          'Handed over': handOverWording(cycle)?.title,
+          'What to change': <Advice text={advice} />,
+          Where: place && <SourceLink stack={place} />,
         }}
       />
     </header>
@@ -133,7 +138,7 @@ export function CycleDetail({ cycle }: { cycle: Cycle }) {
         <Section title="Handed over to the page">
           <p>{handOver.detail}</p>
           <p class="muted">
-            <Advice text={HAND_OVERS[handOver.reason].advice} />
+            <Advice text={handOverWording(cycle)?.advice ?? ''} />
           </p>
         </Section>
       )}

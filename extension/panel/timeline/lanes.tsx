@@ -1,6 +1,6 @@
 import { useMemo } from 'preact/hooks';
-import { type ContextState, stateOf } from '../../../renderer-core/log/outcome.ts';
-import { contextsIn, incidentsOf, isDevice, realmsOf } from '../../../renderer-core/log/select.ts';
+import { type ContextState, placesTaken, stateOf } from '../../../renderer-core/log/outcome.ts';
+import { contextsIn, incidentsOf, realmsOf } from '../../../renderer-core/log/select.ts';
 import type { Context, Cycle, Realm } from '../../../renderer-core/log/session.ts';
 import { formatCount } from '../../../renderer-core/log/wording/format.ts';
 import { contextName } from '../context-names.ts';
@@ -77,15 +77,14 @@ function Track({ context, span: { start, end }, selected }: { context: Context; 
   );
 }
 
-function RealmLine({ realm: { info, contexts } }: { realm: Realm }) {
-  const alive = [...contexts.values()].filter((context) => !isDevice(context) && stateOf(context) === 'alive').length;
+function RealmLine({ realm: { info }, alive }: { realm: Realm; alive: number }) {
   return (
     <div class="realm-line">
       <span title={info?.url}>{info?.url}</span>
       {info && (
         <span
           class={alive >= info.contextLimit * NEAR_LIMIT ? 'near-limit' : undefined}
-          title="Live contexts, against the browser's limit"
+          title="Live contexts, against the browser's limit. Frames of one origin share it."
         >
           {formatCount(alive)} of {formatCount(info.contextLimit)} contexts
         </span>
@@ -149,7 +148,11 @@ export function Lanes({ run, current, cycle, onHover }: LanesProps) {
       grow: narrow.value ? 1 : 2,
       header: <Axis {...span} />,
       cell: (lane) =>
-        isContext(lane) ? <Track context={lane} span={span} selected={cycle} /> : <RealmLine realm={lane} />,
+        isContext(lane) ? (
+          <Track context={lane} span={span} selected={cycle} />
+        ) : (
+          <RealmLine realm={lane} alive={placesTaken(run.session, lane)} />
+        ),
     },
   ];
   return (

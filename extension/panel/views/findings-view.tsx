@@ -1,3 +1,4 @@
+import type { FindingGroup } from '../../../renderer-core/log/finding-groups.ts';
 import { severityRank } from '../../../renderer-core/log/select.ts';
 import type { Finding } from '../../../renderer-core/log/session.ts';
 import { FINDINGS } from '../../../renderer-core/log/wording/findings.ts';
@@ -7,13 +8,13 @@ import type { Run } from '../run.ts';
 import { wordsOf } from '../search.ts';
 import { useStore } from '../store.ts';
 import { type Column, DataGrid } from '../ui/data-grid.tsx';
-import { FindingCard, FindingTitle } from '../ui/finding-card.tsx';
+import { FindingCard, FindingTitle, placeOf } from '../ui/finding-card.tsx';
 import { Button, Detail, Empty, SearchBox, Section, ShortList } from '../ui/parts.tsx';
 import { usePlace, usePreference } from '../ui/place.ts';
 import { Split } from '../ui/split.tsx';
 import { SourceLink, useOpenSource } from '../ui/stack.tsx';
 import { eventHolds } from './event-text.ts';
-import { type FindingGroup, findingGroupsOf, placeOf } from './finding-groups.ts';
+import { findingGroupsOf } from './finding-groups.ts';
 
 const cyclesIn = ({ findings }: FindingGroup) => new Set(findings.flatMap(({ cycle }) => cycle ?? [])).size;
 const ownerName = ({ newest: { context } }: FindingGroup) => (context ? contextName(context) : '');

@@ -9,18 +9,19 @@ export interface Wording {
   advice: string;
 }
 
+/** Among those of one severity, a cause comes before its effects. */
 export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
-  lossNotCancelled: {
-    severity: 'error',
-    title: 'Nobody cancelled the loss, so no restore will come',
-    advice:
-      'Listen for `webglcontextlost` on the canvas and call `event.preventDefault()`, then rebuild in `webglcontextrestored`.',
-  },
   exceptionDuringCycle: {
     severity: 'error',
     title: 'The page threw during the loss',
     advice:
       'On a lost context most getters return null, and on a lost device `mapAsync` and uploads of images fail. Allow for that, and keep the loss handlers from throwing.',
+  },
+  lossNotCancelled: {
+    severity: 'error',
+    title: 'Nobody cancelled the loss, so no restore will come',
+    advice:
+      'Listen for `webglcontextlost` on the canvas and call `event.preventDefault()`, then rebuild in `webglcontextrestored`.',
   },
   nothingRebuilt: {
     severity: 'error',
@@ -33,6 +34,22 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
     title: 'Only some objects were rebuilt',
     advice:
       'Run all start-up code again in `webglcontextrestored`, including what renders into a texture once, and keep no old GL object.',
+  },
+  loopStopped: {
+    severity: 'error',
+    title: 'The render loop did not start again',
+    advice: 'If the loop ends or is cancelled on a lost context, start it again in `webglcontextrestored`.',
+  },
+  notRedrawn: {
+    severity: 'error',
+    title: 'Nothing draws after the loss',
+    advice:
+      'The canvas is blank until it is drawn to, even where an engine rebuilds by itself. Render again in `webglcontextrestored`, or once a new device is set up.',
+  },
+  screenBlank: {
+    severity: 'error',
+    title: 'A canvas that shows the output stays blank',
+    advice: 'A crash also wipes 2D and bitmap canvases. Copy the picture to this one again on its `contextrestored`.',
   },
   restoreInsideHandler: {
     severity: 'error',
@@ -83,8 +100,9 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
   },
   deadExtension: {
     severity: 'error',
-    title: 'An extension object from before the loss is still in use',
-    advice: 'Its calls do nothing. Call `getExtension` again after each restore.',
+    title: 'An extension was not enabled again',
+    advice:
+      'A loss turns extensions off, and their old objects do nothing. Call `getExtension` again after each restore.',
   },
   weakerGpu: {
     severity: 'warning',
@@ -152,6 +170,22 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
     title: 'Blocking calls stall frames',
     advice: 'Calls such as `getError` wait for the GPU. Keep them out of the render loop, or in debug builds only.',
   },
+  foreignObject: {
+    severity: 'error',
+    title: "Another context's object is in use",
+    advice: 'Contexts share nothing, so every call with it fails. Keep a cache for each context, not one for the page.',
+  },
+  drawingBufferClamped: {
+    severity: 'warning',
+    title: 'The drawing buffer is smaller than the canvas',
+    advice:
+      'The browser shrank it without an error, so the picture is cropped or blurred. Ask for less, such as with a lower pixel ratio, and take the viewport from `gl.drawingBufferWidth` and `gl.drawingBufferHeight`.',
+  },
+  lateXrRequest: {
+    severity: 'warning',
+    title: 'makeXRCompatible() probably caused the loss',
+    advice: "It moves the page to the headset's GPU. Pass `xrCompatible: true` to `getContext` to start there.",
+  },
   lossNotHandled: {
     severity: 'error',
     title: 'Nobody listens to device.lost',
@@ -203,5 +237,29 @@ export const FINDINGS: Record<FindingCode, Wording & { severity: Severity }> = {
     title: 'A texture or buffer is read while empty',
     advice:
       'Upload its data to the new device. A crash also wipes 2D canvases, so paint those again after their `contextrestored`.',
+  },
+  pictureDiffers: {
+    severity: 'error',
+    title: 'The picture is not what it was',
+    advice:
+      'A loss takes all content and resets all state, such as blending, pixel storage and the viewport. Look for what is added or set only at start-up, and do that again on recovery.',
+  },
+  contentNotRecovered: {
+    severity: 'error',
+    title: 'GPU Vitals could not bring everything back',
+    advice:
+      'It had no exact copy. Raise `copyBudget` if that was reached, or handle the loss in the page and render this content again.',
+  },
+  notRestored: {
+    severity: 'error',
+    title: 'The GPU did not come back',
+    advice:
+      'A page cannot force that. Show a fallback at the loss, and after a few seconds start again on a new canvas or offer a reload.',
+  },
+  restoreWithheld: {
+    severity: 'info',
+    title: 'The simulated fault kept the GPU away',
+    advice:
+      "That is the fault's doing, not the page's. To test recovery, allow the restore, and in `protect` keep the outage under `restoreDeadlineMs`.",
   },
 };

@@ -49,7 +49,6 @@ export function route(context: Context, call: Call, args: unknown[]): unknown {
 }
 
 function standingOf(context: Context, resource: Resource, call: Call): number {
-  if (resource.context !== context) return REJECTED;
   if (resource.shadow !== context.shadow) {
     staleUse.notify(context, resource, call);
     return REJECTED;

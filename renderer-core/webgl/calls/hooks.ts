@@ -9,7 +9,7 @@ export const calling = new Hook<Context, Call, unknown[]>();
 export const callingWhileLost = new Hook<Context, Call, unknown[]>();
 /** After a call that may have waited for the GPU, with the milliseconds that it took. */
 export const waited = new Hook<Context, Call, number>();
-/** The page passed an object from before a loss that it saw, or one made during it. */
+/** The page passed an object from before a loss that it saw, one made during it, or another context's. */
 export const staleUse = new Hook<Context, Resource, Call>();
 /** The page called a method of such an extension object. */
 export const deadExtensionUse = new Hook<Context, string, Call>();

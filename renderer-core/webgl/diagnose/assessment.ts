@@ -1,4 +1,4 @@
-import { type Camera, expectedChange, moves } from '../../diagnosis/camera.ts';
+import { type Camera, expectedChange, moves, SHORT_RUN_FRAMES } from '../../diagnosis/camera.ts';
 import { nameOf } from '../../diagnosis/findings.ts';
 import { type Judgement, judge, SAME_PICTURE } from '../../diagnosis/judge.ts';
 import {
@@ -27,6 +27,8 @@ import { type Item, pairUp, takeInventory } from './inventory.ts';
 import type { Usage } from './usage.ts';
 
 const STOPPED_MS = 250;
+/** A restore handler may draw this many frames by itself, with no loop behind it. */
+const HANDLER_FRAMES = 2;
 
 /** Something that is surely wrong with what the page draws. */
 export interface Flaw {
@@ -34,6 +36,7 @@ export interface Flaw {
   /** Left out where the flaw has its finding already. */
   code?: FindingCode;
   item?: Item;
+  stack?: Stack;
   createdAt?: Stack;
 }
 
@@ -83,7 +86,9 @@ function compareObjects(context: Context, attempt: Attempt, usage: Usage, inkKep
         detail: `${nameOf((heir ?? item).summary)} ${detail}.`,
         code,
         item,
-        createdAt: (heir ?? item).summary.stack,
+        // An engine makes the new one by itself, so only the old one may have a line of the page's.
+        stack: heir?.summary.stack,
+        createdAt: summary.stack,
       });
     if (resource && stillUsed.includes(resource)) return { ...summary, state: 'missing' };
     if (!heir || (origin && !heir.origin && !heir.inUse)) {
@@ -116,11 +121,11 @@ function compareObjects(context: Context, attempt: Attempt, usage: Usage, inkKep
 
 /** The page has not drawn since the restore. */
 function assessSilence(context: Context, cycle: Cycle, attempt: Attempt, resources: ResourceReport[]): Assessment {
-  const { baseline, threw } = attempt;
+  const { baseline, threw, builtWhileLost } = attempt;
   const { host, canvas } = context;
   const madeAnything = ledgerOf(context).entries.size > 0;
   const untold = baseline.items.length > 0 && !host.hasRestoreListener(canvas);
-  const hasNothingToShow = !baseline.camera.frames && !threw && (madeAnything || !untold);
+  const hasNothingToShow = !baseline.camera.frames && !threw && (madeAnything || !(untold || builtWhileLost));
   const detail = `The page has ${madeAnything ? '' : 'made nothing and '}not drawn since the restore.`;
   const judgement = judge({
     unobservable:
@@ -129,8 +134,11 @@ function assessSilence(context: Context, cycle: Cycle, attempt: Attempt, resourc
     notDrawing: detail,
     unwanted: whyUnwanted(context, attempt),
   });
-  const isToBlame = judgement.observation === 'notDrawing' && !madeAnything;
-  return { ...judgement, resources, flaws: isToBlame ? [{ code: 'nothingRebuilt', detail }] : [] };
+  const neglect = cycle.atLoss.animated ? 'loopStopped' : 'notRedrawn';
+  const flaw: Flaw = madeAnything
+    ? { code: threw ? undefined : neglect, detail, stack: baseline.drawnAt }
+    : { code: 'nothingRebuilt', detail };
+  return { ...judgement, resources, flaws: judgement.verdict === 'failed' ? [flaw] : [] };
 }
 
 /** What the page's recovery is worth so far. Pixels decide where they can, and the objects where the picture moves on. */
@@ -158,9 +166,20 @@ export function assess(context: Context, cycle: Cycle, attempt: Attempt, camera:
   const animated = cycle.atLoss.animated && !stopped;
   const hadDetail = !!before && !isFlat(before);
   const emptied = hadDetail && !!after && isFlat(after);
+  const neverShown = !baseline.camera.frames && !!after && isFlat(after);
   const [screen] =
     hadDetail && cycle.mayBeReal && !isInDocument(context.canvas) ? blankScreens(context.host, context) : [];
   const restarted = flaws.some(({ code }) => code === 'accumulatedContentLost');
+  // Only a doubt, since the animation may have come to its own end during the outage.
+  const frozen =
+    cycle.atLoss.animated &&
+    baseline.streak >= SHORT_RUN_FRAMES &&
+    moves(baseline.camera) &&
+    stopped &&
+    frames <= HANDLER_FRAMES &&
+    !context.host.isHidden() &&
+    'It was animating before the loss, and stopped just after the restore.';
+  const screenBlank = screen && `It draws again, but ${screen}, which shows its output, is blank.`;
 
   const lastFrameKnown = shot?.frame === baseline.camera.frames && !animated;
   const heldStill = !!earlier && !moves(baseline.camera) && shot?.scene === baseline.scene;
@@ -173,12 +192,12 @@ export function assess(context: Context, cycle: Cycle, attempt: Attempt, camera:
 
   const judgement = judge({
     notDrawing: threw && cycle.atLoss.animated && stopped && 'The page threw, and stopped drawing.',
-    screenBlank: screen && `It draws again, but ${screen}, which shows its output, is blank.`,
+    screenBlank,
     samePicture: hadDetail && changed <= SAME && !restarted && SAME_PICTURE,
     blank:
       (baseline.drew && !usage.frame && `None of its draws has worked since the restore. ${listed}`) ||
       (!camera.frames && baseline.camera.frames > 0 && `The canvas has stayed blank. ${listed}`) ||
-      ((emptied || flaws.some(({ code }) => code === 'nothingRebuilt')) && listed),
+      ((emptied || neverShown || flaws.some(({ code }) => code === 'nothingRebuilt')) && listed),
     contentMissing: listed,
     similarPicture: changed <= NEGLIGIBLE && SAME_PICTURE,
     flatPicture: emptied && `The canvas has shown one flat colour since the restore. ${doubt}`,
@@ -186,16 +205,23 @@ export function assess(context: Context, cycle: Cycle, attempt: Attempt, camera:
     differentPicture: isStill ? (lastFrameKnown || gone > NEGLIGIBLE) && stillDiffers : !animated && !movedOn && doubt,
     doubt: isStill
       ? stillDiffers
-      : doubt ||
+      : frozen ||
+        doubt ||
         ((gone > COVERED || (comparable && changed > expectedChange(baseline.camera))) &&
           'It draws with new objects, but much that stood still looks different.'),
     nothingWrong: 'It draws again, with new objects only and none of them empty.',
     unwanted: whyUnwanted(context, attempt),
   });
   const { verdict, observation } = judgement;
+  if (frozen && !threw && verdict !== 'recovered')
+    flaws.push({ code: 'loopStopped', detail: frozen, stack: baseline.drawnAt });
   return {
     ...judgement,
-    flaws: observation === 'screenBlank' || observation === 'samePicture' ? [] : flaws,
+    flaws: screenBlank
+      ? [{ code: 'screenBlank', detail: screenBlank, stack: usage.drawnAt }]
+      : observation === 'samePicture'
+        ? []
+        : flaws,
     resources: verdict === 'recovered' ? rows.filter(({ state }) => state !== 'missing') : rows,
   };
 }

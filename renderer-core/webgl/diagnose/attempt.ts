@@ -2,6 +2,7 @@ import type { Camera } from '../../diagnosis/camera.ts';
 import { suspicionOf } from '../../diagnosis/exceptions.ts';
 import { isBlank } from '../../flat/pixels.ts';
 import type { Cycle } from '../../lifecycle/cycle.ts';
+import type { Stack } from '../../log/events.ts';
 import { isInDocument } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
 import { tagOf } from '../../platform/values.ts';
@@ -25,6 +26,9 @@ export interface Baseline {
   linkedAt: number;
   /** It made draw calls, and did not only clear. */
   drew: boolean;
+  drawnAt: Stack | undefined;
+  /** How many frames in a row had drawn the picture. */
+  streak: number;
 }
 
 export const baselineOf = (context: Context, camera: Camera, usage: Usage): Baseline => ({
@@ -35,6 +39,8 @@ export const baselineOf = (context: Context, camera: Camera, usage: Usage): Base
   scene: usage.scene(),
   linkedAt: usage.linkedAt,
   drew: usage.frame > 0,
+  drawnAt: usage.drawnAt,
+  streak: usage.streak(),
 });
 
 export const isDrawing = ({ role }: Call): boolean => role === 'draw' || role === 'clear';
@@ -52,6 +58,7 @@ export class Attempt {
   /** Engines make a context just to ask about the GPU, and never draw with it. Its loss harms nobody. */
   readonly isProbe: boolean;
   drewWhileLost = false;
+  builtWhileLost = false;
   threw = false;
 
   /** The rest is about the time since the restore. Frames are counted if they draw or clear. */

@@ -1,5 +1,6 @@
 import { Camera, illustrate, showSamePicture } from '../../diagnosis/camera.ts';
 import { pageThrew, suspicionOf } from '../../diagnosis/exceptions.ts';
+import { lastDraw } from '../../diagnosis/explanations.ts';
 import { judged } from '../../diagnosis/verdicts.ts';
 import { noteActivity } from '../../lifecycle/causes.ts';
 import { frameEnded, tick } from '../../lifecycle/clock.ts';
@@ -25,11 +26,12 @@ import {
   checkCallWhileLost,
   checkCancelled,
   checkEviction,
+  checkForeignUse,
   checkGpu,
   checkStaleUse,
   reportDeadExtension,
 } from './mistakes.ts';
-import { Usage } from './usage.ts';
+import { Usage, withdrawGpuOnlyContent } from './usage.ts';
 import { endAttemptEarly, judgeIfDue, review } from './verdicts.ts';
 
 /** After a verdict of `unknown`, the page is held against how it was before that loss for this long. */
@@ -89,6 +91,7 @@ function noteCallWhileLost(context: Context, call: Call, args: unknown[]): void 
   if (!cycle || !attempt) return;
   suspicionOf(cycle).usedAt = timing.now();
   checkCallWhileLost(context, cycle, attempt, call, args);
+  attempt.builtWhileLost ||= call.role === 'create';
   if (attempt.drewWhileLost || !lostEventOf(cycle).arrived || !isDrawing(call)) return;
   attempt.drewWhileLost = true;
   // What looked like disposal is judged again.
@@ -177,12 +180,14 @@ export const diagnosis: Feature<WebGlHost> = (host) => {
   drew.on(host, (context, program) => notesOf(context).usage.drew(program));
   sampled.on(host, (context, { entry }) => notesOf(context).usage.entries.add(entry));
   staleUse.on(host, (context, resource, call) => {
-    if (checkStaleUse(context, resource, call)) noteStale(context, resource);
+    if (resource.context !== context) checkForeignUse(context, resource, call);
+    else if (checkStaleUse(context, resource, call)) noteStale(context, resource);
   });
   deadExtensionUse.on(host, (context, extension, call) => {
     reportDeadExtension(context, extension, call);
     noteStale(context, extension);
   });
+  lastDraw.doneBy(host, (context) => notesOf(context).usage.drawnAt);
   frameEnded.on(host, afterFrame);
   tick.on(host, betweenFrames);
 
@@ -197,7 +202,9 @@ export const diagnosis: Feature<WebGlHost> = (host) => {
   judged.on(host, (context, _, report) => {
     const notes = notesOf(context);
     illustrate(context, report, notes.earlierCamera, notes.camera);
+    if (report.verdict !== 'recovered') return;
     // Its objects are of no more use once nothing will be held against them.
-    if (report.verdict === 'recovered') notes.last = undefined;
+    notes.last = undefined;
+    if (report.recoveredBy === 'page') withdrawGpuOnlyContent(context);
   });
 };

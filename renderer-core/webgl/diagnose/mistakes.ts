@@ -1,10 +1,12 @@
 /** Findings that one call, or one step of a cycle, is enough to show. */
 
 import { suspicionOf } from '../../diagnosis/exceptions.ts';
+import { isWithheld } from '../../diagnosis/explanations.ts';
 import { nameOf, reportFinding, reportForCycle } from '../../diagnosis/findings.ts';
 import type { Cycle } from '../../lifecycle/cycle.ts';
 import type { Host } from '../../lifecycle/host.ts';
 import type { FindingCode, Stack } from '../../log/events.ts';
+import { labelOfCanvas } from '../../platform/canvas.ts';
 import { callerStack } from '../../platform/stack.ts';
 import * as GL from '../gl/constants.ts';
 import { tooLargeFor } from '../recover/rebuild.ts';
@@ -59,6 +61,17 @@ export function checkCallWhileLost(
 /** Calls that only tidy up after an object. */
 const TIDYING = ['delete', 'exists', 'detachShader', 'getAttachedShaders'];
 
+/** Asking whether an object is this context's is no mistake. */
+export function checkForeignUse(context: Context, resource: Resource, call: Call): void {
+  const { context: owner, entry } = resource;
+  if (call.role === 'exists') return;
+  reportFinding(context, 'foreignObject', `${owner.id}:${entry.id}`, () => ({
+    detail: `${nameOf(resource.summary())} of another context, ${owner.isAlive ? 'on' : 'lost from'} ${labelOfCanvas(owner.canvas)}, was passed to ${call.name}.`,
+    stack: callerStack(),
+    createdAt: entry.stack,
+  }));
+}
+
 /** Returns whether the call needed the object to work. */
 export function checkStaleUse(context: Context, resource: Resource, call: Call): boolean {
   if (isOneOf(call, TIDYING)) {
@@ -82,6 +95,7 @@ export function checkCancelled(context: Context, cycle: Cycle): void {
   const attempt = attemptOf(cycle);
   if (
     cancelled ||
+    isWithheld(cycle) ||
     (attempt && whyUnwanted(context, attempt)) ||
     label.cause === 'deliberate' ||
     label.cause === 'evicted'

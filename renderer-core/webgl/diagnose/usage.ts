@@ -1,11 +1,13 @@
 import type { PendingThumbnail, View } from '../../diagnosis/camera.ts';
-import { reportFinding } from '../../diagnosis/findings.ts';
+import { findingsIn, reportFinding, withdrawFinding } from '../../diagnosis/findings.ts';
+import type { Stack } from '../../log/events.ts';
 import type { LedgerEntry } from '../../memory/ledger.ts';
 import type { Canvas } from '../../platform/canvas.ts';
-import { placeOf } from '../../platform/stack.ts';
+import { callerStack, placeOf } from '../../platform/stack.ts';
 import { timing } from '../../platform/timing.ts';
 import { inspectionOf } from '../content/inspection.ts';
 import * as GL from '../gl/constants.ts';
+import { framebuffersOf } from '../shadow/framebuffers.ts';
 import { drawingBufferOf } from '../shadow/picture.ts';
 import { Program } from '../shadow/programs.ts';
 import { isEnabled } from '../shadow/state.ts';
@@ -27,6 +29,11 @@ const CAPABILITIES: [name: string, capability: number][] = [
 
 const reported = new WeakSet<LedgerEntry>();
 
+/** The page has shown that it renders such content again. */
+export function withdrawGpuOnlyContent(context: Context): void {
+  for (const finding of findingsIn(context)) if (finding.code === 'gpuOnlyContent') withdrawFinding(context, finding);
+}
+
 /** What a page draws with. It is learnt from the first draws of one frame a second, so the rest keep their fast path. */
 export class Usage implements View {
   /** Programs and textures. Entries, so that nothing is kept alive. */
@@ -35,6 +42,9 @@ export class Usage implements View {
   /** The frame that they are from; 0 until the page has drawn. */
   frame = 0;
   linkedAt = 0;
+  /** Where a recent draw came from, by preference one to the canvas. */
+  drawnAt: Stack | undefined;
+  private placedFrame = 0;
   private lookedAt = 0;
   private linkedFrame = 0;
 
@@ -50,6 +60,10 @@ export class Usage implements View {
       this.lookedAt = clock.frameStart;
       this.entries.clear();
       this.capabilities.clear();
+    }
+    if (!this.drawnAt || (this.placedFrame !== clock.frame && !framebuffersOf(context).drawFramebuffer)) {
+      if (this.drawnAt) this.placedFrame = clock.frame;
+      this.drawnAt = callerStack();
     }
     this.entries.add(program.entry);
     for (let index = 0; index < CAPABILITIES.length; index++) {
@@ -75,7 +89,8 @@ export class Usage implements View {
     const { context } = this;
     if (!idle && timing.now() - this.lookedAt < LOOK_EVERY_MS) return;
     inspectionOf(context).draws = DRAWS_PER_LOOK;
-    if (!context.protecting) this.findGpuOnlyContent(context, idle);
+    // Once the page has had to recover, the verdict says what it fails to render again.
+    if (!context.protecting && !context.cycle) this.findGpuOnlyContent(context, idle);
   }
 
   get canvas(): Canvas {

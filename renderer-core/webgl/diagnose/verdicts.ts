@@ -1,4 +1,5 @@
 import type { Camera } from '../../diagnosis/camera.ts';
+import { isWithheld } from '../../diagnosis/explanations.ts';
 import { reportFinding, reportForCycle } from '../../diagnosis/findings.ts';
 import { type Evidence, judge } from '../../diagnosis/judge.ts';
 import { conclude, LATE_RECOVERY_MS, MOST_PATIENCE_MS, PATIENCE_MS, SETTLE_MS } from '../../diagnosis/verdicts.ts';
@@ -31,8 +32,9 @@ function judgeAbsence(context: Context, cycle: Cycle, attempt: Attempt, now: num
     unobservable: isDeliberate && !isStillInUse && 'The page released the context on purpose.',
     notRestored:
       (isStillInUse && reportStillInUse(context, cycle)) ||
-      (cancelled === false && 'Nobody cancelled the event, so no restore will come.') ||
       (plannedOutageMs === null && 'The simulated fault withheld the restore.') ||
+      (isWithheld(cycle) && `The simulated outage of ${plannedOutageMs} ms outlasted restoreDeadlineMs.`) ||
+      (cancelled === false && 'Nobody cancelled the event, so no restore will come.') ||
       `The browser did not restore the context${hopeless ? '' : ` within ${restoreDeadlineMs} ms`}.`,
     unwanted: whyUnwanted(context, attempt),
   };
@@ -53,8 +55,8 @@ function reportStillInUse(context: Context, { label, number }: Cycle): string {
 
 function announce(context: Context, cycle: Cycle, attempt: Attempt, assessment: Assessment): void {
   const { flaws, resources } = assessment;
-  for (const { code, item, detail, createdAt } of flaws) {
-    if (code && !attempt.isProbe) reportForCycle(context, code, item?.summary.id ?? '', () => ({ detail, createdAt }));
+  for (const { code, item, ...details } of flaws) {
+    if (code && !attempt.isProbe) reportForCycle(context, code, item?.summary.id ?? '', () => details);
   }
   conclude(context, cycle, assessment, resources);
 }

@@ -1,5 +1,6 @@
 import type { Cycle } from '../../lifecycle/cycle.ts';
 import { shadowState } from '../../lifecycle/gpu.ts';
+import { Hook } from '../../lifecycle/hooks.ts';
 import { noticeLoss } from '../../lifecycle/losses.ts';
 import { type CallTable, query } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
@@ -12,6 +13,9 @@ interface Compatibility {
   /** The latest cycle when a request last settled. A request can itself cause a loss, and is not repeated for that. */
   settledIn?: Cycle | null;
 }
+
+/** The page has called `makeXRCompatible()`. */
+export const compatibilityAsked = new Hook<Context>();
 
 export const compatibilityOf = shadowState((_: Context): Compatibility => ({ granted: false, requests: 0 }));
 
@@ -60,6 +64,9 @@ async function makeCompatible(context: Context): Promise<void> {
 
 export const xrCalls: CallTable = {
   makeXRCompatible: query('', {
-    run: (context) => (context.protecting ? makeCompatible(context) : context.home.makeXRCompatible()),
+    run(context) {
+      compatibilityAsked.notify(context);
+      return context.protecting ? makeCompatible(context) : context.home.makeXRCompatible();
+    },
   }),
 };

@@ -164,6 +164,8 @@ export function assess(
     cycle.mayBeReal &&
     pairs.some(({ before: { canvas }, after }) => canvas === after?.canvas && !('isConnected' in canvas));
   const isRecovered = judgement.verdict === 'recovered';
+  if (judgement.verdict === 'failed' && (undrawn || !frames) && !listed && !threw)
+    flaws.push({ code: 'notRedrawn', detail: judgement.reason, stack: undrawn?.stack });
   if (isRecovered && mayBeUnseen) {
     const doubt = `${judgement.reason} But an OffscreenCanvas may stay blank on the screen after a crash, which cannot be seen from here.`;
     return { ...judge({ doubt }), flaws: [], resources: rows };

@@ -42,6 +42,11 @@ test('a blank picture that is still blank proves nothing', () => {
   expect(judgePicture(baselineOf([blank, blank]), [blank]).conclusive).toBe(false);
 });
 
+test("a lost canvas has failed, though Chromium's sad face keeps it from being one colour", () => {
+  const sadFace = paint((x, y) => (x > 8 && x < 24 && y > 8 && y < 24 ? BLACK : BALL));
+  expect(judgePicture(baselineOf(film(ballAt, [0, 0])), [sadFace], true).verdict).toBe('failed');
+});
+
 test('a failure outweighs a doubt, and no evidence is no pass', () => {
   expect(worst(['recovered', 'unknown', 'partly'].map((verdict) => ({ verdict }))).verdict).toBe('partly');
   expect(worst([]).verdict).toBe('unknown');

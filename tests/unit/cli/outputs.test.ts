@@ -5,7 +5,7 @@ import { isSamePage } from '../../../cli/redirects.ts';
 import { annotations } from '../../../cli/report/annotations.ts';
 import { htmlReport } from '../../../cli/report/html.tsx';
 import { junitXml } from '../../../cli/report/junit.ts';
-import { cycleText, overviewText, resultJson } from '../../../cli/report/text.ts';
+import { accountOf, cycleText, overviewText, resultJson } from '../../../cli/report/text.ts';
 import { Sandbox } from '../../../cli/sandbox.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -97,6 +97,23 @@ test('an annotation names the file from the root of the repository, once for all
     `::error file=${process.cwd().split('/').at(-1)}/src/a%2Cb.ts,line=7,col=3,title=Stale::dist: Old. Remake it.`,
   ]);
   expect(annotations([target('partly', 0, { cycles })]).join()).not.toContain('::error');
+});
+
+test('a fix is labelled and given once, however many cycles and objects need it', () => {
+  const stale = (id, location) => finding({ detail: `The buffer #${id} is old.`, location });
+  const contexts = () => ['a', 'b'].map((label) => ({ label, verdict: 'failed', advice: 'Keep fewer.' }));
+  const cycles = [1, 2, 3].map((number) =>
+    cycle('failed', {
+      cycle: number,
+      contexts: contexts(),
+      findings: [stale(number, 'a.js:1'), stale(number + 10, 'b.js:2')],
+    }),
+  );
+  const result = target('failed', 1, { cycles });
+  for (const output of [accountOf(result), htmlReport([result]).replace(/<[^>]+>/g, '')]) {
+    expect(output.match(/Fix: [\w ]+\./g).sort()).toEqual(['Fix: Keep fewer.', 'Fix: Remake it.']);
+    expect(output.match(/\w\.js:\d/g)).toEqual(['a.js:1', 'b.js:2']);
+  }
 });
 
 test("a page's text stays text in every output", () => {

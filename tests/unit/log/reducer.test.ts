@@ -4,7 +4,7 @@ import { gpuBefore, mostTelling, outcomeOf, stateOf } from '../../../renderer-co
 import { reduce } from '../../../renderer-core/log/reducer.ts';
 import { bugReport } from '../../../renderer-core/log/report.ts';
 import * as select from '../../../renderer-core/log/select.ts';
-import { firstAdvice } from '../../../renderer-core/log/wording/advice.ts';
+import { firstChange } from '../../../renderer-core/log/wording/advice.ts';
 import { headline } from '../../../renderer-core/log/wording/cycles.ts';
 import { format1, sample, story } from './samples.ts';
 
@@ -110,7 +110,7 @@ describe('a cycle', () => {
 
   test('advises on its most serious finding first', () => {
     const findings = ['staleDelete', 'staleObject'].map((code) => ['finding', { code, key: code }]);
-    expect(firstAdvice(cycleOf(lost, ...findings, judged('failed', 'page')))).toMatch(/^An object from before/);
+    expect(firstChange(cycleOf(lost, ...findings, judged('failed', 'page'))).advice).toMatch(/^An object from before/);
   });
 
   test('that left a canvas broken is shown before a later one that recovered', () => {

@@ -26,6 +26,24 @@ test('the report leads with the canvas that is still broken, and says who recove
   expect(report).not.toMatch(/gl_Position|base64/);
 });
 
+test("a mistake of every cycle has one fix and the user's line, on a canvas that is told from its namesake", () => {
+  const frame = (url) => ({ name: 'start', url, line: 7, column: 1 });
+  const stack = [...Array(8).fill(frame('https://a.test/node_modules/engine.js')), frame('https://a.test/app.js')];
+  const events = story(
+    ...['a', 'b'].map((contextId) => ['contextCreated', { contextId, label: 'canvas', stack }]),
+    ...[1, 2].flatMap((cycle) => [
+      ['contextLost', { contextId: 'b', cycle, cause: 'gpuReset' }],
+      [
+        'finding',
+        { contextId: 'b', cycle, key: `${cycle}`, code: 'lossNotCancelled', count: 1, stack: [], createdAt: [] },
+      ],
+    ]),
+  );
+  const report = reportOf({ events, url: '' });
+  expect(report.match(/What to change: .*preventDefault/g)).toHaveLength(1);
+  expect(report).toMatch(/On `canvas \(2\)`.*\n\nContext created at:\n\n```text\n.*engine.js.*\n.*app.js:7/);
+});
+
 test("the page's text adds no markup, link or mention to the report", () => {
   const plain = structureOf(reportOf(logSaying('x')));
   const piece = fc.constantFrom(

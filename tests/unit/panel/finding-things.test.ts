@@ -4,7 +4,7 @@ import { createRun } from '../../../extension/panel/run.ts';
 import { wordsOf } from '../../../extension/panel/search.ts';
 import { fitColumns } from '../../../extension/panel/ui/fit-columns.ts';
 import { eventHolds, excerptsOf } from '../../../extension/panel/views/event-text.ts';
-import { groupFindings } from '../../../extension/panel/views/finding-groups.ts';
+import { groupFindings } from '../../../renderer-core/log/finding-groups.ts';
 import { format1, sample, story } from '../log/samples.ts';
 
 const runOf = (events) => createRun({ id: '', url: '', startedAt: 0 }, events);
