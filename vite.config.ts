@@ -94,6 +94,7 @@ export const targets: Record<string, Target> = {
           worker: 'injected/worker.ts',
           monitor: 'injected/monitor.ts',
           webgl: 'injected/webgl.ts',
+          webgpu: 'injected/webgpu.ts',
           // Not exported. As entries they get chunks of their own, which a site's bundler can leave out.
           shader: 'renderer-core/shader/shader.ts',
           'shader-effect': 'renderer-core/shader/shader-effect.ts',

@@ -1,5 +1,5 @@
 import { explanations } from '../renderer-core/diagnosis/explanations.ts';
-import { leaks } from '../renderer-core/memory/leaks.ts';
+import { droppedObjects, leaks } from '../renderer-core/memory/leaks.ts';
 import { memoryReports } from '../renderer-core/memory/reports.ts';
 import { boundary } from '../renderer-core/platform/stack.ts';
 import { outsideZones } from '../renderer-core/platform/timing.ts';
@@ -7,17 +7,22 @@ import { clamping } from '../renderer-core/webgl/diagnose/clamping.ts';
 import { diagnosis } from '../renderer-core/webgl/diagnose/diagnosis.ts';
 import { programReports } from '../renderer-core/webgl/diagnose/program-reports.ts';
 import { xrSwitch } from '../renderer-core/webgl/diagnose/xr-switch.ts';
+import { diagnosis as deviceDiagnosis } from '../renderer-core/webgpu/diagnose/diagnosis.ts';
+import { moduleReports } from '../renderer-core/webgpu/diagnose/module-reports.ts';
+import { outOfMemory } from '../renderer-core/webgpu/diagnose/out-of-memory.ts';
+import { faults } from '../renderer-core/webgpu/faults/faults.ts';
 import type { InstallOptions, Vitals } from './api.ts';
 import type { Entry, Part } from './install.ts';
 import type { Installer } from './layer.ts';
-import { installProtection } from './should-protect.ts';
+import { installProtection, PROTECTING } from './protection.ts';
 import type { FullLayer } from './tools/layer.ts';
 import { persistLog } from './tools/persist-log.ts';
 import { persistReports } from './tools/persist-reports.ts';
-import { tools } from './tools/tools.ts';
-import { CONTEXTS, WEBGL } from './webgl/entry.ts';
+import { deviceTools, tools } from './tools/tools.ts';
+import { CONTEXTS } from './webgl/entry.ts';
 import type { PageHost } from './webgl/page-host.ts';
 import { sharedLimit } from './webgl/shared-limit.ts';
+import type { DeviceHost } from './webgpu/device-host.ts';
 import { DEVICES } from './webgpu/entry.ts';
 import { workers } from './workers/watch.ts';
 
@@ -41,11 +46,26 @@ const ALL_OF_WEBGL: Part<PageHost> = {
   ],
 };
 
+const ALL_OF_WEBGPU: Part<DeviceHost> = {
+  ...DEVICES,
+  features: [
+    ...DEVICES.features,
+    faults,
+    outOfMemory,
+    moduleReports,
+    deviceDiagnosis,
+    explanations,
+    memoryReports,
+    droppedObjects,
+    deviceTools,
+  ],
+};
+
 const EVERYTHING: Entry = {
-  ...WEBGL,
+  ...PROTECTING,
   depth: 2,
-  options: [...WEBGL.options, 'persistLog', 'thumbnails'],
-  parts: [ALL_OF_WEBGL, DEVICES],
+  options: [...PROTECTING.options, 'persistLog', 'thumbnails'],
+  parts: [ALL_OF_WEBGL, ALL_OF_WEBGPU],
 };
 
 /** For the entries that run in a worker or for the extension, which need more than the public interface. */

@@ -10,6 +10,8 @@ export interface Part<W extends Watcher = GpuWatcher> {
   family: Family;
   Watcher: new (layer: Layer) => W;
   features: ((watcher: W) => void)[];
+  /** Where that is less than its entry's. */
+  depth?: number;
 }
 
 /** What an entry of the package installs. For each of its APIs, it has all that the shallower ones have. */
@@ -78,7 +80,7 @@ export function installEntry(entry: Entry, options: InstallOptions, installer: I
     if (settings.release) layer.settings.release = settings.release;
     const depths = layer.watchers.map(({ depth }) => depth);
     if (depths.length && entry.depth) reconcile(layer, Math.max(...depths), settings, installer);
-    for (const part of entry.parts) deepen(layer, part, entry.depth);
+    for (const part of entry.parts) deepen(layer, part, part.depth ?? entry.depth);
     return layer;
   });
 }

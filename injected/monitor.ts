@@ -1,8 +1,7 @@
 import { refuse } from '../renderer-core/platform/values.ts';
 import type { Monitor } from './api.ts';
 import { type Entry, installEntry } from './install.ts';
-import { ContextMonitor } from './monitor/contexts.ts';
-import { DeviceMonitor } from './monitor/devices.ts';
+import { MONITORED_CONTEXTS, MONITORED_DEVICES } from './monitor/parts.ts';
 import { releaseOf } from './settings.ts';
 
 export type * from '../renderer-core/log/events.ts';
@@ -21,15 +20,12 @@ const MONITOR: Entry = {
     stacks: true,
     ...releaseOf(release),
   }),
-  parts: [
-    { family: 'webgl', Watcher: ContextMonitor, features: [] },
-    { family: 'webgpu', Watcher: DeviceMonitor, features: [] },
-  ],
+  parts: [MONITORED_CONTEXTS, MONITORED_DEVICES],
 };
 
 /** Starts reporting the losses and restores of every context and device made from now on. It changes nothing. */
 export function install(options: { mode?: 'observe'; release?: string } = {}): Monitor {
   if ((options.mode ?? 'observe') !== 'observe')
-    refuse("the monitor's only mode is 'observe'; gpu-vitals/webgl protects");
+    refuse("the monitor's only mode is 'observe'; gpu-vitals/webgl and /webgpu protect");
   return installEntry(MONITOR, options);
 }

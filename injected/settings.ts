@@ -4,6 +4,8 @@ import type { InstallOptions } from './api.ts';
 
 const MEGABYTE = 2 ** 20;
 
+export const MADE_TOO_EARLY = 'This context was made before the page asked for protection.';
+
 export function amount(
   name: string,
   value: number | undefined,

@@ -14,7 +14,7 @@ import {
 } from '../../renderer-core/webgl/gl/driver.ts';
 import { readGpuName } from '../../renderer-core/webgl/gl/gpu-info.ts';
 import type { Layer } from '../layer.ts';
-import { canvasPrototypes, describeEviction, MADE_TOO_EARLY, requestContext } from '../webgl/requests.ts';
+import { canvasPrototypes, describeEviction, requestContext } from '../webgl/requests.ts';
 import { certainly, isAlive, MonitorWatcher, type Row } from './watcher.ts';
 
 interface ContextRow extends Row {
@@ -25,7 +25,6 @@ interface ContextRow extends Row {
 export class ContextMonitor extends MonitorWatcher<ContextRow> {
   readonly family = 'webgl';
   protected readonly limit = contextLimit();
-  protected readonly shortfall = { reason: 'installedLate', detail: MADE_TOO_EARLY } as const;
   /** By canvas, and by loss extension. */
   private readonly byObject = new WeakMap<object, ContextRow>();
   private isExtensionPatched = false;

@@ -6,7 +6,6 @@ import {
   DESTROY_CALLED,
   labelOfDevice,
   labelOfLoss,
-  ONLY_OBSERVED,
   readAdapter,
   takeReplaced,
   takesNameOf,
@@ -25,7 +24,6 @@ interface DeviceRow extends Row {
 export class DeviceMonitor extends MonitorWatcher<DeviceRow> implements DeviceListener {
   readonly family = 'webgpu';
   protected readonly limit = Number.POSITIVE_INFINITY;
-  protected readonly shortfall = { reason: 'webgpu', detail: ONLY_OBSERVED } as const;
   /** The live ones. */
   private readonly byRaw = new WeakMap<object, DeviceRow>();
   private readonly awaited: DeviceRow[] = [];

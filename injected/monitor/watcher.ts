@@ -1,6 +1,6 @@
 import type { LossLabel } from '../../renderer-core/lifecycle/cycle.ts';
 import { inferCause, inferFromRestore, TOGETHER_MS } from '../../renderer-core/lifecycle/inference.ts';
-import type { Api, EventPayloads, GpuInfo, Stack } from '../../renderer-core/log/events.ts';
+import type { Api, GpuInfo, Stack } from '../../renderer-core/log/events.ts';
 import type { Canvas } from '../../renderer-core/platform/canvas.ts';
 import { callerStack } from '../../renderer-core/platform/stack.ts';
 import { timing } from '../../renderer-core/platform/timing.ts';
@@ -8,6 +8,7 @@ import { onCollection, type Weak, weakly } from '../../renderer-core/platform/we
 import type { ContextState } from '../api.ts';
 import type { Family, Layer, Watcher } from '../layer.ts';
 import { Patcher } from '../patcher.ts';
+import { MADE_TOO_EARLY } from '../settings.ts';
 
 /** A context or device whose calls we do not see. It is only ever alive or lost, so it needs none of the core's stages. */
 export interface Row {
@@ -35,8 +36,6 @@ export const certainly = (cause: LossLabel['cause'], evidence: string): LossLabe
 export abstract class MonitorWatcher<R extends Row> implements Watcher {
   abstract readonly family: Family;
   protected abstract readonly limit: number;
-  /** What is said of its rows once the page asks for protection. */
-  protected abstract readonly shortfall: Pick<EventPayloads['unprotected'], 'reason' | 'detail'>;
   depth = 0;
   protected readonly patcher = new Patcher();
   protected retired = false;
@@ -110,7 +109,7 @@ export abstract class MonitorWatcher<R extends Row> implements Watcher {
     for (const row of this.rows()) {
       if (warned.has(row) || (row.canvas && layer.shouldProtect?.(row.canvas) === false)) continue;
       warned.add(row);
-      layer.emit('unprotected', { contextId: row.id, ...this.shortfall, resources: [] });
+      layer.emit('unprotected', { contextId: row.id, reason: 'installedLate', detail: MADE_TOO_EARLY, resources: [] });
     }
   }
 

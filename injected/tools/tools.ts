@@ -12,6 +12,7 @@ import { resourcesOf } from '../../renderer-core/webgl/shadow/resource.ts';
 import { armDevices } from '../../renderer-core/webgpu/faults/faults.ts';
 import type { Layer } from '../layer.ts';
 import type { PageHost } from '../webgl/page-host.ts';
+import type { DeviceHost } from '../webgpu/device-host.ts';
 import { simulateGpuSwitch, stopGpuSwitch } from './gpu-switch.ts';
 import { type FullLayer, type Remote, remotesOf, type Tools } from './layer.ts';
 
@@ -65,4 +66,9 @@ export const tools: Feature<PageHost> = (host) => {
       return toSessionLog(globalThis.location?.href ?? '', layer.startedAt, layer.backlog(), options);
     },
   } satisfies Tools);
+};
+
+/** Lets the tools reach the devices. */
+export const deviceTools: Feature<DeviceHost> = (host) => {
+  (host.layer as FullLayer).devices = host;
 };

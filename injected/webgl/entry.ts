@@ -3,8 +3,7 @@ import { flatCanvases } from '../../renderer-core/flat/flats.ts';
 import { causes } from '../../renderer-core/lifecycle/causes.ts';
 import { memoryCleanUp } from '../../renderer-core/webgl/content/room/feature.ts';
 import { recovery } from '../../renderer-core/webgl/recover/recovery.ts';
-import type { Entry, Part } from '../install.ts';
-import { settingsFrom } from '../settings.ts';
+import type { Part } from '../install.ts';
 import { PageHost } from './page-host.ts';
 import { shortfalls } from './shortfalls.ts';
 
@@ -13,11 +12,4 @@ export const CONTEXTS: Part<PageHost> = {
   Watcher: PageHost,
   // Each hook calls its features in this order.
   features: [recovery, causes, flatCanvases, memoryCleanUp, exceptions, shortfalls],
-};
-
-export const WEBGL: Entry = {
-  depth: 1,
-  options: ['mode', 'criticalThreshold', 'copyBudget', 'restoreDeadlineMs', 'stacks', 'release', 'shouldProtect'],
-  settingsFrom,
-  parts: [CONTEXTS],
 };

@@ -1,5 +1,5 @@
 import { created } from '../../renderer-core/lifecycle/gpu.ts';
-import { noticeLoss, stageChanged } from '../../renderer-core/lifecycle/losses.ts';
+import { noticeLoss } from '../../renderer-core/lifecycle/losses.ts';
 import { figuresOf } from '../../renderer-core/memory/figures.ts';
 import { blankLike, type Canvas } from '../../renderer-core/platform/canvas.ts';
 import type { Native } from '../../renderer-core/platform/values.ts';
@@ -11,12 +11,12 @@ import { contextOf, stampContext } from '../../renderer-core/webgl/track/context
 import { extensionsOf } from '../../renderer-core/webgl/track/extensions.ts';
 import type { WebGlHost } from '../../renderer-core/webgl/track/host.ts';
 import type { ContextInfo } from '../api.ts';
+import { HeldFrames } from '../held-frames.ts';
 import type { Layer } from '../layer.ts';
 import { locked } from '../patcher.ts';
 import { CanvasPatches } from './canvas-patches.ts';
 import { FlatPatches } from './flat-patches.ts';
 import { GlPatches } from './gl-patches.ts';
-import { HeldFrames } from './held-frames.ts';
 import { FLAT_RESTORED } from './loss-listeners.ts';
 import { ContextWatcher } from './watcher.ts';
 
@@ -25,7 +25,6 @@ const USED_BINDINGS = [GL.CURRENT_PROGRAM, GL.ARRAY_BUFFER_BINDING, GL.TEXTURE_B
 
 /** The page or worker as the WebGL rooms see it. It follows every call, and owns every patch. */
 export class PageHost extends ContextWatcher<Context> implements WebGlHost {
-  private readonly frames = new HeldFrames(this.patcher, () => this.drawsOnlyToLost());
   private readonly gl = new GlPatches((raw) => this.adopt(raw));
   private readonly flatPatches = new FlatPatches(this.patcher, this);
   private readonly canvases = new CanvasPatches(this.patcher, this, this.byCanvas);
@@ -33,7 +32,7 @@ export class PageHost extends ContextWatcher<Context> implements WebGlHost {
 
   constructor(layer: Layer) {
     super(layer);
-    stageChanged.on(this, () => this.frames.setOutage(this.contexts().some(({ inOutage }) => inOutage)));
+    new HeldFrames(this);
   }
 
   protected override noteAnyContext(canvas: Canvas, context: object): void {
@@ -133,15 +132,9 @@ export class PageHost extends ContextWatcher<Context> implements WebGlHost {
     return this.canvases.imageSource(source);
   }
 
-  private drawsOnlyToLost(): boolean {
-    const used = this.contexts().filter(({ clock }) => clock.inFrame);
-    return used.length > 0 && used.every(({ inOutage }) => inOutage);
-  }
-
   /** A context that we have rebuilt works only through us, so its own wrappers stay. Nothing else does. */
   override uninstall(): void {
     super.uninstall();
-    this.frames.setOutage(false);
     let keepsAny = false;
     for (const context of this.contexts()) {
       const { raw, translated, inOutage, errors } = context;

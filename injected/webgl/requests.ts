@@ -3,8 +3,6 @@ import { type Canvas, labelOfCanvas } from '../../renderer-core/platform/canvas.
 import { outsideZones } from '../../renderer-core/platform/timing.ts';
 import type { RawContext } from '../../renderer-core/webgl/gl/driver.ts';
 
-export const MADE_TOO_EARLY = 'This context was made before the page asked for protection.';
-
 export const canvasPrototypes = (): (object | undefined)[] => [
   globalThis.HTMLCanvasElement?.prototype,
   globalThis.OffscreenCanvas?.prototype,

@@ -7,8 +7,9 @@ import { boundary, callerStack } from '../../renderer-core/platform/stack.ts';
 import type { Native } from '../../renderer-core/platform/values.ts';
 import { isContext, type RawContext } from '../../renderer-core/webgl/gl/driver.ts';
 import type { Layer } from '../layer.ts';
+import { MADE_TOO_EARLY } from '../settings.ts';
 import { GpuWatcher } from '../watcher.ts';
-import { canvasPrototypes, describeEviction, MADE_TOO_EARLY, requestContext } from './requests.ts';
+import { canvasPrototypes, describeEviction, requestContext } from './requests.ts';
 
 /** Finds a page's WebGL contexts as it asks for them. */
 export abstract class ContextWatcher<C extends Gpu & { canvas: Canvas }> extends GpuWatcher<C> {

@@ -2,10 +2,8 @@ import type { Stack } from '../../renderer-core/log/events.ts';
 import type { Canvas } from '../../renderer-core/platform/canvas.ts';
 import { boundary, callerStack } from '../../renderer-core/platform/stack.ts';
 import { outsideZones } from '../../renderer-core/platform/timing.ts';
+import { prototypeOf } from '../../renderer-core/webgpu/track/host.ts';
 import type { Patcher } from '../patcher.ts';
-
-/** Undefined in a browser without WebGPU, and on a page that is not secure. */
-export const prototypeOf = (className: string): object | undefined => Reflect.get(globalThis, className)?.prototype;
 
 export interface DeviceListener {
   /** Before the page has it. */

@@ -204,7 +204,7 @@ export const eventSchema = v.variant('type', [
   }),
   event('unprotected', {
     contextId: id,
-    reason: v.picklist(['copyBudget', 'unmodelled', 'installedLate', 'webgpu']),
+    reason: v.picklist(['copyBudget', 'unmodelled', 'installedLate']),
     detail: text,
     resources: list(resource),
   }),

@@ -5,8 +5,10 @@ import { ledgerOf } from './ledger.ts';
 /** Bytes of the copies that belong to no GPU, such as those of 2D canvases. */
 export const otherCopiesOf = stateOn((_: Host) => ({ bytes: 0 }));
 
-export function withinBudget(host: Host, growth: number): boolean {
-  let total = growth + otherCopiesOf(host).bytes;
-  for (const gpu of host.contexts()) total += ledgerOf(gpu).copies;
-  return total <= host.settings.copyBudget;
+export function roomInBudget(host: Host): number {
+  let room = host.settings.copyBudget - otherCopiesOf(host).bytes;
+  for (const gpu of host.contexts()) room -= ledgerOf(gpu).copies;
+  return room;
 }
+
+export const withinBudget = (host: Host, growth: number): boolean => growth <= roomInBudget(host);

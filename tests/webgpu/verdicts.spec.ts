@@ -101,6 +101,10 @@ function declareCases(crashes) {
     });
   }
 
+  check('busyBrowser', 'a page is not blamed while the browser is slow to give it a device', ({ verdicts }) =>
+    expect(verdicts).toEqual(['recovered']),
+  );
+
   check('probe', 'a device that was never used raises no alarm', (outcome) => expectOutcome(outcome, 'unknown'));
 
   check('two', 'of two lost devices, the replacement is linked to its own', ({ result, verdicts }) => {

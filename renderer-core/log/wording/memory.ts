@@ -20,12 +20,7 @@ export const UNPROTECTED: Record<EventPayloads['unprotected']['reason'], Wording
   },
   installedLate: {
     title: 'This context can only be observed',
-    advice: 'It is older than the layer. Call `install()` before the first `getContext`.',
-  },
-  webgpu: {
-    title: 'A WebGPU device is only observed',
-    advice:
-      'GPU Vitals does not rebuild devices. In `device.lost.then`, request a new one and create everything again.',
+    advice: 'It is older than the layer. Call `install()` before the first `getContext` or `requestDevice`.',
   },
 };
 

@@ -47,6 +47,8 @@ export interface Sighting {
 export class Attempt {
   /** Why it has no new device although it has asked for one. */
   obstacle: string | undefined;
+  /** Its requests for an adapter or a device that the browser has yet to answer. */
+  readonly requests = new Set<unknown>();
   threw = false;
   deadCall: Sighting | undefined;
   /** Canvases whose textures it takes, though they are configured for the lost device. */

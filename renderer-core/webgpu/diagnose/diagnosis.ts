@@ -7,7 +7,7 @@ import { frameEnded, tick } from '../../lifecycle/clock.ts';
 import type { Cycle } from '../../lifecycle/cycle.ts';
 import { stateOn } from '../../lifecycle/hooks.ts';
 import type { Feature } from '../../lifecycle/host.ts';
-import { lost, restored } from '../../lifecycle/losses.ts';
+import { lost, restored, revealing } from '../../lifecycle/losses.ts';
 import type { VerdictReport } from '../../log/events.ts';
 import { allocated } from '../../memory/ledger.ts';
 import { timing } from '../../platform/timing.ts';
@@ -16,7 +16,7 @@ import { errorSeen } from '../track/errors.ts';
 import type { WebGpuHost } from '../track/host.ts';
 import { calledWhileDead, staleUse } from '../track/made.ts';
 import { pipelineMade } from '../track/pipelines.ts';
-import { screensOf } from '../track/screens.ts';
+import { type Screen, screensOf } from '../track/screens.ts';
 import { pairScreens } from './assessment.ts';
 import { Attempt, attemptOf, type Baseline, baselineOf, setAttempt } from './attempt.ts';
 import { CLOSE_WATCH, checkAdapter, findGpuOnlyContent, noteDeadCall, noteStaleUse, requestsOf } from './mistakes.ts';
@@ -28,7 +28,9 @@ const UNSETTLED_MS = 60_000;
 const LOOK_EVERY_MS = 1000;
 const MAX_MESSAGE = 200;
 
-const notesOf = stateOn((_: Device): { lookedAt: number; baseline?: Baseline } => ({ lookedAt: 0 }));
+const notesOf = stateOn((_: Device): { lookedAt: number; previous?: number; baseline?: Baseline } => ({ lookedAt: 0 }));
+/** For a hidden loss: each canvas's camera as it was then. */
+const picturesOf = stateOn((_: Cycle) => new Map<Screen, Camera>());
 const watchOf = stateOn((_: WebGpuHost): { judging?: Device[]; stop?: () => void } => ({}));
 
 /** For as long as a new device is being judged, it is kept from the collector and the commands of passes are followed. */
@@ -43,11 +45,19 @@ function watchPasses(host: WebGpuHost): void {
 }
 
 function noteLoss(device: Device, cycle: Cycle, previous: Cycle | null): void {
-  const notes = notesOf(device);
+  notesOf(device).previous = previous?.lostAt;
+  for (const screen of screensOf(device)) picturesOf(cycle).set(screen, Object.assign(new Camera(), cameraOf(screen)));
   if (previous && attemptOf(previous)) {
     endAttemptEarly(device, previous);
     setAttempt(previous, null);
   }
+}
+
+/** Recovery is the page's own job from here. */
+function beginAttempt(device: Device, cycle: Cycle): void {
+  const notes = notesOf(device);
+  const { previous } = notes;
+  picturesOf(cycle).clear();
   if (cycle.label.cause === 'deliberate') {
     notes.baseline = undefined;
     // After the loss itself has been reported.
@@ -56,7 +66,7 @@ function noteLoss(device: Device, cycle: Cycle, previous: Cycle | null): void {
     );
     return;
   }
-  const isUnsettled = previous && notes.baseline?.submitted && cycle.lostAt - previous.lostAt < UNSETTLED_MS;
+  const isUnsettled = previous && notes.baseline?.submitted && cycle.lostAt - previous < UNSETTLED_MS;
   if (!isUnsettled || !notes.baseline) notes.baseline = baselineOf(device, !!errorsOf(device).last);
   setAttempt(cycle, new Attempt(notes.baseline));
   device.clock.wake();
@@ -79,9 +89,19 @@ function addPictures(device: Device, cycle: Cycle, report: VerdictReport): void 
   const attempt = attemptOf(cycle);
   const changeOf = ([{ latest: before }, { latest: after }]: Camera[]): number =>
     before && after ? difference(before.image, after.image) : 1;
-  const [cameras] = (attempt ? pairScreens(device, attempt) : [])
-    .map(({ before, after }) => [cameraOf(before), after ? cameraOf(after) : new Camera()])
-    .sort((a, b) => changeOf(b) - changeOf(a));
+  const pages = (attempt ? pairScreens(device, attempt) : []).map(({ before, after }) => [
+    cameraOf(before),
+    after ? cameraOf(after) : new Camera(),
+  ]);
+  const ours = [...picturesOf(cycle)].map(([screen, before]) => {
+    const { latest, frames } = cameraOf(screen);
+    return [
+      before,
+      Object.assign(new Camera(), { frames, latest: latest && latest.frame > before.frames ? latest : undefined }),
+    ];
+  });
+  const [cameras] = [...pages, ...ours].sort((a, b) => changeOf(b) - changeOf(a));
+  picturesOf(cycle).clear();
   if (cameras) illustrate(device, report, cameras[0], cameras[1]);
   // Nothing more will be held against it.
   if (report.verdict === 'recovered') notesOf(device).baseline = undefined;
@@ -113,7 +133,12 @@ export const diagnosis: Feature<WebGpuHost> = (host) => {
   });
 
   lost.on(host, noteLoss);
+  revealing.on(host, beginAttempt);
   restored.on(host, (device, cycle) => {
+    if (cycle.isHidden) {
+      for (const screen of screensOf(device)) photograph(screen, true);
+      return;
+    }
     checkAdapter(device, cycle);
     noteBusy(device);
     watchPasses(host);

@@ -116,6 +116,16 @@ export function requestsOf(host: WebGpuHost): Wrappers {
     }
   }
 
+  function awaitAnswer<T>(request: Promise<T>): Promise<T> {
+    const attempts = awaitedOf(host).flatMap(({ cycle }) => attemptOf(cycle) ?? []);
+    const answered = (): void => {
+      for (const { requests } of attempts) requests.delete(request);
+    };
+    for (const { requests } of attempts) requests.add(request);
+    request.then(answered, answered);
+    return request;
+  }
+
   /** Returns false if no device is waiting for its replacement. */
   function fail(code: FindingCode, detail: string, stack: Stack): boolean {
     const device = awaitedOf(host).slice(-1).pop();
@@ -132,7 +142,7 @@ export function requestsOf(host: WebGpuHost): Wrappers {
           boundary.entry = requestAdapter;
           const stack = callerStack();
           noteObstacle(ASKED);
-          return native.apply(this, args).then((adapter: GPUAdapter | null) => {
+          return awaitAnswer<GPUAdapter | null>(native.apply(this, args)).then((adapter) => {
             if (!adapter) fail('noAdapter', 'requestAdapter gave null.', stack);
             return adapter;
           });
@@ -147,8 +157,8 @@ export function requestsOf(host: WebGpuHost): Wrappers {
           const detail = 'requestDevice was called on an adapter that had already given a device.';
           if (isReused && !fail('adapterReused', detail, stack))
             reportFinding(host, 'adapterReused', placeOf(stack), () => ({ detail, stack }));
-          return native.apply(this, args).then(
-            (device: GPUDevice) => {
+          return awaitAnswer<GPUDevice>(native.apply(this, args)).then(
+            (device) => {
               usedAdapters.add(this);
               // What was asked for has come, so it was not meant for the devices that still wait.
               noteObstacle(undefined);

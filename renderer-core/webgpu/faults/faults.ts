@@ -7,7 +7,7 @@ import type { Faults } from '../../log/events.ts';
 import { boundary, callerStack } from '../../platform/stack.ts';
 import { timing } from '../../platform/timing.ts';
 import { awaitedOf, type Device, disguiseLoss } from '../track/device.ts';
-import { each, type WebGpuHost, type Wrap, type Wrappers } from '../track/host.ts';
+import { each, LEVELS, type WebGpuHost, type Wrap, type Wrappers } from '../track/host.ts';
 import { madeOf } from '../track/made.ts';
 import { disguise, loseDevice, outageOf, waitOut } from './lose.ts';
 import { withinBudget } from './memory-budget.ts';
@@ -90,14 +90,17 @@ export const faults: Feature<WebGpuHost> = (host) => {
         });
     };
 
-  host.wrap({
-    GPU: { requestAdapter },
-    GPUAdapter: { requestDevice: refuseWhatItLacks },
-    GPUDevice: each(
-      'createBuffer createTexture',
-      withinBudget(() => state.armed.memoryBudget),
-    ),
-  });
+  host.wrap(
+    {
+      GPU: { requestAdapter },
+      GPUAdapter: { requestDevice: refuseWhatItLacks },
+      GPUDevice: each(
+        'createBuffer createTexture',
+        withinBudget(() => state.armed.memoryBudget),
+      ),
+    },
+    LEVELS.faults,
+  );
   disguiseLoss.doneBy(host, disguise);
   lost.on(host, (_, { label, lostAt, atLoss: { plannedOutageMs } }) => {
     // The browser takes a while to resolve `lost`, and the outage counts from then.

@@ -2,8 +2,10 @@ import type { LossLabel } from '../../lifecycle/cycle.ts';
 import { stateOn } from '../../lifecycle/hooks.ts';
 import type { Host } from '../../lifecycle/host.ts';
 import { DEFAULT_OUTAGE_MS } from '../../lifecycle/simulated.ts';
+import { pretend } from '../../platform/pretend.ts';
 import { timing } from '../../platform/timing.ts';
-import type { Device } from '../track/device.ts';
+import { afterUnmapping, type Device } from '../track/device.ts';
+import { unseen } from '../track/made.ts';
 import { blank } from '../track/screens.ts';
 
 /** When adapters can be had again. Infinite while there is none at all. */
@@ -28,15 +30,11 @@ export function endDeviceOutage(host: Host): void {
   for (const end of outage.waiting) end();
 }
 
-/** Makes an object's read-only attributes say something else. */
-export function pretend(object: object, values: object): void {
-  for (const [name, value] of Object.entries(values))
-    Reflect.defineProperty(object, name, { value, enumerable: true, configurable: true });
-}
-
-/** `destroy` is the only way to lose a device, and engines ignore a loss that gives that reason. */
-export const disguise = (_: Device, info: GPUDeviceLostInfo): void =>
+/** `destroy` is the only way to lose a device. It leaves the canvases as they were, and engines ignore its reason. */
+export function disguise(device: Device, info: GPUDeviceLostInfo): void {
   pretend(info, { reason: 'unknown', message: 'GPU Vitals simulated the loss of this device.' });
+  blank(device);
+}
 
 /** Really loses a live device. The page gets no new adapter until the outage is over; with null, none at all. */
 export function loseDevice(device: Device, label: LossLabel, outageMs: number | null = DEFAULT_OUTAGE_MS): void {
@@ -45,6 +43,7 @@ export function loseDevice(device: Device, label: LossLabel, outageMs: number | 
   outage.endsAt = timing.now() + (outageMs ?? Number.POSITIVE_INFINITY);
   device.expectedLoss = { label, outageMs };
   device.doomed = true;
-  blank(device);
-  device.raw.destroy();
+  const destroy = (): void => unseen(() => device.backing.destroy());
+  // That would detach them under a page that must notice nothing, which a real loss does not do.
+  if (!afterUnmapping.run(device, destroy)) destroy();
 }

@@ -2,6 +2,7 @@ import type { Faults } from '../../log/events.ts';
 import { reportOutOfMemory } from '../../memory/incidents.ts';
 import { ledgerOf } from '../../memory/ledger.ts';
 import { megabytes, memoryOf } from '../../memory/state.ts';
+import { pretend } from '../../platform/pretend.ts';
 import { timing } from '../../platform/timing.ts';
 import { simulatedErrors } from '../diagnose/out-of-memory.ts';
 import type { Device } from '../track/device.ts';
@@ -10,7 +11,7 @@ import type { Wrap } from '../track/host.ts';
 import { madeOf } from '../track/made.ts';
 import { shapeOf, textureBytes } from '../track/sizes.ts';
 import { refused, type Storage } from '../track/storage.ts';
-import { loseDevice, pretend } from './lose.ts';
+import { loseDevice } from './lose.ts';
 
 type Descriptor = GPUBufferDescriptor | GPUTextureDescriptor;
 

@@ -1,6 +1,6 @@
 import type { Faults } from '../../log/events.ts';
+import { pretend } from '../../platform/pretend.ts';
 import type { Wrap } from '../track/host.ts';
-import { pretend } from './lose.ts';
 
 const weakened = new WeakSet<GPUAdapter>();
 

@@ -27,7 +27,7 @@ export const errorSeen = new Hook<Device, GPUError, Span | undefined>();
 const FILTERS = ['validation', 'out-of-memory'] as const;
 
 /** Runs calls of our own in scopes of our own. Resolves with their error, which the page never sees. */
-export const quietly = ({ raw }: Device, work: () => void): Promise<GPUError | undefined> =>
+export const quietly = ({ raw }: Pick<Device, 'raw'>, work: () => void): Promise<GPUError | undefined> =>
   unseen(() => {
     let errors: Promise<GPUError | null>[];
     for (const filter of FILTERS) raw.pushErrorScope(filter);

@@ -11,7 +11,6 @@ const MOST_AWAITED = 16;
 const LONGEST_LABEL = 200;
 
 export const DESTROY_CALLED = 'The page called destroy().';
-export const ONLY_OBSERVED = 'A WebGPU device is not rebuilt, so recovery is left to the page.';
 
 export interface Identity {
   raw: GPUDevice;

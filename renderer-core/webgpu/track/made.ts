@@ -8,27 +8,28 @@ import type { Wrap } from './host.ts';
 
 interface Owner {
   readonly device: Device;
-  readonly generation: number;
+  readonly shadow: object;
 }
 
 /** What we know of a WebGPU object. A device, its queue and its encoders share one, and so do a texture and its views. */
 export class Made implements Owner {
   readonly device: Device;
-  readonly generation: number;
+  /** The device's, which it keeps until the page sees a loss. */
+  readonly shadow: object;
 
   constructor(
-    { device, generation }: Owner,
+    { device, shadow }: Owner,
     readonly kind: string,
     /** What it was made from. The browser keeps those alive for as long as this one, and so do we. */
     readonly holds: Made[] = [],
   ) {
     this.device = device;
-    this.generation = generation;
+    this.shadow = shadow;
   }
 
-  /** Its device is known to be lost. */
+  /** The page can know that its device is lost. */
   get isStale(): boolean {
-    return this.generation !== this.device.generation || this.device.phase === 'lost';
+    return this.shadow !== this.device.shadow;
   }
 }
 
@@ -49,6 +50,8 @@ class MadeStamp extends Stamp {
 
 export const stamp = MadeStamp.put;
 export const madeOf = MadeStamp.read;
+
+export const isUnseen = (): boolean => isOurs;
 
 /** Runs calls of our own. No object is known meanwhile, so every wrapper passes them through. */
 export function unseen<T>(work: () => T): T {

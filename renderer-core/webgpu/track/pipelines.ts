@@ -6,14 +6,14 @@ import type { Device } from './device.ts';
 import { labelOfObject } from './identity.ts';
 import { given, Made, stamp } from './made.ts';
 import { isTarget, Listed, Storage, type Target } from './storage.ts';
+import { writableBindings } from './writable.ts';
 
 // Modules, pipelines, layouts and bind groups: what each was made from, and which bindings a shader can write.
 
-const WRITABLE = /((?:@\s*\w+\s*\(\s*\w+\s*\)\s*){2})var\s*(?:<\s*storage\s*,\s*read_write|\w+\s*:\s*texture_storage)/g;
 const STAGES = ['vertex', 'fragment', 'compute'] as const;
 
 export class Module extends Listed {
-  private writable?: string[];
+  private writable?: { groups: number[][] | undefined };
 
   constructor(
     owner: Made,
@@ -24,18 +24,18 @@ export class Module extends Listed {
   }
 
   /** An automatic layout does not tell what it allows, so the source is read. */
-  writableIn(group: number): number[] {
-    this.writable ??= (this.source.match(WRITABLE) ?? []).map((declaration) => declaration.replace(/\s/g, ''));
-    return this.writable.flatMap((declaration) =>
-      declaration.includes(`@group(${group})`) ? Number(/@binding\((\d+)/.exec(declaration)?.[1]) : [],
-    );
+  writableIn(group: number): number[] | undefined {
+    this.writable ??= { groups: writableBindings(this.source) };
+    const { groups } = this.writable;
+    return groups && (groups[group] ?? []);
   }
 }
 
-class Layout extends Made {
+export class Layout extends Made {
   constructor(
     owner: Made,
-    readonly writable: number[],
+    /** Undefined if any binding may be. */
+    readonly writable: number[] | undefined,
   ) {
     super(owner, 'bind group layout');
   }
@@ -105,8 +105,8 @@ export function addLayout(owner: Made, { entries }: GPUBindGroupLayoutDescriptor
 
 export function addLayoutOfPipeline(pipeline: Made, group: number, raw: object): void {
   const explicit = pipeline.holds.find((made) => !(made instanceof Module))?.holds[group];
-  const writable = () => pipeline.holds.flatMap((made) => (made instanceof Module ? made.writableIn(group) : []));
-  stamp(raw, explicit ?? new Layout(pipeline, writable()));
+  const lists = explicit ? [] : pipeline.holds.map((made) => (made instanceof Module ? made.writableIn(group) : []));
+  stamp(raw, explicit ?? new Layout(pipeline, lists.includes(undefined) ? undefined : (lists.flat() as number[])));
 }
 
 export function addPipelineLayout(owner: Made, { bindGroupLayouts }: GPUPipelineLayoutDescriptor, raw: object): void {
@@ -122,7 +122,7 @@ export function addBindGroup(owner: Made, descriptor: GPUBindGroupDescriptor, ra
     if (!made) continue;
     group.holds.push(made);
     if (made instanceof Storage) made.bound = true;
-    if (layout?.writable.includes(binding) && isTarget(made)) group.targets.push(made);
+    if (layout?.writable?.includes(binding) && isTarget(made)) group.targets.push(made);
   }
   stamp(raw, group);
 }

@@ -54,7 +54,7 @@ export function screensOf(device: Device): Screen[] {
 export function noteConfigured(context: GPUCanvasContext, { device, format }: GPUCanvasConfiguration): void {
   const owner = madeOf(device);
   let screen = madeOf(context) as Screen | undefined;
-  if (screen?.device !== owner?.device || screen?.generation !== owner?.generation) {
+  if (screen?.shadow !== owner?.shadow) {
     screen = owner && new Screen(owner, context);
     stamp(context, screen);
     if (screen && !screen.isStale) knownOf(screen.device).add(weakly(screen));

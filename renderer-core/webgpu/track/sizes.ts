@@ -1,6 +1,6 @@
 // How many bytes a texture takes. Drivers pad and align, so these are least figures.
 
-type Block = [width: number, height: number, bytes: number];
+export type Block = [width: number, height: number, bytes: number];
 
 /** The formats whose names do not give their size. The first that matches decides. */
 const BLOCKS: [format: RegExp, block: Block][] = [
@@ -12,7 +12,7 @@ const BLOCKS: [format: RegExp, block: Block][] = [
   [/^stencil8/, [1, 1, 1]],
 ];
 
-function blockOf(format: string): Block {
+export function blockOf(format: string): Block {
   const [, width, height] = /^astc-(\d+)x(\d+)/.exec(format) ?? [];
   if (width) return [+width, +height, 16];
   const [, channels = 'rgba', bits = 8] = /^([rgba]+)(\d+)/.exec(format) ?? [];

@@ -1,5 +1,6 @@
 import { finishTask, frameEnded } from '../../lifecycle/clock.ts';
 import { created, resized, shadowState } from '../../lifecycle/gpu.ts';
+import { Job } from '../../lifecycle/hooks.ts';
 import type { Feature } from '../../lifecycle/host.ts';
 import { describeWork, restored } from '../../lifecycle/losses.ts';
 import { measureScreen } from '../../memory/figures.ts';
@@ -31,6 +32,9 @@ const ANIMATION_FRAMES = 5;
 
 /** The frames that have submitted work to the present device. */
 export const workOf = shadowState((_: Device) => ({ frames: 0, streak: 0, lastAt: 0 }));
+
+/** Whether the GPU had left work unfinished for so long that a driver would reset it. */
+export const hasHung = new Job<Device, [], boolean>();
 
 export const isAnimated = (device: Device): boolean =>
   workOf(device).streak >= ANIMATION_FRAMES && timing.now() - workOf(device).lastAt < RUN_GAP_MS;
@@ -204,8 +208,8 @@ const CALLS: Wrappers = {
 };
 
 function begin(device: Device): void {
-  const { raw, queue, generation } = device;
-  const made = new Made({ device, generation }, 'device');
+  const { raw, queue, shadow } = device;
+  const made = new Made({ device, shadow }, 'device');
   stamp(raw, made);
   stamp(queue, made);
   listenForErrors(device);
@@ -216,9 +220,9 @@ export const tracking: Feature<WebGpuHost> = (host) => {
   host.wrap(CALLS);
   host.wrap(ERROR_SCOPES);
   created.on(host, begin);
-  restored.on(host, begin);
+  restored.on(host, (device, { isHidden }) => isHidden || begin(device));
   frameEnded.on(host, countFrame);
   finishTask.doneBy(host, ({ clock }) => clock.endFrame());
-  describeWork.doneBy(host, (device) => ({ animated: isAnimated(device), hung: false }));
+  describeWork.doneBy(host, (device) => ({ animated: isAnimated(device), hung: !!hasHung.run(device) }));
   measureScreen.doneBy(host, screenBytes);
 };

@@ -1,7 +1,8 @@
 import type { Canvas } from '../renderer-core/platform/canvas.ts';
 import { refuse } from '../renderer-core/platform/values.ts';
 import type { InstallOptions } from './api.ts';
-import { installEntry } from './install.ts';
+import { type Entry, installEntry } from './install.ts';
+import { settingsFrom } from './settings.ts';
 
 /** The page's choice, asked once for each canvas so that it cannot change in the middle of a loss. */
 function askOnce(shouldProtect: InstallOptions['shouldProtect']): ((canvas: Canvas) => boolean) | undefined {
@@ -22,7 +23,16 @@ function askOnce(shouldProtect: InstallOptions['shouldProtect']): ((canvas: Canv
   };
 }
 
-/** `installEntry` for the entries that protect, so that the monitor does without this file. */
+/** What the entries that protect have in common. */
+export const PROTECTING: Omit<Entry, 'parts'> = {
+  depth: 1,
+  options: ['mode', 'criticalThreshold', 'copyBudget', 'restoreDeadlineMs', 'stacks', 'release', 'shouldProtect'],
+  settingsFrom,
+};
+
+export type ProtectionOptions = Omit<InstallOptions, 'persistLog' | 'thumbnails'>;
+
+/** `installEntry` for those entries, so that the monitor does without this file. */
 export const installProtection: typeof installEntry = (entry, options, installer) => {
   const shouldProtect = askOnce(options.shouldProtect);
   const layer = installEntry(entry, options, installer);

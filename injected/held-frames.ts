@@ -1,5 +1,6 @@
-import { inPresentZone, type Timer, timing } from '../../renderer-core/platform/timing.ts';
-import type { Patcher } from '../patcher.ts';
+import { stageChanged } from '../renderer-core/lifecycle/losses.ts';
+import { inPresentZone, type Timer, timing } from '../renderer-core/platform/timing.ts';
+import type { GpuWatcher } from './watcher.ts';
 
 /** A real outage takes a little over a second. A longer one must not freeze the page's loop for good. */
 const MAX_HOLD_MS = 2000;
@@ -16,10 +17,17 @@ export class HeldFrames {
   private readonly held = new Map<number, FrameRequestCallback>();
   private request: ((callback: FrameRequestCallback) => number) | undefined;
 
-  /** `drawsOnlyToLost` tells whether the page's present task has used a lost context, and no live one. */
-  constructor(patcher: Patcher, drawsOnlyToLost: () => boolean) {
+  constructor(host: GpuWatcher) {
     const self = this;
     const { held } = this;
+    const { patcher } = host;
+    /** Whether the page's present task has used a lost context, and no live one. */
+    const drawsOnlyToLost = (): boolean => {
+      const used = host.contexts().filter(({ clock }) => clock.inFrame);
+      return used.length > 0 && used.every(({ inOutage }) => inOutage);
+    };
+    stageChanged.on(host, () => this.setOutage(host.contexts().some(({ inOutage }) => inOutage)));
+    host.cleanups.push(() => this.setOutage(false));
     patcher.patch(globalThis, 'requestAnimationFrame', (native) => {
       this.request = (callback) => native.call(globalThis, callback);
       return function (this: unknown, callback: FrameRequestCallback) {
@@ -47,7 +55,7 @@ export class HeldFrames {
     );
   }
 
-  setOutage(active: boolean): void {
+  private setOutage(active: boolean): void {
     if (active === this.active) return;
     this.active = active;
     timing.clearTimeout(this.deadline);

@@ -1,0 +1,146 @@
+import { bytesOf } from '../shadow/arguments.ts';
+import { KeptBundle, KeptEncoder, KeptPass, type Recorder, Work } from '../shadow/encoders.ts';
+import { keptOf, nativeOf } from '../shadow/kept.ts';
+import { noteInScope } from '../shadow/scopes.ts';
+import type { Wrap, Wrappers } from '../track/host.ts';
+import { everyMethod, intercept } from './call.ts';
+
+// The commands of encoders. A loss gives no notice, so all are kept until their work has been replaced or read back.
+
+const encoderCommand = intercept<KeptEncoder>((call) => {
+  const { self: encoder, method } = call;
+  const { shadow } = encoder;
+  const { args } = call.copy(method.includes('Texture') ? 2 : -1);
+  if (method === 'clearBuffer') call.forbid(args, 0, 'COPY_DST');
+  else if (method.startsWith('copy')) {
+    call.forbid(args, 0, 'COPY_SRC');
+    call.forbid(args, typeof args[1] === 'object' ? 1 : 2, 'COPY_DST');
+  }
+  const result = call.make();
+  const work = new Work(shadow, method, args);
+  const pass = method.startsWith('begin') ? new KeptPass(shadow, result, call.recipe) : undefined;
+  if (pass) pass.commands = work.commands;
+  if (encoder.pass) encoder.isInvalid = true;
+  else {
+    encoder.works.push(work);
+    encoder.pass = pass;
+  }
+  return result;
+});
+
+const finishEncoder = intercept<KeptEncoder>((call) => {
+  const { self: encoder } = call.copy();
+  const { shadow, works, isInvalid, pass } = encoder;
+  const handle = call.make();
+  const buffer = new KeptEncoder(shadow, handle, { ...call.recipe, maker: shadow.handle });
+  Object.assign(buffer, { works, isInvalid: isInvalid || !!pass });
+  Object.assign(encoder, { works: [], isInvalid: true, pass: undefined });
+  noteInScope(shadow, buffer);
+  return handle;
+});
+
+/** These take a part of an array that may be a whole heap. */
+const PARTS: Record<string, (args: never) => unknown[] | undefined> = {
+  setBindGroup: ([index, group, offsets, start, count]: [number, object, Uint32Array, number, number?]) =>
+    count === undefined ? undefined : [index, group, [...offsets.subarray(start, +start + +count)]],
+  setImmediates: ([offset, ...data]: [number, ArrayBuffer]) => [offset, bytesOf(...data).slice()],
+};
+
+const passCommand = intercept<Recorder>((call) => {
+  const { self, method, args: given } = call;
+  const isPart = method === 'setImmediates' || (method === 'setBindGroup' && given.length > 3);
+  const result = (isPart ? call : call.copy()).make();
+  const args = (isPart && PARTS[method](given as never)) || call.args;
+  self.commands.push(method, args.length, ...args);
+  return result;
+});
+
+const endPass = intercept<KeptPass>((call) => {
+  const { self: pass } = call;
+  const encoder = keptOf(pass.recipe.maker) as KeptEncoder;
+  call.make();
+  pass.commands.push('end', 0);
+  pass.commands = [];
+  if (encoder.pass === pass) encoder.pass = undefined;
+});
+
+const finishBundle = intercept<Recorder>((call) => {
+  const { self: encoder } = call.copy();
+  const handle = call.make();
+  const bundle = new KeptBundle(encoder.shadow, handle, call.recipe);
+  bundle.commands = encoder.commands;
+  // A second `finish` gives an invalid bundle.
+  encoder.commands = ['popDebugGroup', 0];
+  noteInScope(encoder.shadow, bundle);
+  return handle;
+});
+
+const now = (pass: Recorder, handle: unknown): unknown => (pass.shadow.epoch ? nativeOf(handle) : handle);
+
+/**
+ * A frame has thousands of these. Each has a function of its own, since the engine then calls the browser directly.
+ * A missing argument fails as an undefined one does.
+ */
+const FREQUENT: Record<string, Wrap> = {
+  setPipeline: (native) =>
+    function (this: object, pipeline: unknown) {
+      const pass = keptOf<Recorder>(this);
+      if (!pass) return native.call(this, pipeline);
+      native.call(pass.native(), now(pass, pipeline));
+      pass.commands.push('setPipeline', 1, pipeline);
+    },
+  setBindGroup(native) {
+    const general = passCommand(native);
+    return function (this: object, ...args: unknown[]) {
+      const pass = keptOf<Recorder>(this);
+      const offsets = args[2];
+      if (pass && args.length === 2) {
+        native.call(pass.native(), args[0], now(pass, args[1]));
+        pass.commands.push('setBindGroup', 2, args[0], args[1]);
+      } else if (pass && args.length === 3 && Array.isArray(offsets)) {
+        native.call(pass.native(), args[0], now(pass, args[1]), offsets);
+        pass.commands.push('setBindGroup', 3, args[0], args[1], offsets.slice());
+      } else return general.apply(this, args);
+    };
+  },
+  setVertexBuffer: (native) =>
+    function (this: object, ...args: unknown[]) {
+      const pass = keptOf<Recorder>(this);
+      if (!pass || args.length < 2) return native.apply(this, args);
+      native.call(pass.native(), args[0], now(pass, args[1]), args[2], args[3]);
+      pass.commands.push('setVertexBuffer', 4, args[0], args[1], args[2], args[3]);
+    },
+  setIndexBuffer: (native) =>
+    function (this: object, buffer: unknown, format: unknown, offset: unknown, size: unknown) {
+      const pass = keptOf<Recorder>(this);
+      if (!pass) return native.call(this, buffer, format, offset, size);
+      native.call(pass.native(), now(pass, buffer), format, offset, size);
+      pass.commands.push('setIndexBuffer', 4, buffer, format, offset, size);
+    },
+  draw: (native) =>
+    function (this: object, count: unknown, instances: unknown = 1, first: unknown = 0, firstInstance: unknown = 0) {
+      const pass = keptOf<Recorder>(this);
+      native.call(pass ? pass.native() : this, count, instances, first, firstInstance);
+      pass?.commands.push('draw', 4, count, instances, first, firstInstance);
+    },
+  drawIndexed: (native) =>
+    function (
+      this: object,
+      count: unknown,
+      instances: unknown = 1,
+      first: unknown = 0,
+      base: unknown = 0,
+      firstInstance: unknown = 0,
+    ) {
+      const pass = keptOf<Recorder>(this);
+      native.call(pass ? pass.native() : this, count, instances, first, base, firstInstance);
+      pass?.commands.push('drawIndexed', 5, count, instances, first, base, firstInstance);
+    },
+};
+
+export const encodingCalls = (): Wrappers => ({
+  GPUCommandEncoder: { ...everyMethod('GPUCommandEncoder', encoderCommand), finish: finishEncoder },
+  GPURenderPassEncoder: { ...everyMethod('GPURenderPassEncoder', passCommand), ...FREQUENT, end: endPass },
+  GPUComputePassEncoder: { ...everyMethod('GPUComputePassEncoder', passCommand), end: endPass },
+  GPURenderBundleEncoder: { ...everyMethod('GPURenderBundleEncoder', passCommand), finish: finishBundle },
+});

@@ -1,0 +1,62 @@
+import { stateOn } from '../../lifecycle/hooks.ts';
+import type { ResourceSummary } from '../../log/events.ts';
+import { timing } from '../../platform/timing.ts';
+import { type Access, type Content, partly } from '../shadow/content.ts';
+import { logOf } from '../shadow/log.ts';
+import type { Shadow } from '../shadow/shadow.ts';
+import { type Damage, Step } from '../shadow/step.ts';
+import { madeOf } from '../track/made.ts';
+import { Listed } from '../track/storage.ts';
+import { type Question, stepsBehind } from './liveness.ts';
+
+const MAX_LISTED = 200;
+
+/** A write that is not kept. It does no harm until a loss comes before the content is replaced or read back. */
+export class Gap extends Step {
+  readonly kind = 'gap';
+  readonly writes: readonly Access[];
+
+  /** A `stale` content has an earlier value to fall back on. */
+  constructor(
+    access: Access,
+    private readonly state: Damage['state'],
+  ) {
+    super();
+    this.writes = [partly(access)];
+  }
+
+  redo(): void {
+    const { state, at } = this;
+    this.damage ??= { state, ageMs: state === 'stale' ? Math.round(timing.now() - at) : undefined };
+  }
+}
+
+export function summaryOf({ handle, bytes }: Content): ResourceSummary {
+  const made = madeOf(handle.deref());
+  return made instanceof Listed ? made.summary() : { id: 0, kind: 'drawingBuffer', label: 'picture', bytes };
+}
+
+/** The steps behind the answer to a question that a loss has left inexact. */
+export function damageBehind(shadow: Shadow, question: Question): Step[] {
+  const { steps, hasDamage } = logOf(shadow);
+  return hasDamage ? stepsBehind(steps, { ...question, trustsSubmits: true }).filter(({ damage }) => damage) : [];
+}
+
+export const worstOf = (steps: Step[]): Damage | undefined =>
+  (steps.find(({ damage }) => damage?.state === 'missing') ?? steps[0])?.damage;
+
+const unreportedOf = stateOn((_: Shadow) => ({ known: new WeakSet<Content>(), listed: [] as Content[] }));
+
+/** Reports what does not fit, each once, in one event for all that a task gave up. */
+export function noteOverBudget(shadow: Shadow, content: Content): void {
+  const { known, listed } = unreportedOf(shadow);
+  const { host, id: contextId } = shadow.device;
+  if (known.has(content)) return;
+  known.add(content);
+  if (listed.push(content) > 1) return;
+  timing.queueMicrotask(() => {
+    const detail = `${listed.length} more did not fit the ${Math.round(host.settings.copyBudget / 2 ** 20)} MB budget for copies.`;
+    const resources = listed.splice(0).slice(0, MAX_LISTED).map(summaryOf);
+    host.emit('unprotected', { contextId, reason: 'copyBudget', detail, resources });
+  });
+}

@@ -1,0 +1,162 @@
+import { type Evidence, judge } from '../../diagnosis/judge.ts';
+import { conclude } from '../../diagnosis/verdicts.ts';
+import type { Cycle } from '../../lifecycle/cycle.ts';
+import { stateOn } from '../../lifecycle/hooks.ts';
+import { handOver } from '../../lifecycle/losses.ts';
+import type { ResourceReport } from '../../log/events.ts';
+import { isInDocument } from '../../platform/canvas.ts';
+import { timing } from '../../platform/timing.ts';
+import { damageBehind, summaryOf } from '../content/gaps.ts';
+import { isWanted } from '../content/liveness.ts';
+import { canvasesOf } from '../shadow/canvases.ts';
+import type { Submit } from '../shadow/encoders.ts';
+import { logOf } from '../shadow/log.ts';
+import type { Shadow } from '../shadow/shadow.ts';
+import type { Step } from '../shadow/step.ts';
+import { nameOf, storageOf } from '../track/storage.ts';
+
+// The verdict on a recovery of ours. `recovered` takes a finished frame, every canvas and a living loop.
+
+/** How long a page gets to replace what it replaces anyway, before what is still wrong counts. */
+const GRACE_MS = 500;
+const LOOP_PATIENCE_MS = 3000;
+const MOST_VERDICTS = 4;
+const MAX_EXCEPTIONS = 3;
+const MAX_NAMED = 3;
+/** Losses in a row, each before the last recovery had held, after which we stop. */
+const MAX_STRIKES = 4;
+/** Chromium blocks a site that resets the GPU twice within this time. */
+const RELATED_MS = 120_000;
+
+const STOPPED = 'Everything was rebuilt, but the page has stopped drawing.';
+const UNSEEN = 'A canvas that is not in the document may stay blank after a crash, wherever it is shown.';
+
+class Review {
+  /** The GPU has finished the rebuild, with no error. */
+  isSound = false;
+  /** Since when the loop is awaited, and the serial number after which a submit counts. */
+  since = 0;
+  serial = 0;
+  /** A submit since then has run, or has been refused. */
+  hasRun = false;
+  wasRefused = false;
+  exceptions = 0;
+  verdicts = 0;
+  isOpen = true;
+}
+
+const reviewOf = stateOn((_: Cycle) => new Review());
+
+function watchLoop({ serial, device }: Shadow, cycle: Cycle): void {
+  Object.assign(reviewOf(cycle), { since: timing.now(), serial, hasRun: false, wasRefused: false, isOpen: true });
+  device.clock.wake();
+}
+
+export function beginReview(shadow: Shadow, cycle: Cycle): void {
+  watchLoop(shadow, cycle);
+  void shadow.native.isSound.then((isSound) => {
+    if (!cycle.atLoss.animated) cycle.goodAt = timing.now();
+    reviewOf(cycle).isSound = isSound;
+  });
+}
+
+/** The page threw while we were hiding the loss or judging our recovery. Its loop must show that it goes on. */
+export function noteException(shadow: Shadow, cycle: Cycle): void {
+  // A loop that throws in every frame must still get its verdict.
+  if (++reviewOf(cycle).exceptions <= MAX_EXCEPTIONS) watchLoop(shadow, cycle);
+}
+
+export function noteFinished({ device: { cycle } }: Shadow, submits: Submit[]): void {
+  if (cycle?.recoveredBy !== 'layer') return;
+  const review = reviewOf(cycle);
+  for (const { serial, ran } of submits) if (serial > review.serial) review[ran ? 'hasRun' : 'wasRefused'] = true;
+  if (review.hasRun) cycle.goodAt ??= timing.now();
+}
+
+function rowsOf(steps: Step[]): ResourceReport[] {
+  const rows = new Map<number, ResourceReport>();
+  for (const { writes, damage } of steps) {
+    for (const { content } of writes) {
+      const row = { ...summaryOf(content), ...damage } as ResourceReport;
+      if (rows.get(row.id)?.state !== 'missing') rows.set(row.id, row);
+    }
+  }
+  return [...rows.values()];
+}
+
+function describe(rows: ResourceReport[]): string {
+  const phrases = rows.slice(0, MAX_NAMED).map((row) => {
+    const age = row.ageMs ? `is as it was ${row.ageMs} ms earlier` : 'may not be as it was';
+    return `${nameOf(row)} ${row.state === 'missing' ? 'is missing' : age}.`;
+  });
+  return [...phrases, ...(rows.length > MAX_NAMED ? [`So are ${rows.length - MAX_NAMED} more.`] : [])].join(' ');
+}
+
+/** Gives the verdict, unless it only repeats the last. */
+function announce(shadow: Shadow, cycle: Cycle, evidence: Evidence): void {
+  const { device } = shadow;
+  const judgement = judge(evidence);
+  if (cycle.report?.verdict === judgement.verdict || reviewOf(cycle).verdicts++ >= MOST_VERDICTS) return;
+  const damaged = rowsOf(damageBehind(shadow, { isWanted }));
+  const ids = new Set(damaged.map(({ id }) => id));
+  const exact = storageOf(device).flatMap((storage): ResourceReport | [] =>
+    ids.has(storage.entry.id) ? [] : { ...storage.summary(), state: 'exact' },
+  );
+  conclude(device, cycle, judgement, [...damaged, ...exact]);
+}
+
+/** After a compaction. A page that later shows what was lost, or replaces it, is judged again. */
+export function reviewIfDue(shadow: Shadow): void {
+  const { device } = shadow;
+  const { cycle, clock, host } = device;
+  if (cycle?.recoveredBy !== 'layer') return;
+  const review = reviewOf(cycle);
+  const log = logOf(shadow);
+  const mayChange = review.isOpen || log.hasDamage || cycle.report?.verdict !== 'recovered';
+  if (!review.isSound || !mayChange || review.verdicts >= MOST_VERDICTS) return;
+
+  const canvases = canvasesOf(shadow).filter(({ shown }) => shown?.isWanted);
+  const pictures = canvases.flatMap(({ shown }) => shown?.whole ?? []);
+  const rows = rowsOf(damageBehind(shadow, pictures.length ? { parts: pictures } : { isWanted }));
+  // Work that shows nothing may simply have been done.
+  const awaitsLoop = cycle.atLoss.animated && !review.hasRun && (pictures.length > 0 || review.exceptions > 0);
+  const elapsed = timing.now() - review.since;
+  const isAtWork = !review.wasRefused && log.steps.some(({ kind }) => kind === 'submit');
+  if (review.isOpen && (awaitsLoop ? elapsed < LOOP_PATIENCE_MS || isAtWork : rows.length && elapsed < GRACE_MS)) {
+    if (awaitsLoop && host.isHidden()) {
+      review.since = timing.now();
+      announce(shadow, cycle, { unobservable: 'The page is hidden, so it cannot draw.' });
+    }
+    clock.wake();
+    return;
+  }
+  review.isOpen = false;
+  const isUnseen = cycle.mayBeReal && canvases.some(({ context }) => !isInDocument(context.canvas));
+  const isMissing = pictures.length > 0 && rows.some(({ state }) => state === 'missing');
+  if (shadow.isListenedTo && (isMissing || isUnseen)) {
+    handOver(device, 'contentLost', isMissing ? describe(rows) : UNSEEN);
+    return;
+  }
+  announce(shadow, cycle, {
+    notDrawing: awaitsLoop && review.exceptions > 0 && 'The page threw, and stopped drawing.',
+    contentMissing: describe(rows),
+    doubt: isUnseen ? UNSEEN : awaitsLoop && (review.wasRefused ? 'The browser refuses its frames.' : STOPPED),
+    nothingWrong: 'The layer rebuilt everything.',
+  });
+}
+
+/** A new cycle begins. Closes the one before, and counts it against the page if that recovery never held. */
+export function countStrikes(shadow: Shadow, cycle: Cycle, previous: Cycle | null): void {
+  if (previous?.recoveredBy !== 'layer') return;
+  const { label, atLoss, lostAt } = cycle;
+  const review = reviewOf(previous);
+  if (!previous.report) {
+    const evidence = { unobservable: 'It was lost again before a frame had finished.' };
+    conclude(shadow.device, previous, judge(evidence));
+  }
+  if (review.isOpen) cycle.strikes = previous.strikes + (label.certain ? 1 : MAX_STRIKES / 2);
+  const hungAgain = atLoss.hung && previous.atLoss.hung && lostAt - previous.lostAt < RELATED_MS;
+  if (hungAgain && !label.certain) cycle.strikes = MAX_STRIKES;
+}
+
+export const hasRelapsed = ({ strikes }: Cycle): boolean => strikes >= MAX_STRIKES;

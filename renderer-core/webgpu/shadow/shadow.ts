@@ -1,0 +1,69 @@
+import { shadowState } from '../../lifecycle/gpu.ts';
+import { Holder, Hook } from '../../lifecycle/hooks.ts';
+import { deferred } from '../../platform/deferred.ts';
+import type { Device } from '../track/device.ts';
+import { directly, NativeDevice } from './native-device.ts';
+
+/** The device that stands behind the page's now has raised an error. */
+export const nativeErred = new Hook<Device, GPUError>();
+
+/** What makes one device of the page's outlast the native ones behind it. It ends when the page is told of a loss. */
+export class Shadow extends Holder {
+  native: NativeDevice;
+  /** The page's. */
+  readonly queue: GPUQueue;
+  /** Rises with each rebuild and each edit of a shader. An object of an earlier epoch is made again when next used. */
+  epoch = 0;
+  /** Orders the page's submits and its calls of `destroy`. */
+  serial = 0;
+  /** The page has been told. Its objects are still translated, since Chromium ends a page that mixes devices. */
+  isOver = false;
+  isRedoing = false;
+  /** What the page gets for `device.lost`, and whether it has asked for that. */
+  readonly lost = deferred<GPUDeviceLostInfo>();
+  isListenedTo = false;
+  private isRemaking = false;
+
+  constructor(
+    readonly device: Device,
+    readonly handle: GPUDevice,
+  ) {
+    super();
+    this.native = new NativeDevice(handle);
+    this.queue = this.native.queue;
+  }
+
+  /** Whether what the page does must be kept. */
+  get keeps(): boolean {
+    return !this.isOver && this.device.protecting;
+  }
+
+  /** Makes an object again. If it was invalid before, the page has had that error already. */
+  remake(make: () => object): object {
+    if (this.isRemaking || this.isRedoing) return directly(make);
+    const { native } = this;
+    let made!: object;
+    this.isRemaking = true;
+    try {
+      void native
+        .quietly(() => {
+          made = make();
+        })
+        .then((error) => error && native === this.native && nativeErred.notify(this.device, error));
+    } finally {
+      this.isRemaking = false;
+    }
+    return made;
+  }
+}
+
+/** Empty for a device that is only observed. */
+export const protectionOf = shadowState((_: Device): { shadow?: Shadow } => ({}));
+
+/** Makes a hook's listener for the devices that have a shadow. */
+export const withShadow =
+  <Args extends unknown[]>(listener: (shadow: Shadow, ...args: Args) => void) =>
+  (device: Device, ...args: Args): void => {
+    const { shadow } = protectionOf(device);
+    if (shadow) listener(shadow, ...args);
+  };
