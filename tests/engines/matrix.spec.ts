@@ -14,16 +14,6 @@ function describe(trial, changed) {
   return `${Number((changed * 100).toPrecision(4))}%${trial.exceptions.length > 0 ? ', throws' : ''}`;
 }
 
-/** Stops scenes that build up at one step, and expects of them the picture of a page that got there with no crash. */
-async function stopTogether(trials, open) {
-  const step = Math.max(...(await Promise.all(trials.map((trial) => trial.pause())))) + 1;
-  const untouched = await open('none');
-  await Promise.all([untouched, ...trials].map((trial) => trial.stopAt(step)));
-  const picture = await untouched.screenshot();
-  for (const trial of trials) trial.picture = picture;
-  await untouched.close();
-}
-
 /** Gives the share of the result that is wrong without the layer. */
 async function checkUnprotected(trial, { unprotected, throws }) {
   if (unprotected === 'recovers') await expect.soft.poll(() => trial.changed(), 'wrong when unprotected').toBe(0);
@@ -79,7 +69,7 @@ for (const scene of engineScenes) {
     await checkObservedVerdict(observed.page, scene);
     await observed.close();
     await waitForVerdicts(guarded.page, 1);
-    if (guarded.builds) await stopTogether([bare, guarded], open);
+    if (guarded.builds) await Trial.stopTogether([bare, guarded], open);
     const unprotected = await checkUnprotected(bare, scene);
     await bare.close();
     // With no redraw here, the second loss meets the kept picture, and the third a freshly drawn one.
@@ -90,7 +80,7 @@ for (const scene of engineScenes) {
       await guarded.expectToMove();
       await crashGpu(guarded.page);
       await waitForVerdicts(guarded.page, crash);
-      if (guarded.builds) await stopTogether([guarded], open);
+      if (guarded.builds) await Trial.stopTogether([guarded], open);
       await checkProtected(guarded, { crash, redraw: true, unprotected });
     }
   });

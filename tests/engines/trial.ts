@@ -45,7 +45,7 @@ export class Trial {
   exceptions = [];
   consoleErrors = [];
 
-  static async open(browser, server, id, mode) {
+  static async open(browser, server, id, mode, query) {
     const page = await browser.newPage({ viewport: SCENE });
     const trial = Object.assign(new Trial(), { page });
     page.on('pageerror', (error) => trial.exceptions.push(error.message));
@@ -54,8 +54,18 @@ export class Trial {
     });
     await addKit(page);
     if (!FULL) await page.addInitScript(slowDisplay);
-    await openScene(page, server, id, { mode, beforeScene: listenAsThePageDoes });
+    await openScene(page, server, id, { ...query, mode, beforeScene: listenAsThePageDoes });
     return trial;
+  }
+
+  /** Stops scenes that build up at one step, and expects of them the picture of a page that got there with no crash. */
+  static async stopTogether(trials, open) {
+    const step = Math.max(...(await Promise.all(trials.map((trial) => trial.pause())))) + 1;
+    const untouched = await open('none');
+    await Promise.all([untouched, ...trials].map((trial) => trial.stopAt(step)));
+    const picture = await untouched.screenshot();
+    for (const trial of trials) trial.picture = picture;
+    await untouched.close();
   }
 
   async start() {

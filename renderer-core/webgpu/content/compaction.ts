@@ -15,7 +15,7 @@ import { isWanted, stepsBehind } from './liveness.ts';
 /** More frames than this of work that no checkpoint has ended take too long to redo. */
 const MOST_FRAMES = 600;
 /** In an outage no witness speaks, and a page that goes on drawing must not leave all its frames to be redone. */
-const MOST_DOUBTFUL_FRAMES = 8;
+const MOST_DOUBTFUL_FRAMES = 60;
 
 /** The live steps that write one content. */
 export interface History {

@@ -1,7 +1,7 @@
 import { stateOn } from '../../lifecycle/hooks.ts';
 import { accessesOf, queriesIn } from './accesses.ts';
 import type { Access } from './content.ts';
-import { callOn, Kept, keptOf, type Recipe } from './kept.ts';
+import { callOn, follow, Kept, keptOf, type Recipe } from './kept.ts';
 import type { NativeDevice } from './native-device.ts';
 import type { Shadow } from './shadow.ts';
 import { Step } from './step.ts';
@@ -79,7 +79,7 @@ export class KeptBundle extends Kept {
 
   override make(): object {
     const { maker, method, args } = this.recipe;
-    const encoder = (keptOf(maker) as Recorder).make();
+    const encoder = follow((keptOf(maker) as Recorder).recipe);
     return callOn(replay(encoder, this.commands), method, args);
   }
 }

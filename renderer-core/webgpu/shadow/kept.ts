@@ -41,8 +41,7 @@ export class Kept {
 
   /** A new native object like it. */
   make(): object {
-    const { maker, method, args } = this.recipe;
-    return callOn(nativeOf(maker), method, args);
+    return follow(this.recipe);
   }
 
   protected refresh(): object {
@@ -84,6 +83,8 @@ export function translate<T>(value: T): T {
 
 export const callOn = (native: object, method: string, args: unknown[]): object =>
   (native as Record<string, Native>)[method](...translate(args));
+
+export const follow = ({ maker, method, args }: Recipe): object => callOn(nativeOf(maker), method, args);
 
 /** The device and its queue, which only a rebuild replaces. */
 export class KeptRoot extends Kept {

@@ -23,5 +23,6 @@ run({
     box.material.diffuseTexture = new Texture(poster('Babylon').toDataURL(), scene);
     await scene.whenReadyAsync(true);
     engine.runRenderLoop(() => scene.render());
+    return {};
   },
 });
