@@ -1,3 +1,4 @@
+import type { EditResult } from '../renderer-core/log/edits.ts';
 import type {
   Api,
   EventOf,
@@ -11,7 +12,6 @@ import type {
 } from '../renderer-core/log/events.ts';
 import type { Report } from '../renderer-core/log/fleet/types.ts';
 import type { SessionLog } from '../renderer-core/log/schema.ts';
-import type { EditResult } from '../renderer-core/webgl/diagnose/program-edits.ts';
 import type { SwitchOptions } from '../renderer-core/webgl/faults/options.ts';
 
 export interface InstallOptions {
@@ -102,6 +102,8 @@ export interface Vitals extends Protection {
   uniforms(contextId: string, programId: number): UniformValue[];
   /** `protect` only. Null goes back to the page's own sources. */
   editProgram(contextId: string, programId: number, sources: Partial<Record<ShaderStage, string>> | null): EditResult;
+  /** Only the GPU process can compile WGSL, so its answer takes a moment. */
+  editProgram(contextId: string, programId: number, sources: { module: string }): Promise<EditResult>;
   exportLog(options?: ExportOptions): SessionLog;
 }
 

@@ -24,6 +24,7 @@ import type { PageHost } from './webgl/page-host.ts';
 import { sharedLimit } from './webgl/shared-limit.ts';
 import type { DeviceHost } from './webgpu/device-host.ts';
 import { DEVICES } from './webgpu/entry.ts';
+import { flatSources } from './webgpu/flat-sources.ts';
 import { workers } from './workers/watch.ts';
 
 /** An engine makes a texture a dozen calls below the page's own code, which is what diagnosis has to name. */
@@ -58,6 +59,7 @@ const ALL_OF_WEBGPU: Part<DeviceHost> = {
     memoryReports,
     droppedObjects,
     deviceTools,
+    flatSources,
   ],
 };
 

@@ -2,14 +2,17 @@ import { flushFindings } from '../../renderer-core/diagnosis/findings.ts';
 import type { Feature } from '../../renderer-core/lifecycle/host.ts';
 import type { EventOf } from '../../renderer-core/log/events.ts';
 import { toSessionLog } from '../../renderer-core/log/export.ts';
+import { objectsOf } from '../../renderer-core/memory/ledger.ts';
 import { refuse } from '../../renderer-core/platform/values.ts';
 import { fileCreationFailure } from '../../renderer-core/webgl/diagnose/mistakes.ts';
-import { editProgram } from '../../renderer-core/webgl/diagnose/program-edits.ts';
+import { type EditedSources, editProgram } from '../../renderer-core/webgl/diagnose/program-edits.ts';
 import { checkSwitchOptions } from '../../renderer-core/webgl/faults/options.ts';
 import { FaultRegistry } from '../../renderer-core/webgl/faults/registry.ts';
 import { Program } from '../../renderer-core/webgl/shadow/programs.ts';
 import { resourcesOf } from '../../renderer-core/webgl/shadow/resource.ts';
+import { editModule } from '../../renderer-core/webgpu/diagnose/module-edits.ts';
 import { armDevices } from '../../renderer-core/webgpu/faults/faults.ts';
+import { Module } from '../../renderer-core/webgpu/track/pipelines.ts';
 import type { Layer } from '../layer.ts';
 import type { PageHost } from '../webgl/page-host.ts';
 import type { DeviceHost } from '../webgpu/device-host.ts';
@@ -59,7 +62,14 @@ export const tools: Feature<PageHost> = (host) => {
       const uniforms = findProgram(host, contextId, programId)?.link?.uniforms.values() ?? [];
       return [...uniforms].map((uniform) => uniform.describe());
     },
-    editProgram: (contextId, programId, sources) => editProgram(findProgram(host, contextId, programId), sources),
+    editProgram: ((contextId: string, programId: number, sources: (EditedSources & { module?: string }) | null) => {
+      const device = layer.devices.contexts().find(({ id }) => id === contextId);
+      if (!device) return editProgram(findProgram(host, contextId, programId), sources);
+      const module = objectsOf(device).find(
+        (object): object is Module => object instanceof Module && object.entry.id === programId,
+      );
+      return editModule(module, sources && `${sources.module ?? module?.source}`);
+    }) as Tools['editProgram'],
     exportLog(options) {
       flushFindings(host);
       flushFindings(layer.devices);

@@ -146,7 +146,7 @@ export class FlatCanvas {
 
   protected copy(): void {
     const { host } = this;
-    const contexts = host.contexts();
+    const contexts = host.gpus();
     if (this.lost || !this.isWorthCopying || contexts.some(({ inOutage }) => inOutage)) return;
     this.copiedAt = timing.now() + 0.001;
     const fits = withinBudget(host, this.bytes - this.account.bytes);

@@ -1,6 +1,6 @@
 import { created } from '../lifecycle/gpu.ts';
 import { stateOn } from '../lifecycle/hooks.ts';
-import type { Feature } from '../lifecycle/host.ts';
+import type { Feature, Host } from '../lifecycle/host.ts';
 import { lost, restored } from '../lifecycle/losses.ts';
 import { otherCopiesOf } from '../memory/copy-budget.ts';
 import type { Canvas } from '../platform/canvas.ts';
@@ -125,9 +125,8 @@ export class Flats {
 
 export const flatsOf = stateOn((host: FlatHost) => new Flats(host));
 
-/** Brings back the 2D and `bitmaprenderer` canvases that a real loss wipes. */
-export const flatCanvases: Feature<FlatHost> = (host) => {
-  const flats = flatsOf(host);
+/** Has the flat canvases follow the losses of a host's GPUs. */
+export function followLosses(host: Host, flats: Flats): void {
   created.on(host, () => flats.copyAllSoon());
   lost.on(host, (_, { mayBeReal }) => {
     if (mayBeReal) flats.losses++;
@@ -136,5 +135,11 @@ export const flatCanvases: Feature<FlatHost> = (host) => {
     if (mayBeReal) flats.checkAfterLoss();
     flats.copyAllSoon();
   });
+}
+
+/** Brings back the 2D and `bitmaprenderer` canvases that a real loss wipes. */
+export const flatCanvases: Feature<FlatHost> = (host) => {
+  const flats = flatsOf(host);
+  followLosses(host, flats);
   host.cleanups.push(() => flats.forgetAll());
 };

@@ -49,10 +49,10 @@ export class PenCanvas extends FlatCanvas {
     return (this.pen as unknown as Partial<CanvasRenderingContext2D>).getContextAttributes?.() ?? {};
   }
 
-  /** On a page without WebGL, 2D canvases are none of our business. */
+  /** On a page that does not use the GPU, 2D canvases are none of our business. */
   private get isWanted(): boolean {
     return (
-      this.shows.size > 0 || flatsOf(this.host).workersDraw || this.host.contexts().some(({ protecting }) => protecting)
+      this.shows.size > 0 || flatsOf(this.host).workersDraw || this.host.gpus().some(({ protecting }) => protecting)
     );
   }
 

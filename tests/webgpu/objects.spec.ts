@@ -9,12 +9,12 @@ check('destroyed', "the page's own destroy() is deliberate, and its next device 
   expect([callerOf(outcome.events('contextLost')[0]), outcome.codes]).toEqual(['dispose', []]);
 });
 
-check('named', 'a device is named for its first canvas, and says that it is only observed', ({ result, events }) => {
+check('named', 'a device is named for its first canvas', ({ result, events }) => {
   expect(result).toMatchObject({ labels: ['physics', 'canvas#map'], isCanvas: true });
-  expect(result.row).toMatchObject({ api: 'webgpu', mode: 'observe', drawingBuffer: 2 * 64 * 48 * 4 });
+  expect(result.row).toMatchObject({ api: 'webgpu', mode: 'protect', drawingBuffer: 2 * 64 * 48 * 4 });
   expect(events('contextCreated')).toMatchObject([{ mode: 'observe', gpu: { renderer: 'google swiftshader' } }]);
   expect(events('contextConfigured')).toMatchObject([{ label: 'canvas#map', width: 64, height: 48 }]);
-  expect(events('unprotected')).toMatchObject([{ reason: 'webgpu' }]);
+  expect(events('unprotected')).toEqual([]);
 });
 
 check('counted', 'memory is counted by resource and site, without what is destroyed or invalid', ({ result }) => {

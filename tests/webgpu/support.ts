@@ -24,16 +24,23 @@ export async function addKitAndLayer(page, options) {
   await page.addInitScript(layerScript(options));
 }
 
+/** Each case has a frame. A few run at a time, or they would spend their patience waiting for each other. */
 async function runInFrames({ file, names, crashes }) {
-  let unready = names.length;
+  const LANES = 3;
   const crash = Promise.withResolvers();
-  const run = async (name) => {
+  const waiting = [...names];
+  const runs = [];
+  let unready = names.length;
+
+  /** `leaveLane` lets the next case begin while this one waits for the crash. */
+  const run = async (name, leaveLane) => {
     const frame = Object.assign(document.createElement('iframe'), { src: '/', width: 130, height: 50 });
     await new Promise((resolve) => document.body.appendChild(frame).addEventListener('load', resolve));
     const inside = frame.contentWindow;
     const { cases } = await inside.eval(`import('/tests/webgpu/fixtures/${file}.js')`);
     const lose = async () => {
       if (!crashes) return void inside.vitals.simulateGpuSwitch({ outageMs: 100 });
+      leaveLane();
       if (--unready === 0) crash.resolve(crashGpu());
       await crash.promise;
       await inside.kit.until(() => inside.kit.eventsOf('contextLost').length);
@@ -44,9 +51,14 @@ async function runInFrames({ file, names, crashes }) {
     );
     const ran = JSON.parse(JSON.stringify({ ...outcome, log: inside.vitals.exportLog() }));
     frame.remove();
+    leaveLane();
     return [name, ran];
   };
-  return Object.fromEntries(await Promise.all(names.map(run)));
+  const lane = async () => {
+    while (waiting.length) await new Promise((leaveLane) => runs.push(run(waiting.shift(), leaveLane)));
+  };
+  await Promise.all(Array.from({ length: LANES }, lane));
+  return Object.fromEntries(await Promise.all(runs));
 }
 
 /**

@@ -4,7 +4,9 @@ import type { EventOf, ShaderStage } from '../../../renderer-core/log/events.ts'
 import { type Problem, parseCompilerLog } from './compiler-log.ts';
 
 type Link = EventOf<'program'>;
-export type Sources = Record<ShaderStage, string>;
+/** A WGSL module has only its one source, and a GLSL program the other two. */
+export type Stage = ShaderStage | 'module';
+export type Sources = Record<Stage, string>;
 
 export interface Draft {
   /** Only what the page has not accepted. Where a stage has nothing here, the editor follows the page. */
@@ -15,19 +17,20 @@ export interface Draft {
 }
 
 export const NO_DRAFT: Draft = { typed: {} };
-const STAGES = ['vertex', 'fragment'] as const;
+const STAGES = ['vertex', 'fragment', 'module'] as const;
 
 export const areSame = (a: Sources, b: Sources): boolean => STAGES.every((stage) => a[stage] === b[stage]);
 
 /** The editor has only one kind of line break, and would otherwise never match a source with CRLF. */
-export const withLineFeeds = (source = ''): string => source.replace(/\r\n?/g, '\n');
+const withLineFeeds = (source = ''): string => source.replace(/\r\n?/g, '\n');
 
 function sourcesOf({ shaders }: Link): Sources {
-  const of = (stage: ShaderStage) => withLineFeeds(shaders.find((each) => each.stage === stage)?.source);
-  return { vertex: of('vertex'), fragment: of('fragment') };
+  const of = (stage: Stage) => withLineFeeds(shaders.find((each) => each.stage === stage)?.source);
+  const stages: Stage[] = shaders[0]?.stage === 'module' ? ['module'] : ['vertex', 'fragment'];
+  return Object.fromEntries(stages.map((stage) => [stage, of(stage)])) as Sources;
 }
 
-function reportedProblems({ state, shaders, log }: Link, stage: ShaderStage): Problem[] {
+function reportedProblems({ state, shaders, log }: Link, stage: Stage): Problem[] {
   if (state === 'interrupted') return [];
   // After a compile error, the link's log only repeats that a shader did not compile.
   const ofLink = shaders.every(({ compiled }) => compiled) ? parseCompilerLog(log) : [];
@@ -45,7 +48,7 @@ export function viewOf({ typed, accepted, refused }: Draft, link: Link) {
   const relinked = accepted && !edited && link.linkCount > accepted.over.linkCount;
 
   /** Messages hold only for the text that was compiled. */
-  function problemsIn(stage: ShaderStage): Problem[] {
+  function problemsIn(stage: Stage): Problem[] {
     if (refusal) return (refusal.stage ?? stage) === stage ? parseCompilerLog(refusal.log) : [];
     return !unreported && shown[stage] === inPage[stage] ? reportedProblems(link, stage) : [];
   }
@@ -70,7 +73,7 @@ export function afterTyping(draft: Draft, link: Link, sources: Partial<Sources>)
   const typed = Object.entries({ ...draft.typed, ...sources });
   return {
     ...draft,
-    typed: Object.fromEntries(typed.filter(([stage, text]) => text !== inPage[stage as ShaderStage])),
+    typed: Object.fromEntries(typed.filter(([stage, text]) => text !== inPage[stage as Stage])),
   };
 }
 

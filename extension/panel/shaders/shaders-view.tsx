@@ -8,7 +8,7 @@ import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Checkbox, Empty, SearchBox, Status } from '../ui/parts.tsx';
 import { Subject, usePlace, usePreference } from '../ui/place.ts';
 import { Split } from '../ui/split.tsx';
-import type { ProgramProps } from './program-detail.tsx';
+import type { ProgramProps } from './editing.tsx';
 import { lastFinalLoss, PROGRAM_STATES, type ProgramState, programName, programState } from './program-state.ts';
 
 const loaded = signal<typeof import('./program-detail.tsx') | undefined>(undefined);

@@ -12,7 +12,7 @@ export function useProgramEdit(program: LinkedProgram) {
   const draft = kept(program, 'draft', () => signal(NO_DRAFT));
   const original = kept(program, 'original', () => ({ key: '' }));
   const view = viewOf(draft.value, program.link);
-  if (!view.edited) original.key = `${view.inPage.vertex}\0${view.inPage.fragment}`;
+  if (!view.edited) original.key = Object.values(view.inPage).join('\0');
   const current = () => viewOf(draft.value, program.link);
   const earlier = view.edited || view.unapplied ? undefined : (view.displaced ?? editsByOriginal.get(original.key));
 

@@ -1,3 +1,4 @@
+import type { EditResult } from '../../log/edits.ts';
 import type { ShaderStage } from '../../log/events.ts';
 import { timing } from '../../platform/timing.ts';
 import * as GL from '../gl/constants.ts';
@@ -9,7 +10,6 @@ import type { Context } from '../track/context.ts';
 import { drainErrors, takeErrors } from '../track/errors.ts';
 import { reportEdit } from './program-reports.ts';
 
-export type EditResult = { ok: true } | ({ ok: false } & LinkFailure);
 export type EditedSources = Partial<Record<ShaderStage, string>>;
 
 /** Links the source on the side. If that can stand in for the page's program, the link takes on its uniforms. */

@@ -29,11 +29,11 @@ export class Call<K extends Kept = Kept> implements Recipe {
     return { maker, method, args };
   }
 
-  /** `skipped` is an argument that is not copied, and `size` one that is a size. */
-  copy(size = -1, skipped = -1): this {
+  /** `skipped` is an argument that is not copied, and `plain` a dictionary for which a WebGPU object may stand. */
+  copy(plain = -1, skipped = -1): this {
     copying.tookIterator = false;
     this.args = this.given.map((value, index) =>
-      index === skipped ? value : copyOf(value, index === size ? 'size' : ''),
+      index === skipped ? value : copyOf(value, index === plain ? 'size' : ''),
     );
     this.isChanged = copying.tookIterator;
     return this;

@@ -151,7 +151,6 @@ function keepRanges(buffer: KeptBuffer, { ranges, holder }: Mapping): void {
     const gap = new Gap(content.range(offset, length), 'missing');
     gap.redo();
     logOf(shadow).add(gap);
-    logOf(shadow).hasDamage = true;
   }
   if (isOnItsBuffer || !buffer.isStaging) return;
   if (buffer.madeOn === shadow.native && isMapped(buffer.backing)) directly(() => buffer.fillStaging(buffer.backing));

@@ -68,10 +68,10 @@ function create(call: Call, keep: Keep = KEEPERS[call.method] ?? ((...made) => n
   return handle;
 }
 
-const createAny = intercept((call) => create(call.copy()));
+const createAny = intercept((call) => create(call.copy(0)));
 
 const createBuffer = intercept((call) => {
-  const [descriptor] = call.copy().args as [GPUBufferDescriptor];
+  const [descriptor] = call.copy(0).args as [GPUBufferDescriptor];
   if (descriptor?.usage === undefined) return call.make();
   const { shadow } = call.self;
   const { size, mappedAtCreation } = descriptor;
@@ -98,7 +98,7 @@ const createBuffer = intercept((call) => {
 });
 
 const createTexture = intercept((call) => {
-  const [descriptor] = call.copy().args as [GPUTextureDescriptor];
+  const [descriptor] = call.copy(0).args as [GPUTextureDescriptor];
   const added = isObject(descriptor) ? addedToTexture(descriptor) : 0;
   if (added) descriptor.usage |= added;
   call.isChanged ||= added > 0;
@@ -107,7 +107,7 @@ const createTexture = intercept((call) => {
 
 /** A view takes its texture's flags, and must not let the page bind what it could not. */
 const createView = intercept<KeptTexture>((call) => {
-  const { self: texture, method, native, args } = call.copy();
+  const { self: texture, method, native, args } = call.copy(0);
   const descriptor: GPUTextureViewDescriptor = args[0] ?? {};
   if ((descriptor.usage ?? 0) & texture.added) {
     const decoy = texture.decoy();
@@ -121,14 +121,14 @@ const createView = intercept<KeptTexture>((call) => {
 });
 
 const createBindGroup = intercept((call) => {
-  const { entries } = call.copy().args[0] ?? {};
+  const { entries } = call.copy(0).args[0] ?? {};
   if (Array.isArray(entries)) for (const entry of entries) call.forbid(entry, 'resource', 'TEXTURE_BINDING');
   return create(call);
 });
 
 /** A dead device gives a pipeline for any descriptor. */
 const createPipelineAsync = intercept(async (call) => {
-  const { shadow } = call.copy().self;
+  const { shadow } = call.copy(0).self;
   let epoch = 0;
   const handle = await answerTruly<object>(shadow, () => {
     ({ epoch } = shadow);

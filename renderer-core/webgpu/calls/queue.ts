@@ -1,5 +1,5 @@
 import { keepWrite } from '../content/buffer-writes.ts';
-import { isImage, keepImage, takesImage } from '../content/images.ts';
+import { isImage, keepImage, prepareImage, takesImage } from '../content/images.ts';
 import { keepTexels } from '../content/texels.ts';
 import { witnessOf } from '../content/witness.ts';
 import { bytesOf } from '../shadow/arguments.ts';
@@ -107,6 +107,11 @@ const copyExternalImageToTexture = intercept((call) => {
   const { shadow } = call.self;
   const texture = targetOf(call.copy(2), 1);
   const [from, place, size] = call.args;
+  const prepared = from && shadow.keeps ? prepareImage.run(shadow.device, from.source) : undefined;
+  if (prepared && prepared.source !== from.source) {
+    from.source = prepared.source;
+    call.isChanged = true;
+  }
   const isTaken = (): boolean => !!texture && !!size && takesImage(texture, place, size);
   try {
     call.make();
@@ -116,7 +121,7 @@ const copyExternalImageToTexture = intercept((call) => {
   }
   call.keep(() => {
     if (!texture || !isTaken()) noteInScope(shadow, false);
-    else if (shadow.keeps) keepImage(texture, from, place, size);
+    else if (shadow.keeps) keepImage(texture, from, place, size, prepared?.damage);
   });
 });
 

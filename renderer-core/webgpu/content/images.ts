@@ -1,4 +1,6 @@
 import { isBlank } from '../../flat/pixels.ts';
+import type { Cycle } from '../../lifecycle/cycle.ts';
+import { Job } from '../../lifecycle/hooks.ts';
 import { timing } from '../../platform/timing.ts';
 import { tagOf } from '../../platform/values.ts';
 import { type Weak, weakly } from '../../platform/weak.ts';
@@ -7,9 +9,10 @@ import { keptOf, nativeOf, type Recipe } from '../shadow/kept.ts';
 import { logOf } from '../shadow/log.ts';
 import type { NativeDevice } from '../shadow/native-device.ts';
 import type { Shadow } from '../shadow/shadow.ts';
-import { Step } from '../shadow/step.ts';
+import { type Damage, Step } from '../shadow/step.ts';
 import { Stored } from '../shadow/stored.ts';
 import { extentOf, type KeptTexture, originOf } from '../shadow/textures.ts';
+import type { Device } from '../track/device.ts';
 import { TEXTURE } from '../track/flags.ts';
 import { keepIfItFits } from './compaction.ts';
 import { takesWrite } from './texels.ts';
@@ -22,10 +25,26 @@ const STREAM_GAP_MS = 250;
 
 type Source = GPUCopyExternalImageSource;
 
+/** Gives what to copy in place of a 2D canvas that is lost, and says if a crash has damaged it. */
+export const prepareImage = new Job<Device, [Source], { source: Source; damage?: Damage }>();
+
 /** Changes when an image or a video shows something else. Nothing tells that of a canvas. */
 function markOf(source: Source): unknown {
   const { currentSrc, currentTime } = source as HTMLVideoElement;
   return currentSrc === undefined ? ((source as VideoFrame).format ?? {}) : `${currentSrc} ${currentTime}`;
+}
+
+/** A crash wipes 2D canvases, and bitmaps that were made from them. */
+const seemsWiped = (cycle: Cycle | null, source: Source): boolean =>
+  !!cycle?.mayBeReal && /Canvas|Bitmap/.test(tagOf(source) ?? '') && isBlank(source as ImageBitmap);
+
+const lastCycles = new WeakMap<Source, Cycle | null>();
+
+/** Looks at a source that the page had used before a hidden loss, when it first uses it again. */
+function wipeOf({ cycle }: Device, source: Source): Damage | undefined {
+  const isBack = lastCycles.has(source) && lastCycles.get(source) !== cycle && cycle?.isHidden;
+  lastCycles.set(source, cycle);
+  return isBack && seemsWiped(cycle, source) ? { state: 'missing' } : undefined;
 }
 
 /** An image of the page's, or our copy of one. */
@@ -52,9 +71,8 @@ class Borrowed extends Step {
     const handle = this.writes[0].content.handle.deref();
     if (!handle) return;
     this.use(native, handle);
-    // A crash wipes canvases and some bitmaps, and the page may have drawn from one before we knew.
-    const mayBeWiped = this.shadow.device.cycle?.mayBeReal && /Canvas|Bitmap/.test(tagOf(source) ?? '');
-    const isWrong = isCopy ? mayBeWiped && isBlank(source as ImageBitmap) : this.mark !== markOf(source);
+    // The page may have drawn from a wiped canvas before we knew of the crash.
+    const isWrong = isCopy ? seemsWiped(this.shadow.device.cycle, source) : this.mark !== markOf(source);
     if (isWrong) this.damage ??= { state: 'stale' };
   }
 }
@@ -92,6 +110,7 @@ export function keepImage(
   { source, ...from }: GPUCopyExternalImageSourceInfo,
   { texture: _, ...place }: GPUCopyExternalImageDestInfo,
   extent: GPUExtent3D,
+  damage: Damage | undefined,
 ): void {
   const { shadow } = texture;
   const size = extentOf(extent);
@@ -113,8 +132,7 @@ export function keepImage(
     const step = new Borrowed(shadow, access, info.source, info.source !== source, ({ queue }, handle) =>
       queue.copyExternalImageToTexture(info, { ...place, texture: nativeOf(handle) as GPUTexture }, size),
     );
-    step.bytes = bytes;
-    return step;
+    return Object.assign(step, { bytes, damage: damage ?? wipeOf(shadow.device, source) });
   });
 }
 

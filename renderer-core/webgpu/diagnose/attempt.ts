@@ -2,6 +2,7 @@ import { suspicionOf } from '../../diagnosis/exceptions.ts';
 import type { Cycle } from '../../lifecycle/cycle.ts';
 import type { ResourceSummary, Stack } from '../../log/events.ts';
 import { isInDocument } from '../../platform/canvas.ts';
+import { timing } from '../../platform/timing.ts';
 import type { Device } from '../track/device.ts';
 import { type Screen, screensOf } from '../track/screens.ts';
 import { type Storage, storageOf } from '../track/storage.ts';
@@ -45,6 +46,8 @@ export interface Sighting {
 
 /** What a page does from a loss until its recovery is settled. */
 export class Attempt {
+  /** When the page was told, which after a hand-over is later than the loss. */
+  readonly since = timing.now();
   /** Why it has no new device although it has asked for one. */
   obstacle: string | undefined;
   /** Its requests for an adapter or a device that the browser has yet to answer. */

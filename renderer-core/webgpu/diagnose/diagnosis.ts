@@ -30,7 +30,7 @@ const MAX_MESSAGE = 200;
 
 const notesOf = stateOn((_: Device): { lookedAt: number; previous?: number; baseline?: Baseline } => ({ lookedAt: 0 }));
 /** For a hidden loss: each canvas's camera as it was then. */
-const picturesOf = stateOn((_: Cycle) => new Map<Screen, Camera>());
+const picturesOf = stateOn((_: Cycle) => new WeakMap<Screen, Camera>());
 const watchOf = stateOn((_: WebGpuHost): { judging?: Device[]; stop?: () => void } => ({}));
 
 /** For as long as a new device is being judged, it is kept from the collector and the commands of passes are followed. */
@@ -57,7 +57,8 @@ function noteLoss(device: Device, cycle: Cycle, previous: Cycle | null): void {
 function beginAttempt(device: Device, cycle: Cycle): void {
   const notes = notesOf(device);
   const { previous } = notes;
-  picturesOf(cycle).clear();
+  // What we have shown since is not what the page must give back.
+  for (const screen of screensOf(device)) Object.assign(cameraOf(screen), picturesOf(cycle).get(screen));
   if (cycle.label.cause === 'deliberate') {
     notes.baseline = undefined;
     // After the loss itself has been reported.
@@ -93,7 +94,8 @@ function addPictures(device: Device, cycle: Cycle, report: VerdictReport): void 
     cameraOf(before),
     after ? cameraOf(after) : new Camera(),
   ]);
-  const ours = [...picturesOf(cycle)].map(([screen, before]) => {
+  const ours = (cycle.isHidden ? screensOf(device) : []).map((screen) => {
+    const before = picturesOf(cycle).get(screen) ?? new Camera();
     const { latest, frames } = cameraOf(screen);
     return [
       before,
@@ -101,7 +103,6 @@ function addPictures(device: Device, cycle: Cycle, report: VerdictReport): void 
     ];
   });
   const [cameras] = [...pages, ...ours].sort((a, b) => changeOf(b) - changeOf(a));
-  picturesOf(cycle).clear();
   if (cameras) illustrate(device, report, cameras[0], cameras[1]);
   // Nothing more will be held against it.
   if (report.verdict === 'recovered') notesOf(device).baseline = undefined;
@@ -126,7 +127,7 @@ export const diagnosis: Feature<WebGpuHost> = (host) => {
     for (const screen of screensOf(device)) cameraOf(screen).rest(device);
     if (timing.now() - notes.lookedAt >= LOOK_EVERY_MS) {
       notes.lookedAt = timing.now();
-      findGpuOnlyContent(device);
+      if (!device.protecting) findGpuOnlyContent(device);
     }
     if (cycle && attempt && judgeIfDue(device, cycle, attempt)) setAttempt(cycle, null);
     watchPasses(host);

@@ -7,6 +7,7 @@ import type { PipelineReport } from '../../log/events.ts';
 import { LIMITS } from '../../log/limits.ts';
 import { collected } from '../../memory/ledger.ts';
 import { outsideZones, timing } from '../../platform/timing.ts';
+import { type Weak, weakly } from '../../platform/weak.ts';
 import type { Device } from '../track/device.ts';
 import { errorSeen, quietly } from '../track/errors.ts';
 import type { WebGpuHost } from '../track/host.ts';
@@ -19,9 +20,19 @@ const MAX_ERROR_LENGTH = 2000;
 const PAUSE_MS = 1000;
 const NOT_VALID = 'It is not valid. The error went to a scope of the page.';
 
+interface Result {
+  failed: boolean;
+  log: string;
+  ms: number;
+}
+
 interface Notes {
+  handle: GPUShaderModule;
   /** Absent until the compiler has answered. */
-  result?: { failed: boolean; log: string; ms: number };
+  result?: Result;
+  /** What runs in place of the page's code. */
+  edit?: Result & { source: string };
+  made: Weak<GPUPipelineBase>[];
   pipelines: PipelineReport[];
   reportedAt?: number;
 }
@@ -40,14 +51,32 @@ function noteChange(module: Module): void {
 }
 
 /** In the form of the browser's console, which the panel reads. */
-const describeMessage = ({ lineNum, linePos, type, message }: GPUCompilationMessage): string =>
-  `:${lineNum}:${linePos} ${type === 'error' ? type : 'warning'}: ${message}`;
+export const describeMessages = (messages: readonly GPUCompilationMessage[]): string =>
+  messages
+    .map(
+      ({ lineNum, linePos, type, message }) =>
+        `:${lineNum}:${linePos} ${type === 'error' ? type : 'warning'}: ${message}`,
+    )
+    .join('\n')
+    .slice(0, LIMITS.text);
+
+/** The page's module, and the latest pipelines that it has made from that and still holds. */
+export function handlesOf(module: Module): { module: GPUShaderModule; pipelines: GPUPipelineBase[] } {
+  const { handle, made } = notes.get(module) as Notes;
+  return { module: handle, pipelines: made.flatMap((pipeline) => pipeline.deref() ?? []) };
+}
+
+export function reportEdit(module: Module, source: string, messages: readonly GPUCompilationMessage[]): void {
+  const noted = notes.get(module) as Notes;
+  noted.edit = source === module.source ? undefined : { source, failed: false, log: describeMessages(messages), ms: 0 };
+  report(module.device, module);
+}
 
 function noteModule(device: Device, module: Module, raw: GPUShaderModule): void {
-  const noted: Notes = { pipelines: [] };
+  const noted: Notes = { handle: raw, pipelines: [], made: [] };
   const startedAt = timing.now();
   const noteResult = ({ messages }: GPUCompilationInfo): void => {
-    const log = messages.map(describeMessage).join('\n').slice(0, LIMITS.text);
+    const log = describeMessages(messages);
     const ms = Math.round((timing.now() - startedAt) * 10) / 10;
     if (!device.doomed) noted.result = { failed: messages.some(({ type }) => type === 'error'), log, ms };
     noteChange(module);
@@ -73,6 +102,8 @@ function notePipeline(device: Device, request: PipelineRequest, result: GPUPipel
   noteActivity(device, { kind: 'link', detail: `Created the ${kind} pipeline ${name}`.trim(), stack });
   if (typeof result === 'string') list(result.slice(0, MAX_ERROR_LENGTH));
   else {
+    for (const { made = [] } of modules.map((module): Partial<Notes> => notes.get(module) ?? {}))
+      if (made.push(weakly(result)) > MAX_PIPELINES) made.shift();
     // Nothing tells whether a pipeline is valid, but an invalid one gives no layout.
     void quietly(device, () => result.getBindGroupLayout(0)).then((error) =>
       list(error && /invalid/i.test(error.message) ? NOT_VALID : undefined),
@@ -87,7 +118,7 @@ function noteError(device: Device, { message }: GPUError): void {
 
 function report(device: Device, module: Module): void {
   const noted = notes.get(module) as Notes;
-  const { result, pipelines } = noted;
+  const { edit, pipelines, result = edit } = noted;
   const { changed, errors } = stateOf(device);
   changed.delete(module);
   noted.reportedAt = timing.now();
@@ -97,17 +128,18 @@ function report(device: Device, module: Module): void {
     // Without a name, the order of the errors is all that tells whose each is.
     if (message && !pipeline.name) errors.splice(errors.indexOf(message), 1);
   }
-  const { failed = false, log = '', ms = 0 } = result ?? {};
+  const { failed = false, log = '', ms = 0 } = edit ?? result ?? {};
+  const source = (edit ?? module).source.slice(0, LIMITS.shaderSource);
   device.host.emit('program', {
     contextId: device.id,
     programId: module.entry.id,
     name: module.label || pipelines.find(({ name }) => name)?.name || '',
-    state: !result ? 'interrupted' : failed || pipelines.some(({ error }) => error) ? 'failed' : 'linked',
-    shaders: [{ stage: 'module', source: module.source.slice(0, LIMITS.shaderSource), compiled: !failed, log }],
+    state: !result ? 'interrupted' : failed || (!edit && pipelines.some(({ error }) => error)) ? 'failed' : 'linked',
+    shaders: [{ stage: 'module', source, compiled: !failed, log }],
     log: '',
     linkMs: ms,
     linkCount: 1,
-    edited: false,
+    edited: !!edit,
     uniforms: [],
     pipelines: pipelines.map((pipeline) => ({ ...pipeline })),
     stack: module.entry.stack,

@@ -28,7 +28,7 @@ function judgeAbsence(device: Device, cycle: Cycle, attempt: Attempt): void {
   const { obstacle } = attempt;
   const listens = listenedTo.has(device.raw);
   const isHopeless = plannedOutageMs === null || (!listens && !(obstacle && attempt.baseline.submitted));
-  const waited = timing.now() - cycle.lostAt;
+  const waited = timing.now() - attempt.since;
   // A page that waits for a busy browser has done nothing wrong.
   const patience = restoreDeadlineMs + (attempt.requests.size ? LATE_RECOVERY_MS : 0);
   if (waited < (isHopeless ? SETTLE_MS : (plannedOutageMs ?? 0) + patience)) {

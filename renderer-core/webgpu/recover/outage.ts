@@ -38,8 +38,7 @@ function rebuild(shadow: Shadow, cycle: Cycle, native: NativeDevice, adapter: GP
   const at = timing.now();
   const histories = compact(shadow);
   shadow.native = native;
-  shadow.epoch++;
-  device.translated = true;
+  shadow.nextEpoch();
   directly(() => {
     device.runOn(native.raw, adapter);
     forwardErrors(shadow, native);

@@ -46,7 +46,7 @@ export async function redo(shadow: Shadow, histories: Histories): Promise<Failur
   const failures: Promise<Failure | undefined>[] = [];
   const attempt = (work: () => void, mayBeThePages: boolean, threw?: () => void): void => {
     let failure: Failure | undefined;
-    const error = native.quietly(() => {
+    const error = shadow.attempt(() => {
       try {
         work();
       } catch (thrown) {

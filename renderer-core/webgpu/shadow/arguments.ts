@@ -35,7 +35,7 @@ const DEEPEST = 7;
 /** An iterator can be read only once, so the browser must then be given our copy. */
 export const copying = { tookIterator: false };
 
-/** `name` is the member's. Any object with a width may be given as a `size`, even a texture. */
+/** `name` is the member's. A texture may be given as a `size`, or as the descriptor of another. */
 export function copyOf<T>(value: T, name = '', depth = 0): T {
   if (!isObject(value) || depth > DEEPEST) return value;
   if (Symbol.iterator in value) {

@@ -24,6 +24,7 @@ export class Log {
     this.steps.push(step);
     this.grow(step.bytes);
     if (step.kind !== 'bytes') this.round++;
+    if (step.damage) this.hasDamage = true;
     clock.wake();
   }
 

@@ -38,22 +38,31 @@ export class Shadow extends Holder {
     return !this.isOver && this.device.protecting;
   }
 
-  /** Makes an object again. If it was invalid before, the page has had that error already. */
-  remake(make: () => object): object {
-    if (this.isRemaking || this.isRedoing) return directly(make);
-    const { native } = this;
-    let made!: object;
+  /** Runs work that may make objects again, and resolves with the first error, which the page does not get. */
+  attempt(work: () => void): Promise<GPUError | undefined> {
     this.isRemaking = true;
     try {
-      void native
-        .quietly(() => {
-          made = make();
-        })
-        .then((error) => error && native === this.native && nativeErred.notify(this.device, error));
+      return this.native.quietly(work);
     } finally {
       this.isRemaking = false;
     }
+  }
+
+  /** Makes an object again. If it was invalid before, the page has had that error already. */
+  remake(make: () => object): object {
+    if (this.isRemaking) return directly(make);
+    const { native } = this;
+    let made!: object;
+    void this.attempt(() => {
+      made = make();
+    }).then((error) => error && native === this.native && nativeErred.notify(this.device, error));
     return made;
+  }
+
+  /** From now on the page's objects stand for others. */
+  nextEpoch(): void {
+    this.epoch++;
+    this.device.translated = true;
   }
 }
 
