@@ -1,5 +1,4 @@
-import { created, type Gpu } from '../../renderer-core/lifecycle/gpu.ts';
-import type { Host } from '../../renderer-core/lifecycle/host.ts';
+import { created } from '../../renderer-core/lifecycle/gpu.ts';
 import { noticeLoss } from '../../renderer-core/lifecycle/losses.ts';
 import { figuresOf } from '../../renderer-core/memory/figures.ts';
 import { blankLike, type Canvas } from '../../renderer-core/platform/canvas.ts';
@@ -30,8 +29,6 @@ export class PageHost extends ContextWatcher<Context> implements WebGlHost {
   private readonly flatPatches = new FlatPatches(this.patcher, this);
   private readonly canvases = new CanvasPatches(this.patcher, this, this.byCanvas);
   private makingStandIn = false;
-  /** The host of the realm's devices, in an entry that has both. */
-  devices: Host | undefined;
 
   constructor(layer: Layer) {
     super(layer);
@@ -125,10 +122,6 @@ export class PageHost extends ContextWatcher<Context> implements WebGlHost {
 
   watchFlat(canvas: Canvas): void {
     this.canvases.listeners.listen(canvas);
-  }
-
-  gpus(): Gpu[] {
-    return [...this.contexts(), ...(this.devices?.contexts() ?? [])];
   }
 
   contextOf(canvas: Canvas): Context | undefined {

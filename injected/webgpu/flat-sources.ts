@@ -8,7 +8,6 @@ import type { DeviceHost } from './device-host.ts';
 export const flatSources: Feature<DeviceHost> = (host) => {
   const page = (host.layer as FullLayer).host;
   const flats = flatsOf(page);
-  page.devices = host;
   followLosses(host, flats);
   prepareImage.doneBy(host, ({ cycle }, source) => {
     const flat = flats.of(source);

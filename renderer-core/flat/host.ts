@@ -4,8 +4,6 @@ import type { Canvas } from '../platform/canvas.ts';
 
 /** What 2D canvases need of the page. */
 export interface FlatHost extends Host {
-  /** Its own contexts, and the realm's WebGPU devices. */
-  gpus(): Gpu[];
   contextOf(canvas: Canvas): Gpu | undefined;
   /** Has a 2D canvas's loss events passed on to its `FlatCanvas`. */
   watchFlat(canvas: Canvas): void;

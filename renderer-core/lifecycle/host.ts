@@ -34,6 +34,8 @@ export function contextLimit(): number {
 /** Registers with the hooks that it needs. */
 export type Feature<H extends Host = Host> = (host: H) => void;
 
+const families = new WeakMap<Shared, Host[]>();
+
 /** The GPUs of one API in a page, frame or worker, and the features that follow them. */
 export class Host<G extends Gpu = Gpu> extends Holder {
   installed = true;
@@ -41,6 +43,8 @@ export class Host<G extends Gpu = Gpu> extends Holder {
   readonly emit: Emit;
   readonly isWorker = !globalThis.document;
   readonly contextLimit: number = contextLimit();
+  /** This one, and that of the other API if it comes from the same copy of the code. */
+  readonly peers: Host[];
   /** Run by `uninstall`. */
   readonly cleanups: (() => void)[] = [];
   /** Weak, so that a context that the page drops is collected and frees its place. */
@@ -54,6 +58,9 @@ export class Host<G extends Gpu = Gpu> extends Holder {
     super();
     this.settings = shared.settings;
     this.emit = shared.emit;
+    this.peers = families.get(shared) ?? [];
+    this.peers.push(this);
+    families.set(shared, this.peers);
   }
 
   add(gpu: G): void {
@@ -68,6 +75,11 @@ export class Host<G extends Gpu = Gpu> extends Holder {
       if (gpu) gpus.push(gpu);
     }
     return gpus;
+  }
+
+  /** Of both APIs. */
+  gpus(): Gpu[] {
+    return this.peers.flatMap((peer) => peer.contexts());
   }
 
   modeFor(canvas: Canvas): Mode {

@@ -6,8 +6,11 @@ import { ledgerOf } from './ledger.ts';
 export const otherCopiesOf = stateOn((_: Host) => ({ bytes: 0 }));
 
 export function roomInBudget(host: Host): number {
-  let room = host.settings.copyBudget - otherCopiesOf(host).bytes;
-  for (const gpu of host.contexts()) room -= ledgerOf(gpu).copies;
+  let room = host.settings.copyBudget;
+  for (const peer of host.peers) {
+    room -= otherCopiesOf(peer).bytes;
+    for (const gpu of peer.contexts()) room -= ledgerOf(gpu).copies;
+  }
   return room;
 }
 

@@ -87,11 +87,11 @@ for (const [name, source] of Object.entries(SOURCES)) {
       await test.step('each entry reports, and the command adds the reports up', async () => {
         const origin = await serve([path.join(app, 'dist')]);
         const reports = [];
-        for (const entry of ['monitor', 'webgl', 'worker']) {
+        for (const entry of ['monitor', 'webgl', 'webgpu', 'worker']) {
           await page.goto(`${origin}/entries.html?${entry}#${entry}`);
           reports.push(await (await page.waitForFunction(() => self.reports?.[0])).jsonValue());
         }
-        expect(reports.map(({ mode }) => mode)).toEqual(['observe', 'protect', 'protect']);
+        expect(reports.map(({ mode }) => mode)).toEqual(['observe', 'protect', 'observe', 'protect']);
         writeFileSync(path.join(app, 'reports.jsonl'), reports.map((report) => JSON.stringify(report)).join('\n'));
         const summary = await succeed('npx', [
           '--no',
@@ -101,7 +101,7 @@ for (const [name, source] of Object.entries(SOURCES)) {
           '--out',
           'fleet.html',
         ]);
-        expect(summary).toMatch(/0 of 3 visits had an incident.*monitor.*webgl.*worker/s);
+        expect(summary).toMatch(/0 of 4 visits had an incident.*monitor.*webgl.*webgpu.*worker/s);
         expect(readFileSync(path.join(app, 'fleet.html'), 'utf8')).toContain('SwiftShader');
       });
 

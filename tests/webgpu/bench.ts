@@ -5,7 +5,12 @@ import { launchOptions } from '../support/browser.ts';
 import { layerScript } from '../support/gpu.ts';
 import { startServer } from '../support/server.ts';
 
-const VARIANTS = { native: undefined, observe: { mode: 'observe' }, 'native again': undefined };
+const VARIANTS = {
+  native: undefined,
+  observe: { mode: 'observe' },
+  protect: { mode: 'protect' },
+  'native again': undefined,
+};
 const WARM_UP_ROUNDS = 1;
 const ROUNDS = 3;
 const FRAMES = 110;
@@ -17,6 +22,7 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const server = await startServer();
 const browser = await chromium.launch({ ...launchOptions, args: [...launchOptions.args, ...WEBGPU_ARGS] });
 const pages = [];
+const sessions = [];
 for (const options of Object.values(VARIANTS)) {
   const page = await browser.newPage();
   if (options) await page.addInitScript(layerScript(options));
@@ -25,24 +31,40 @@ for (const options of Object.values(VARIANTS)) {
     "import('/tests/webgpu/fixtures/bench.js').then(async ({ start }) => { self.bench = await start(); })",
   );
   pages.push(page);
+  sessions.push(await page.context().newCDPSession(page));
+  await sessions.at(-1).send('Performance.enable', { timeDomain: 'threadTicks' });
+}
+
+/** All that the main thread has done, which takes in the layer's work between frames and the collector's. */
+async function busyMs(index) {
+  const { metrics } = await sessions[index].send('Performance.getMetrics');
+  return metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
+}
+
+function print(title, figures) {
+  const cells = Object.keys(VARIANTS).map(
+    (name, index) => `${name} ${figures[index].toFixed(2)} ms (${(figures[index] / figures[0]).toFixed(2)})`,
+  );
+  console.log(`${title}: ${cells.join(', ')}`);
 }
 
 /** The pages take turns, so that a busy moment slows them alike. */
 async function measure(title) {
-  const times = pages.map(() => []);
+  const [times, totals] = [0, 1].map(() => pages.map(() => []));
   for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
     for (const [index, page] of pages.entries()) {
+      const before = await busyMs(index);
       const frames = await page.evaluate(`bench.run(${FRAMES})`);
-      if (round >= 0) times[index].push(frames);
+      if (round < 0) continue;
+      times[index].push(frames);
+      totals[index].push(((await busyMs(index)) - before) / FRAMES);
     }
   }
   for (const [part, range] of Object.entries(PARTS)) {
     const medians = times.map((runs) => median(runs.flatMap((frames) => frames.slice(...range))));
-    const cells = Object.keys(VARIANTS).map(
-      (name, index) => `${name} ${medians[index].toFixed(2)} ms (${(medians[index] / medians[0]).toFixed(2)})`,
-    );
-    console.log(`${title}, ${part}: ${cells.join(', ')}`);
+    print(`${title}, ${part}`, medians);
   }
+  print(`${title}, all of the main thread`, totals.map(median));
 }
 
 await measure('Before a loss');

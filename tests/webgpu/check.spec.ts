@@ -36,6 +36,16 @@ for (const [title, query, options] of [
   });
 }
 
+test(
+  'the command passes a page that does nothing about three crashes, when it is protected',
+  ONLY_IN_FULL,
+  async ({ check }) => {
+    const { result } = await check(`${SITE}?animated=1`, '--mode protect');
+    expect(result).toMatchObject({ verdict: 'recovered', exitCode: 0 });
+    expect(result.cycles.map(({ contexts }) => contexts[0].recoveredBy)).toEqual(['layer', 'layer', 'layer']);
+  },
+);
+
 matcherTest.extend({ server: serverFixture })(
   'the matcher passes a WebGPU page that recovers',
   async ({ page, server }) => {

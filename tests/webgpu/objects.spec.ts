@@ -12,7 +12,7 @@ check('destroyed', "the page's own destroy() is deliberate, and its next device 
 check('named', 'a device is named for its first canvas', ({ result, events }) => {
   expect(result).toMatchObject({ labels: ['physics', 'canvas#map'], isCanvas: true });
   expect(result.row).toMatchObject({ api: 'webgpu', mode: 'protect', drawingBuffer: 2 * 64 * 48 * 4 });
-  expect(events('contextCreated')).toMatchObject([{ mode: 'observe', gpu: { renderer: 'google swiftshader' } }]);
+  expect(events('contextCreated')).toMatchObject([{ mode: 'protect', gpu: { renderer: 'google swiftshader' } }]);
   expect(events('contextConfigured')).toMatchObject([{ label: 'canvas#map', width: 64, height: 48 }]);
   expect(events('unprotected')).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { WEBGPU_ARGS } from '../../cli/chromium.ts';
 import { launchWithExtension } from '../../scripts/extension-browser.ts';
 import { test as base, expect } from '../extension/panel-support.ts';
 import { ONLY_IN_FULL } from '../support/full.ts';
+import { pixelAt } from '../support/test.ts';
 import { APP } from './support.ts';
 
 const test = base.extend({
@@ -21,7 +22,7 @@ test(
   ONLY_IN_FULL,
   async ({ inspect, page }, info) => {
     const { devtools, panel, button, rows, show, answer } = await inspect({
-      mode: 'protect',
+      mode: 'observe',
       path: `${APP}?recovery=full&skips=bake`,
     });
     const shoot = (name) => devtools.screenshot({ path: info.outputPath(`${name}.png`) });
@@ -46,5 +47,30 @@ test(
     await expect(answer).toHaveText('Partly recovered by the page');
     await expect(panel.getByRole('region', { name: 'Cycle' })).toContainText('What the GPU had made is gone');
     await shoot('verdict');
+  },
+);
+
+test(
+  'under Protect the panel edits a module, and the layer brings the edit through a loss',
+  ONLY_IN_FULL,
+  async ({ inspect, page }, info) => {
+    const { devtools, panel, button, show, answer } = await inspect({ mode: 'protect', path: `${APP}?animated=1` });
+    const colour = async () => pixelAt(await page.locator('canvas').screenshot(), 10, 30);
+    await show('Shaders');
+    const editor = panel.getByRole('textbox', { name: 'Module source' });
+    const source = await page.evaluate(() => import('/tests/webgpu/fixtures/app.js').then(({ SHADER }) => SHADER));
+    await editor.fill(source.replace('return select(colour,', 'return select(nothing,'));
+    await button('Apply').click();
+    await expect(panel.getByRole('region', { name: 'Program' })).toContainText(/Line 15.*nothing/);
+    await editor.fill(source.replace('return select(colour,', 'return select(colour * 0 + vec4f(0, 1, 0, 1),'));
+    await button('Apply').click();
+    await expect.poll(colour).toEqual([0, 255, 0, 255]);
+    await devtools.screenshot({ path: info.outputPath('edit.png') });
+
+    await show('Timeline');
+    await button('Simulate GPU switch').click();
+    await expect(answer).toHaveText('Recovered by GPU Vitals, not by the page');
+    expect(await colour()).toEqual([0, 255, 0, 255]);
+    await devtools.screenshot({ path: info.outputPath('verdict.png') });
   },
 );

@@ -22,7 +22,7 @@ function declareCases(crashes) {
   check('moving', 'a loop goes on, and the handler of a page that could recover does not run', (outcome) => {
     expectRecovery(outcome);
     expect(outcome.result.heard).toEqual([]);
-    expect(outcome.codes).toEqual([]);
+    expect(outcome.codes.filter((code) => code !== 'gpuOnlyContent')).toEqual([]);
   });
 
   check('counts', 'reads before, in and after the outage count every step', (outcome) => {

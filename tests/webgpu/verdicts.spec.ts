@@ -105,6 +105,12 @@ function declareCases(crashes) {
     expect(verdicts).toEqual(['recovered']),
   );
 
+  if (!crashes) {
+    check('stalled', 'an animation that stalled before the loss is not taken for a still picture', (outcome) =>
+      expectOutcome(outcome, 'recovered'),
+    );
+  }
+
   check('probe', 'a device that was never used raises no alarm', (outcome) => expectOutcome(outcome, 'unknown'));
 
   check('two', 'of two lost devices, the replacement is linked to its own', ({ result, verdicts }) => {

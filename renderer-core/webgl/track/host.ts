@@ -6,7 +6,7 @@ import type { RawContext } from '../gl/driver.ts';
 import type { Context } from './context.ts';
 
 /** What the WebGL rooms need of the page or worker that they run in. */
-export interface WebGlHost extends Host<Context>, Pick<FlatHost, 'gpus' | 'watchFlat' | 'repaintsItself'> {
+export interface WebGlHost extends Host<Context>, Pick<FlatHost, 'watchFlat' | 'repaintsItself'> {
   contextOf(canvas: Canvas): Context | undefined;
   /** The unpatched methods of a context or an extension object. */
   nativesOf(object: object): Record<string, Native>;

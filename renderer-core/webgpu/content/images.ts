@@ -142,6 +142,8 @@ export class ExternalTexture extends Stored {
     const content = new Content(handle, 0);
     super(shadow, handle, recipe, content);
     content.canBeRead = false;
+    // It expires, so it matters only to the work that has read it.
+    content.isShown = () => false;
     const { source } = recipe.args[0] as GPUExternalTextureDescriptor;
     if (shadow.keeps) logOf(shadow).add(new Borrowed(shadow, content.whole, source, false, importAgain));
   }

@@ -70,7 +70,8 @@ class Witness {
           // That of a dead device stays, since it tells how long the GPU had hung.
           if (failure === 'lost') return;
           reads.delete(reading);
-          if (!failure) witnessed.notify(this.device, marked);
+          if (failure) this.device.stopProtecting('unmodelled', 'There is no memory left to follow the queue with.');
+          else witnessed.notify(this.device, marked);
         });
       reads.set(reading, timing.now());
       directly(() => native.queue.writeBuffer(this.buffer, 0, this.ones, 0, marked.length));

@@ -16,6 +16,8 @@ import { cameraOf } from './thumbnails.ts';
 /** A mistake that was last made this long before the latest frame is over. */
 const OVER_MS = 100;
 
+const MOST_FRAMES_ON_DEMAND = 3;
+
 export interface Assessment extends Judgement {
   flaws: Flaw[];
   resources: ResourceReport[];
@@ -70,7 +72,8 @@ function comparePictures(earlierCamera: Camera, camera: Camera, wasAnimated: boo
   const [before, after] = [shot?.image, camera.latest?.image];
   if (!before || !after || !sameSize(before, after))
     return { changed: 1, awaited: !!before && !after && camera.frames > 0 };
-  const lastFrameKnown = shot?.frame === frames && !wasAnimated;
+  // A GPU often stalls before it dies, so that a loop seems to have stopped. Its frames since show that it had not.
+  const lastFrameKnown = shot?.frame === frames && !wasAnimated && camera.frames <= MOST_FRAMES_ON_DEMAND;
   const wasStill = lastFrameKnown || (!!earlier && !moves(earlierCamera));
   const changed = difference(before, after);
   const gone =

@@ -127,7 +127,7 @@ export const diagnosis: Feature<WebGpuHost> = (host) => {
     for (const screen of screensOf(device)) cameraOf(screen).rest(device);
     if (timing.now() - notes.lookedAt >= LOOK_EVERY_MS) {
       notes.lookedAt = timing.now();
-      if (!device.protecting) findGpuOnlyContent(device);
+      findGpuOnlyContent(device);
     }
     if (cycle && attempt && judgeIfDue(device, cycle, attempt)) setAttempt(cycle, null);
     watchPasses(host);

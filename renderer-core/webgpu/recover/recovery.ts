@@ -10,7 +10,6 @@ import { checkpoint } from '../content/checkpoints.ts';
 import { compact } from '../content/compaction.ts';
 import { witnessed, witnessOf } from '../content/witness.ts';
 import { KeptRoot } from '../shadow/kept.ts';
-import { logOf } from '../shadow/log.ts';
 import { nativeErred, protectionOf, Shadow, withShadow } from '../shadow/shadow.ts';
 import type { Device } from '../track/device.ts';
 import { errorSeen } from '../track/errors.ts';
@@ -33,6 +32,8 @@ function protect(device: Device): void {
   new KeptRoot(shadow, device.raw, 'raw');
   new KeptRoot(shadow, device.queue, 'queue');
   protectionOf(device).shadow = shadow;
+  // Made now, since a witness that memory had no room for would void the page's submits.
+  witnessOf(shadow);
 }
 
 function keepUp(shadow: Shadow): void {
@@ -51,12 +52,12 @@ function keepUp(shadow: Shadow): void {
 /** The log is shortest just after the witness has spoken, so that is when it is looked after. */
 function onTick(shadow: Shadow): void {
   const { device } = shadow;
-  const witness = device.phase === 'live' && logOf(shadow).added ? witnessOf(shadow) : undefined;
+  const witness = witnessOf(shadow);
   const isJudging = device.cycle?.recoveredBy === 'layer' && !device.cycle.report;
   const isDue = isJudging || timing.now() - notesOf(shadow).upkeepAt >= UPKEEP_MS;
   // A page that keeps the GPU busy always has news, and its uploads must be folded all the same.
   if (!isDue) device.clock.wake();
-  else if (witness?.hasNews && !witness.isReading) void witness.read();
+  else if (device.phase === 'live' && witness.hasNews && !witness.isReading) void witness.read();
   else keepUp(shadow);
 }
 

@@ -13,7 +13,7 @@ export class Log {
   round = 0;
   /** A loss has left some step inexact. */
   hasDamage = false;
-  added = 0;
+  private added = 0;
 
   constructor(private readonly shadow: Shadow) {}
 

@@ -59,22 +59,25 @@ export class NativeDevice {
   ): Promise<'refused' | 'lost' | undefined> {
     let buffer!: GPUBuffer;
     let mapped!: Promise<boolean>;
-    const error = this.quietly(() => {
-      buffer = this.raw.createBuffer({ size, usage: BUFFER.MAP_READ | BUFFER.COPY_DST });
-      const encoder = this.raw.createCommandEncoder();
-      fill(encoder, buffer);
-      this.queue.submit([encoder.finish()]);
-      mapped = buffer.mapAsync(MAP.READ).then(
-        () => true,
-        () => false,
-      );
-    });
     try {
+      const error = this.quietly(() => {
+        buffer = this.raw.createBuffer({ size, usage: BUFFER.MAP_READ | BUFFER.COPY_DST });
+        const encoder = this.raw.createCommandEncoder();
+        fill(encoder, buffer);
+        this.queue.submit([encoder.finish()]);
+        mapped = buffer.mapAsync(MAP.READ).then(
+          () => true,
+          () => false,
+        );
+      });
       if (await error) return 'refused';
       if (!(await mapped) || buffer.mapState !== 'mapped') return 'lost';
       take(new Uint8Array(buffer.getMappedRange()));
+    } catch {
+      // Main memory has no room.
+      return 'refused';
     } finally {
-      buffer.destroy();
+      buffer?.destroy();
     }
   }
 }

@@ -4,6 +4,7 @@ import { paint } from './stripes.ts';
 const ENTRIES = {
   monitor: () => import('gpu-vitals/monitor'),
   webgl: () => import('gpu-vitals/webgl'),
+  webgpu: () => import('gpu-vitals/webgpu'),
   worker: () => import('gpu-vitals'),
 };
 
