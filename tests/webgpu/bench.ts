@@ -17,7 +17,8 @@ const FRAMES = 110;
 /** Any of the first frames of a run may be its last, so the layer takes a thumbnail of each while it can afford to. */
 const PARTS = { 'start of a run': [0, 60], animation: [60, FRAMES] };
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** A software GPU takes the cores from many frames, so the lower quartile is steadier than the median. */
+const typical = (values) => values.toSorted((a, b) => a - b)[values.length >> 2];
 
 const server = await startServer();
 const browser = await chromium.launch({ ...launchOptions, args: [...launchOptions.args, ...WEBGPU_ARGS] });
@@ -61,10 +62,10 @@ async function measure(title) {
     }
   }
   for (const [part, range] of Object.entries(PARTS)) {
-    const medians = times.map((runs) => median(runs.flatMap((frames) => frames.slice(...range))));
-    print(`${title}, ${part}`, medians);
+    const figures = times.map((runs) => typical(runs.flatMap((frames) => frames.slice(...range))));
+    print(`${title}, ${part}`, figures);
   }
-  print(`${title}, all of the main thread`, totals.map(median));
+  print(`${title}, all of the main thread`, totals.map(typical));
 }
 
 await measure('Before a loss');
