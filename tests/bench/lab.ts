@@ -27,12 +27,13 @@ export class Lab {
     Object.assign(this, { browser, server, tools, rounds });
   }
 
-  /** `id` is an engine scene's, or `raw/NAME`. */
-  async open(tool, id, size = {}) {
+  /** `id` is an engine scene's, or `raw/NAME`. With `recorded`, its `draw` replays the calls of one of its frames. */
+  async open(tool, id, { recorded, ...size } = {}) {
     const { browser, server } = this;
     const [file, scene] = id.split('/');
     if (file !== 'raw') await sceneUrl(server, id);
     const sources = ['/tests/bench/timers.js', server.add(`/${tool}.js`, TOOLS[tool]())];
+    if (recorded) sources.push('/tests/bench/recorder.js');
     const workload = file === 'raw' ? '/tests/bench/workloads/raw.js' : `/scenes/${file}.js`;
     const scripts = sources.map((source) => `<script src="${source}"></script>`).join('');
     const url = server.add('/bench.html', `${BLANK}${scripts}<script type="module" src="${workload}"></script>`);
@@ -40,6 +41,7 @@ export class Lab {
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
     await page.goto(`${url}?${new URLSearchParams({ scene, loop: false, isolated: true, ...size })}`);
     await page.evaluate(() => sceneReady.then(() => scene.pause?.()));
+    if (recorded) await page.evaluate(() => recordScene());
     return Object.assign(page, { cdp: await page.context().newCDPSession(page) });
   }
 

@@ -25,16 +25,18 @@ const line = (title, cells, unit, most = {}, show = 'ratio') => ({ title, cells,
 const REFERENCE = { id: 'raw/reference', calls: 3000, most: { observe: 1.1, protect: 1.35 } };
 const BATCHER = { id: 'raw/batcher', calls: 3000, most: { observe: 1.1, protect: 1.4 } };
 
+const recorded = (id) => ({ id, size: { width: 32, height: 32, recorded: true }, most: { protect: 1.5 } });
+
 const submission =
-  (title, { id, calls, most }, prepare) =>
+  (title, { id, size, calls, most }, prepare) =>
   async (lab) => {
     // A new page each time, since the engine compiles the same loop better in some pages than in others.
     const { call } = await lab.interleave(async (tool) => {
-      const page = await lab.open(tool, id);
+      const page = await lab.open(tool, id, size);
       await time(page, 'submission', 500);
       await prepare?.(page);
       await time(page, 'submission', 1500);
-      const call = ((await time(page, 'submission', 700)) * 1e6) / calls;
+      const call = ((await time(page, 'submission', 700)) * 1e6) / (calls ?? (await page.evaluate(() => scene.calls)));
       await lab.closePages();
       return { call };
     });
@@ -142,6 +144,9 @@ export const ROWS = {
     time(page, 'simulatedCycle'),
   ),
   'calls-batcher': submission('Batcher', BATCHER),
+  'engines-three': submission('Calls recorded from three.js', recorded('three/crowd')),
+  'engines-babylon': submission('Calls recorded from Babylon.js', recorded('babylon/crowd')),
+  'engines-pixi': submission('Calls recorded from PixiJS', recorded('pixi/crowd')),
   'calls-strokes': submission('Strokes that are kept for redoing', { id: 'raw/strokes', calls: 50 }),
   'calls-flat': submission('Calls on a 2D canvas', { id: 'raw/flat', calls: 3000 }),
   'frames-three': wholeFrames('three.js', 'three/shadows'),

@@ -8,6 +8,7 @@ import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js'
 import { Texture } from '@babylonjs/core/Materials/Textures/texture.js';
 import { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
+import { CreateBox } from '@babylonjs/core/Meshes/Builders/boxBuilder.js';
 import { CreateGround } from '@babylonjs/core/Meshes/Builders/groundBuilder.js';
 import { CreateTorusKnot } from '@babylonjs/core/Meshes/Builders/torusKnotBuilder.js';
 import { Scene } from '@babylonjs/core/scene.js';
@@ -37,5 +38,23 @@ run({
     draw();
     if (loop) engine.runRenderLoop(draw);
     return { draw };
+  },
+
+  /** For the benchmark: many small objects of several materials. */
+  async crowd({ parent, width, height }) {
+    const canvas = parent.appendChild(Object.assign(document.createElement('canvas'), { width, height }));
+    const scene = new Scene(new Engine(canvas, false));
+    scene.activeCamera = new ArcRotateCamera('camera', -1.2, 1.1, 6, Vector3.Zero(), scene);
+    new HemisphericLight('sky', Vector3.Up(), scene);
+    const textures = [0, 120, 240].map((hue) => new Texture(poster('Babylon', hue, 32).toDataURL(), scene));
+    const materials = Array.from({ length: 40 }, (_, index) =>
+      Object.assign(new StandardMaterial(`paint ${index}`, scene), { diffuseTexture: textures[index % 4] ?? null }),
+    );
+    for (let index = 0; index < 300; index++) {
+      const box = Object.assign(CreateBox('box', { size: 0.1 }, scene), { material: materials[index % 40] });
+      box.position.set((index % 20) / 10 - 1, Math.floor(index / 20) / 10 - 1, 0);
+    }
+    await scene.whenReadyAsync(true);
+    return { draw: () => scene.render() };
   },
 });

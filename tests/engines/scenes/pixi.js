@@ -34,6 +34,17 @@ run({
     );
   }),
 
+  /** For the benchmark: sprites between shapes too large to batch, with blend modes that break the batches too. */
+  crowd: stageScene(({ stage }) => {
+    const textures = [0, 120, 240].map((hue) => Texture.from(poster('P', hue, 32)));
+    for (let index = 0; index < 300; index++) {
+      const blendMode = index % 2 ? 'add' : 'normal';
+      const shape = new Graphics({ x: index % 30 }).rect(0, 0, 2, 2).fill(index * 5581);
+      shape.context.batchMode = 'no-batch';
+      stage.addChild(new Sprite({ texture: textures[index % 3], y: index % 30, scale: 0.1, blendMode }), shape);
+    }
+  }),
+
   sprites: stageScene(async ({ stage, screen, renderer }) => {
     const texture = Texture.from(await posterImage('S', 40, 32));
     const sprites = Array.from({ length: 2000 }, (_, index) =>

@@ -44,6 +44,21 @@ run({
     sun.castShadow = knot.castShadow = floor.receiveShadow = true;
   }),
 
+  /** For the benchmark: many small objects of several materials. */
+  crowd: knotScene(({ renderer, scene, knot, floor, sun }) => {
+    renderer.shadowMap.enabled = sun.castShadow = floor.receiveShadow = true;
+    scene.remove(knot);
+    const kinds = [THREE.MeshStandardMaterial, THREE.MeshLambertMaterial, THREE.MeshBasicMaterial];
+    const maps = [0, 120, 240].map((hue) => new THREE.CanvasTexture(poster('three', hue, 32)));
+    for (let index = 0; index < 300; index++) {
+      const material = new kinds[index % 3]({ color: index * 5581, map: maps[index % 4] ?? null });
+      const mesh = new THREE.Mesh(new THREE.BoxGeometry(0.1, 0.1, 0.1), material);
+      mesh.position.set((index % 20) / 10 - 1, Math.floor(index / 20) / 10 - 1, 0);
+      mesh.castShadow = true;
+      scene.add(mesh);
+    }
+  }),
+
   postProcessing: knotScene(({ renderer, scene, camera }) => {
     const composer = new EffectComposer(renderer);
     composer.addPass(new RenderPass(scene, camera));
