@@ -32,6 +32,8 @@ interface Read {
   size: number;
   array: NumberArrayConstructor;
   data?: Uint8Array;
+  /** How much of `data` has come from `staging`. */
+  fetched: number;
   staging?: WebGLBuffer;
   content: Content | null;
   version: number;
@@ -75,7 +77,7 @@ export class Batch {
   ): Read {
     const { gl } = this;
     const revision = content?.dirty ? copiesOf(this.context).redo.present(content) : null;
-    const read: Read = { path, size, array, content, version: content?.version ?? 0, revision, receive };
+    const read: Read = { path, size, array, content, version: content?.version ?? 0, revision, receive, fetched: 0 };
     const mark = size < UNREAD.length ? UNREAD.subarray(0, 0) : UNREAD;
     if (path === 'direct' || (path === 'buffer' && this.blocking)) {
       read.data = new Uint8Array(size);
@@ -183,15 +185,29 @@ export class Batch {
     return passed;
   }
 
+  /** Takes at most so many bytes from the staging buffers. Returns whether it has them all. */
+  fetch(most: number): boolean {
+    const { gl } = this;
+    let room = most;
+    for (const read of this.reads) {
+      const { staging, size, fetched } = read;
+      if (!staging) continue;
+      if (room <= 0) return false;
+      read.data ??= new Uint8Array(size);
+      read.fetched = Math.min(size, fetched + room);
+      room -= read.fetched - fetched;
+      gl.bindBuffer(GL.COPY_READ_BUFFER, staging);
+      gl.getBufferSubData(GL.COPY_READ_BUFFER, fetched, read.data.subarray(fetched, read.fetched));
+      if (read.fetched < size) return false;
+      deleteQuietly(gl, 'deleteBuffer', staging);
+      read.staging = undefined;
+    }
+    return true;
+  }
+
   finish(): void {
     const { gl } = this;
-    for (const read of this.reads) {
-      if (!read.staging) continue;
-      read.data = new Uint8Array(read.size);
-      gl.bindBuffer(GL.COPY_READ_BUFFER, read.staging);
-      gl.getBufferSubData(GL.COPY_READ_BUFFER, 0, read.data);
-      deleteQuietly(gl, 'deleteBuffer', read.staging);
-    }
+    this.fetch(Number.POSITIVE_INFINITY);
     if (this.fence) deleteQuietly(gl, 'deleteSync', this.fence);
     const alive = isAlive(gl);
     if (alive || this.blocking) progressOf(this.context).noteWait(this.takenAt, alive);

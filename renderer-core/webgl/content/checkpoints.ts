@@ -15,6 +15,8 @@ import { readBack } from './readback.ts';
 
 /** One slice of background work reads no more than this, unless one image is larger. */
 const SLICE_BYTES = 8 * 2 ** 20;
+/** What one slice takes from staging buffers, which the page waits for. */
+const FETCH_BYTES = 4 * 2 ** 20;
 const SLICE_CONTENTS = 24;
 const INSPECT_EVERY_MS = 1000;
 /** The page's present state keeps it from being read. It stays unsaved, and the page's next call wakes us. */
@@ -60,12 +62,24 @@ function tryBlockingRead(context: Context): void {
   });
 }
 
+/** Finishes the batches whose fences have passed, and stops in one that is larger than a slice. */
+function fetchSlice(context: Context, batches: Batch[]): void {
+  let isWhole = true;
+  while (isWhole && batches[0]?.ready) {
+    borrow(context, () => {
+      isWhole = batches[0].fetch(FETCH_BYTES);
+      if (isWhole) batches.shift()?.finish();
+      else context.clock.hurry();
+    });
+  }
+}
+
 /** Between frames: reads back what has stopped changing, and checkpoints what never stops but builds on itself. */
 export function saveWhatIsDue(context: Context, now: number): void {
   const { clock } = context;
   const batches = batchesOf(context);
   const { unsaved, redo } = copiesOf(context);
-  while (batches[0]?.ready) borrow(context, () => batches.shift()?.finish());
+  fetchSlice(context, batches);
   if (untriedStallers.delete(context)) tryBlockingRead(context);
   if (!context.protecting) unsaved.clear();
   redo.tidy(now, !batches.length && !unsaved.size);
