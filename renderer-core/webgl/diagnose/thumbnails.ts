@@ -12,26 +12,35 @@ import type { Context } from '../track/context.ts';
 
 const PACKING = [GL.PACK_ALIGNMENT, GL.PACK_ROW_LENGTH, GL.PACK_SKIP_PIXELS, GL.PACK_SKIP_ROWS];
 
+/** The first and third bytes of a word, and what rounds a quarter of each. */
+const EVEN = 0x00ff00ff;
+const HALVES = 0x00020002;
+
 /** Turns GL's rows into a thumbnail, averaging four samples for each pixel. */
 function shrink({ attributes }: Context, pixels: Uint8Array, width: number, height: number): ImageData {
   const step = Math.max(1, width / LONGEST_SIDE, height / LONGEST_SIDE);
   const image = new ImageData(Math.round(width / step) || 1, Math.round(height / step) || 1);
   const at = (position: number, side: number): number => Math.min(side - 1, Math.floor(position * step));
+  const words = new Int32Array(pixels.buffer);
+  const shrunk = new Int32Array(image.data.buffer);
+  const lefts = Int32Array.from({ length: image.width }, (_, x) => at(x + 0.25, width));
+  const rights = Int32Array.from({ length: image.width }, (_, x) => at(x + 0.75, width));
   for (let y = image.height - 1, out = 0; y >= 0; y--) {
     const [lower, upper] = [at(y + 0.25, height) * width, at(y + 0.75, height) * width];
-    for (let x = 0; x < image.width; x++, out += 4) {
-      const left = at(x + 0.25, width);
-      const right = at(x + 0.75, width);
-      let gain = 1;
-      for (let channel = 3; channel >= 0; channel--) {
-        const sum =
-          pixels[(lower + left) * 4 + channel] +
-          pixels[(lower + right) * 4 + channel] +
-          pixels[(upper + left) * 4 + channel] +
-          pixels[(upper + right) * 4 + channel];
-        image.data[out + channel] = (sum / 4) * gain;
-        if (channel === 3 && sum && attributes.premultipliedAlpha) gain = 1020 / sum;
-      }
+    for (let x = 0; x < lefts.length; x++, out++) {
+      const a = words[lower + lefts[x]];
+      const b = words[lower + rights[x]];
+      const c = words[upper + lefts[x]];
+      const d = words[upper + rights[x]];
+      // Two channels are summed at once, each in its half of a word.
+      const redBlue = (a & EVEN) + (b & EVEN) + (c & EVEN) + (d & EVEN);
+      const greenAlpha = ((a >> 8) & EVEN) + ((b >> 8) & EVEN) + ((c >> 8) & EVEN) + ((d >> 8) & EVEN);
+      shrunk[out] = (((redBlue + HALVES) >> 2) & EVEN) | ((((greenAlpha + HALVES) >> 2) & EVEN) << 8);
+      const alpha = greenAlpha >> 16;
+      if (!alpha || alpha === 1020 || !attributes.premultipliedAlpha) continue;
+      image.data[out * 4] = ((redBlue & 0xffff) * 255) / alpha;
+      image.data[out * 4 + 1] = ((greenAlpha & 0xffff) * 255) / alpha;
+      image.data[out * 4 + 2] = ((redBlue >> 16) * 255) / alpha;
     }
   }
   return image;
