@@ -6,6 +6,7 @@ import { outsideZones } from '../renderer-core/platform/timing.ts';
 import { clamping } from '../renderer-core/webgl/diagnose/clamping.ts';
 import { diagnosis } from '../renderer-core/webgl/diagnose/diagnosis.ts';
 import { programReports } from '../renderer-core/webgl/diagnose/program-reports.ts';
+import { spotChecks } from '../renderer-core/webgl/diagnose/spot-checks.ts';
 import { xrSwitch } from '../renderer-core/webgl/diagnose/xr-switch.ts';
 import { diagnosis as deviceDiagnosis } from '../renderer-core/webgpu/diagnose/diagnosis.ts';
 import { moduleReports } from '../renderer-core/webgpu/diagnose/module-reports.ts';
@@ -37,6 +38,7 @@ const ALL_OF_WEBGL: Part<PageHost> = {
     tools,
     programReports,
     diagnosis,
+    spotChecks,
     explanations,
     clamping,
     xrSwitch,

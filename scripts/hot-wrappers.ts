@@ -1,5 +1,6 @@
 import { type Plugin, parseAst } from 'vite';
 import { CALLS } from '../renderer-core/webgl/calls/table.ts';
+import { countOf } from '../renderer-core/webgl/calls/tiers.ts';
 
 /** Engines call these hundreds of times in a frame, so each gets a wrapper of its own. */
 const HOT = `activeTexture bindBuffer bindBufferBase bindFramebuffer bindSampler bindTexture bindVertexArray blendFunc
@@ -23,7 +24,10 @@ export const hotWrappers: Plugin = {
     };
     const rows = HOT.map((method) => {
       const { start, end } = initialiserOf(CALLS[method].tier);
-      const maker = source.slice(start, end);
+      const maker = source
+        .slice(start, end)
+        .replace('const count = countOf(call);', '')
+        .replace(/\bcount\b/g, `${countOf(CALLS[method])}`);
       return `${method}: [${maker}, ${maker}]`;
     });
     const { start, end } = initialiserOf('ownMakers');

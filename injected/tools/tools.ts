@@ -8,6 +8,7 @@ import { fileCreationFailure } from '../../renderer-core/webgl/diagnose/mistakes
 import { type EditedSources, editProgram } from '../../renderer-core/webgl/diagnose/program-edits.ts';
 import { checkSwitchOptions } from '../../renderer-core/webgl/faults/options.ts';
 import { FaultRegistry } from '../../renderer-core/webgl/faults/registry.ts';
+import { describeUniform } from '../../renderer-core/webgl/gl/uniforms.ts';
 import { Program } from '../../renderer-core/webgl/shadow/programs.ts';
 import { resourcesOf } from '../../renderer-core/webgl/shadow/resource.ts';
 import { editModule } from '../../renderer-core/webgpu/diagnose/module-edits.ts';
@@ -60,7 +61,7 @@ export const tools: Feature<PageHost> = (host) => {
     },
     uniforms(contextId, programId) {
       const uniforms = findProgram(host, contextId, programId)?.link?.uniforms.values() ?? [];
-      return [...uniforms].map((uniform) => uniform.describe());
+      return [...uniforms].map(describeUniform);
     },
     editProgram: ((contextId: string, programId: number, sources: (EditedSources & { module?: string }) | null) => {
       const device = layer.devices.contexts().find(({ id }) => id === contextId);

@@ -29,7 +29,10 @@ export class Clock {
 
   /** The page made a call that does something. */
   touch(): void {
-    if (this.inFrame) return;
+    if (!this.inFrame) this.beginFrame();
+  }
+
+  private beginFrame(): void {
     this.inFrame = true;
     this.frameStart = timing.now();
     timing.queueMicrotask(this.afterCalls);

@@ -98,5 +98,5 @@ export function shadowState<G extends Gpu, T>(make: (gpu: G) => T): (gpu: G) => 
     return state;
   };
   // Short enough for the engine to inline wherever a fast path uses it.
-  return (gpu) => (gpu.shadow.slots[index] as T) || fill(gpu);
+  return (gpu) => (gpu.shadow.slots[index] as T) ?? fill(gpu);
 }

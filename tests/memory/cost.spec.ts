@@ -139,45 +139,46 @@ test('a large canvas that is uploaded a few times a second is copied only at fir
   expect(result).toEqual([[true, true, false, false, false, false], GREEN]);
 });
 
-test("after its first draw, none of a batcher's calls takes the general way", async ({ start }) => {
-  const page = await start({ mode: 'loaded' });
-  const general = await page.evaluate(async () => {
-    // The general way begins by asking whether the context is lost, which no fast path does.
-    let asked = 0;
-    kit.fake('isContextLost', (ask) => {
-      asked++;
-      return ask();
-    });
-    kit.install();
-    const gl = kit.context();
-    const program = kit.program(gl, kit.SHOW);
-    const unit = gl.getUniformLocation(program, 't');
-    const texture = kit.image(gl, null, 4);
-    const buffer = kit.quad(gl);
-    function batch() {
-      gl.useProgram(program);
-      gl.activeTexture(gl.TEXTURE1);
-      gl.bindTexture(gl.TEXTURE_2D, texture);
-      gl.uniform1i(unit, 1);
-      gl.enable(gl.BLEND);
-      gl.blendFunc(gl.ONE, gl.ONE);
-      gl.scissor(0, 0, 4, 4);
-      gl.depthMask(false);
-      gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
-      gl.bufferSubData(gl.ARRAY_BUFFER, 0, kit.TRIANGLE);
-      gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
-      kit.draw(gl);
-    }
-    const counts = [];
-    for (let frame = 0; frame < 48; frame++) {
-      await kit.skip(50);
-      batch();
-      asked = 0;
-      for (let count = 0; count < 20; count++) batch();
-      counts.push(asked);
-    }
-    // The draws of the first few frames, and of one frame a second, are looked at closely.
-    return counts.sort((a, b) => a - b)[24];
+for (const mode of ['observe', 'protect'])
+  test(`${mode}: after its first draw, none of a batcher's calls takes the general way`, async ({ start }) => {
+    const page = await start({ mode: 'loaded' });
+    const general = await page.evaluate(async (mode) => {
+      // The general way begins by asking whether the context is lost, which no fast path does.
+      let asked = 0;
+      kit.fake('isContextLost', (ask) => {
+        asked++;
+        return ask();
+      });
+      kit.install({ mode });
+      const gl = kit.context();
+      const program = kit.program(gl, kit.SHOW);
+      const unit = gl.getUniformLocation(program, 't');
+      const texture = kit.image(gl, null, 4);
+      const buffer = kit.quad(gl);
+      function batch() {
+        gl.useProgram(program);
+        gl.activeTexture(gl.TEXTURE1);
+        gl.bindTexture(gl.TEXTURE_2D, texture);
+        gl.uniform1i(unit, 1);
+        gl.enable(gl.BLEND);
+        gl.blendFunc(gl.ONE, gl.ONE);
+        gl.scissor(0, 0, 4, 4);
+        gl.depthMask(false);
+        gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+        gl.bufferSubData(gl.ARRAY_BUFFER, 0, kit.TRIANGLE);
+        gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
+        kit.draw(gl);
+      }
+      const counts = [];
+      for (let frame = 0; frame < 48; frame++) {
+        await kit.skip(50);
+        batch();
+        asked = 0;
+        for (let count = 0; count < 20; count++) batch();
+        counts.push(asked);
+      }
+      // The draws of the first few frames, and of one frame a second, are looked at closely.
+      return counts.sort((a, b) => a - b)[24];
+    }, mode);
+    expect(general).toBe(0);
   });
-  expect(general).toBe(0);
-});

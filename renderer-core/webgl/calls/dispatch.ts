@@ -180,7 +180,7 @@ export function execute(context: Context, call: Call, args: unknown[]): unknown 
       }
     }
     if (!accepted) return result;
-    guarded(context, call.record, values);
+    if (!(call.unobserved && context.asksBindings)) guarded(context, call.record, values);
     if (!call.result) return result;
     const answer = resultOf(context, call, result, values);
     // The handler asked GL for more, and found it dead.

@@ -1,11 +1,11 @@
 import * as GL from '../gl/constants.ts';
-import { boundBuffer } from '../shadow/buffers.ts';
+import { BUFFER_BINDINGS, BUFFER_TARGETS, boundBuffer } from '../shadow/buffers.ts';
 import { framebuffersOf } from '../shadow/framebuffers.ts';
 import { programsOf } from '../shadow/programs.ts';
 import { renderbuffersOf } from '../shadow/renderbuffers.ts';
 import { samplersOf } from '../shadow/samplers.ts';
 import { isOn, pixelStore, slotFor } from '../shadow/state.ts';
-import { boundTexture, unitsOf } from '../shadow/textures.ts';
+import { boundTexture, TEXTURE_BINDINGS, TEXTURE_TARGETS, unitsOf } from '../shadow/textures.ts';
 import { type FeedbackState, feedbacksOf } from '../shadow/transform-feedback.ts';
 import { type VertexState, vertexArraysOf } from '../shadow/vertex-arrays.ts';
 import type { Context } from '../track/context.ts';
@@ -51,31 +51,17 @@ const stencil = (initial: number, method: string, face: number, at: number): Rea
     [`${method}Separate`, GL.FRONT_AND_BACK, at + 1],
   );
 
-const buffer =
-  (target: number): Reader =>
-  (context) =>
-    boundBuffer(context, target);
+/** A reader for each of the parameters that name what is bound to these targets. */
+const bindings = (pnames: number[], targets: number[], boundTo: (context: Context, target: number) => unknown) =>
+  Object.fromEntries(pnames.map((pname, at): [number, Reader] => [pname, (context) => boundTo(context, targets[at])]));
 
-const texture =
-  (target: number): Reader =>
-  (context) =>
-    boundTexture(context, target);
 const feedback = (context: Context): FeedbackState => feedbacksOf(context).feedback;
 
 const PARAMETERS: Record<number, Reader | undefined> = {
-  [GL.ARRAY_BUFFER_BINDING]: buffer(GL.ARRAY_BUFFER),
-  [GL.COPY_READ_BUFFER]: buffer(GL.COPY_READ_BUFFER),
-  [GL.COPY_WRITE_BUFFER]: buffer(GL.COPY_WRITE_BUFFER),
-  [GL.PIXEL_PACK_BUFFER_BINDING]: buffer(GL.PIXEL_PACK_BUFFER),
-  [GL.PIXEL_UNPACK_BUFFER_BINDING]: buffer(GL.PIXEL_UNPACK_BUFFER),
-  [GL.TRANSFORM_FEEDBACK_BUFFER_BINDING]: buffer(GL.TRANSFORM_FEEDBACK_BUFFER),
-  [GL.UNIFORM_BUFFER_BINDING]: buffer(GL.UNIFORM_BUFFER),
-  [GL.TEXTURE_BINDING_2D]: texture(GL.TEXTURE_2D),
-  [GL.TEXTURE_BINDING_CUBE_MAP]: texture(GL.TEXTURE_CUBE_MAP),
-  [GL.TEXTURE_BINDING_3D]: texture(GL.TEXTURE_3D),
-  [GL.TEXTURE_BINDING_2D_ARRAY]: texture(GL.TEXTURE_2D_ARRAY),
+  ...bindings(BUFFER_BINDINGS, BUFFER_TARGETS, boundBuffer),
+  ...bindings(TEXTURE_BINDINGS, TEXTURE_TARGETS, boundTexture),
   [GL.CURRENT_PROGRAM]: (context) => programsOf(context).current,
-  [GL.ELEMENT_ARRAY_BUFFER_BINDING]: buffer(GL.ELEMENT_ARRAY_BUFFER),
+  [GL.ELEMENT_ARRAY_BUFFER_BINDING]: (context) => boundBuffer(context, GL.ELEMENT_ARRAY_BUFFER),
   [GL.FRAMEBUFFER_BINDING]: (context) => framebuffersOf(context).drawFramebuffer,
   [GL.READ_FRAMEBUFFER_BINDING]: (context) => framebuffersOf(context).readFramebuffer,
   [GL.RENDERBUFFER_BINDING]: (context) => renderbuffersOf(context).bound,

@@ -75,7 +75,7 @@ function destroy(resource: Resource, deleteNative: () => void): void {
   const hasBacking = resource.driverId === context.driverId;
   resource.holders++;
   resource.deleted = true;
-  resource.quickAs = Number.NaN;
+  resource.quickOn = 0;
   resource.unbind();
   context.fast.forgetDraw();
   if (--resource.holders === 0) free(resource);

@@ -1,40 +1,46 @@
 // biome-ignore-all lint/complexity/noArguments: overloads depend on the argument count, and rest arrays are garbage
 
 import type { Native } from '../../platform/values.ts';
+import type { RawContext } from '../gl/driver.ts';
 import { quickSlotOf, SETTER_TYPES, type UniformType } from '../gl/uniforms.ts';
 import { boundResourceOf, quickResourceOf, resourceOf } from '../shadow/resource.ts';
 import { type Texture, unitsOf } from '../shadow/textures.ts';
-import { QUICK_VERTEX_ARRAY, type VertexArray, vertexArraysOf } from '../shadow/vertex-arrays.ts';
-import type { Call, Tier } from '../track/call.ts';
-import type { Context } from '../track/context.ts';
-import { quickContextOf } from '../track/context-stamp.ts';
+import { type VertexArray, vertexArraysOf } from '../shadow/vertex-arrays.ts';
+import type { Call, CallSpec, Handler, Tier } from '../track/call.ts';
+import { fastPathsOf } from '../track/context-stamp.ts';
 
 // The wrappers for the calls that a frame makes thousands of. Each takes only the plainly valid case and leaves the rest
 // to `slower`. Each constant here is named for its tier, and the build copies it for each hot method: see `ownMakers`.
-// The engine calls into the browser quickest when it can count the arguments, so they are written out.
+// The engine calls into the browser quickest when it can count the arguments, so they are written out. It must also
+// have just seen what class `this` is. So the last test before each native call reads `this.POINTS`, which is always 0.
 
 type Maker = (native: Native, slower: Native, call: Call) => Native;
 
 const idOf = (setter?: UniformType): number => SETTER_TYPES.indexOf(setter as UniformType);
 
+/** How many numbers a uniform's setter takes, or how many arguments any other call does. The build writes it in. */
+export const countOf = ({ setter, signature }: CallSpec): number => setter?.components ?? signature.length;
+
 const uniformScalar: Maker = (native, slower, { setter }) => {
   const id = idOf(setter);
   const setsUnits = setter?.setter === '1i';
-  return function (this: unknown, location: object, x: number) {
+  return function (this: RawContext, location: object, x: number) {
     const slot = quickSlotOf(location);
-    const fits = slot?.fastSetter === id || (setsUnits && slot?.isSampler && x >>> 0 < slot.link.units);
-    if (!fits || slot.link.fastOn !== this || x === undefined) return slower.apply(this, arguments as never);
+    const fast = fastPathsOf(this);
+    if (!slot || slot.link !== fast?.link) return slower.apply(this, arguments as never);
+    const fits = slot.fastSetter === id || (setsUnits && slot.isSampler && x >>> 0 < fast.units);
+    if (!fits || x === undefined || this.POINTS) return slower.apply(this, arguments as never);
     native.call(this, slot.backing, x);
     slot.values[0] = x;
   };
 };
 
-const uniformScalars: Maker = (native, slower, { setter }) => {
-  const id = idOf(setter);
-  const count = setter?.components as number;
-  return function (this: unknown, location: object, x: number, y: number, z: number, w: number) {
+const uniformScalars: Maker = (native, slower, call) => {
+  const id = idOf(call.setter);
+  const count = countOf(call);
+  return function (this: RawContext, location: object, x: number, y: number, z: number, w: number) {
     const slot = quickSlotOf(location);
-    if (slot?.fastSetter !== id || slot.link.fastOn !== this || arguments.length <= count)
+    if (slot?.fastSetter !== id || slot.link !== fastPathsOf(this)?.link || arguments.length <= count || this.POINTS)
       return slower.apply(this, arguments as never);
     if (count === 2) native.call(this, slot.backing, x, y);
     else if (count === 3) native.call(this, slot.backing, x, y, z);
@@ -47,12 +53,18 @@ const uniformScalars: Maker = (native, slower, { setter }) => {
   };
 };
 
-const uniformVector: Maker = (native, slower, { setter }) => {
-  const id = idOf(setter);
-  const count = setter?.components as number;
-  return function (this: unknown, location: object, list: ArrayLike<number>) {
+const uniformVector: Maker = (native, slower, call) => {
+  const id = idOf(call.setter);
+  const count = countOf(call);
+  return function (this: RawContext, location: object, list: ArrayLike<number>) {
     const slot = quickSlotOf(location);
-    if (slot?.fastSetter !== id || slot.link.fastOn !== this || arguments.length > 2 || list?.length !== count)
+    if (
+      slot?.fastSetter !== id ||
+      slot.link !== fastPathsOf(this)?.link ||
+      arguments.length > 2 ||
+      list?.length !== count ||
+      this.POINTS
+    )
       return slower.apply(this, arguments as never);
     native.call(this, slot.backing, list);
     const { values } = slot;
@@ -60,27 +72,29 @@ const uniformVector: Maker = (native, slower, { setter }) => {
   };
 };
 
-const uniformMatrix: Maker = (native, slower, { setter }) => {
-  const id = idOf(setter);
-  const count = setter?.components as number;
-  return function (this: unknown, location: object, transpose: boolean, list: ArrayLike<number>) {
+const uniformMatrix: Maker = (native, slower, call) => {
+  const id = idOf(call.setter);
+  const count = countOf(call);
+  return function (this: RawContext, location: object, transpose: boolean, list: ArrayLike<number>) {
     const slot = quickSlotOf(location);
     if (
       slot?.fastSetter !== id ||
-      slot.link.fastOn !== this ||
+      slot.link !== fastPathsOf(this)?.link ||
       arguments.length > 3 ||
       transpose ||
-      list?.length !== count
+      list?.length !== count ||
+      this.POINTS
     )
       return slower.apply(this, arguments as never);
     native.call(this, slot.backing, false, list);
-    slot.values.set(list);
+    const { values } = slot;
+    for (let index = 0; index < count; index++) values[index] = list[index];
   };
 };
 
 const draw: Maker = (native, slower) =>
-  function (this: object, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown) {
-    if (!quickContextOf(this)?.fast.drawReady) slower.apply(this, arguments as never);
+  function (this: RawContext, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown) {
+    if (!fastPathsOf(this)?.drawReady || this.POINTS) slower.apply(this, arguments as never);
     else if (arguments.length === 3) native.call(this, a, b, c);
     else if (arguments.length === 4) native.call(this, a, b, c, d);
     else if (arguments.length === 5) native.call(this, a, b, c, d, e);
@@ -88,72 +102,66 @@ const draw: Maker = (native, slower) =>
   };
 
 const texture: Maker = (native, slower) =>
-  function (this: unknown, target: number, handle: object) {
+  function (this: RawContext, target: number, handle: object) {
+    const fast = fastPathsOf(this);
+    if (!fast || arguments.length !== 2 || this.POINTS) return slower.apply(this, arguments as never);
+    if (fast.skipsBinds) return native.call(this, target, handle);
     const bound = quickResourceOf(handle) as Texture | undefined;
-    if (bound && bound.quickAs === target) {
-      const { context } = bound;
-      if (context.raw === this && bound.driverId === context.fast.driverId) {
-        const units = unitsOf(context);
-        units.textures[units.active * 4 + bound.binding] = bound;
-        bound.usedFrame = context.clock.frame;
-        return native.call(this, target, bound.backing);
-      }
-    }
-    return slower.apply(this, arguments as never);
+    if (!bound || bound.quickOn !== fast.driverId || bound.target !== target || this.POINTS)
+      return slower.call(this, target, handle);
+    native.call(this, target, bound.backing);
+    const { context } = fast;
+    const units = unitsOf(context);
+    units.textures[units.active * 4 + bound.binding] = bound;
+    bound.usedFrame = context.clock.frame;
   };
 
 const vertexArray: Maker = (native, slower) =>
-  function (this: unknown, handle: object) {
+  function (this: RawContext, handle: object) {
+    const fast = fastPathsOf(this);
+    if (!fast || !arguments.length || this.POINTS) return slower.apply(this, arguments as never);
+    if (fast.skipsBinds) return native.call(this, handle);
     const array = quickResourceOf(handle) as VertexArray | undefined;
-    if (array?.quickAs === QUICK_VERTEX_ARRAY) {
-      const { context } = array;
-      if (context.raw === this && array.driverId === context.fast.driverId) {
-        vertexArraysOf(context).bound = array;
-        return native.call(this, array.backing);
-      }
-    }
-    return slower.apply(this, arguments as never);
+    if (!array || array.quickOn !== fast.driverId || this.POINTS) return slower.call(this, handle);
+    // This throws if it is another kind of object.
+    native.call(this, array.backing);
+    vertexArraysOf(fast.context).bound = array;
   };
 
-const isWhole = (value: unknown): boolean => typeof value === 'number' && (value & 0x7fffffff) === value;
+/** What the browser makes of a number, by its letter in a signature. */
+const CONVERSIONS: Record<string, (value: number) => number | boolean> = {
+  u: (value) => value >>> 0,
+  i: (value) => value | 0,
+  l: (value) => Math.trunc(value) || 0,
+  f: (value) => +value,
+  b: (value) => !!value,
+};
 
-/** Whether the argument needs no converting, given its letter in the signature. Past the signature anything goes. */
-const isPlain = (value: unknown, letter: string | undefined): boolean =>
-  letter === undefined ||
-  isWhole(value) ||
-  (letter === 'f' ? typeof value === 'number' : letter === 'b' && typeof value === 'boolean');
+const conversionsOf = ({ signature }: Call) => [...signature].map((letter) => CONVERSIONS[letter]);
 
-/** The context, if its fast paths are on and none of the values is a constant of an extension that is being watched. */
-function readyContext(raw: object, a: unknown, b?: unknown, c?: unknown, d?: unknown): Context | undefined {
-  const context = quickContextOf(raw);
-  if (!context || context.fast.driverId < 0) return;
-  const enums = context.fast.watchedEnums;
-  if (!enums || !(enums.has(a) || enums.has(b) || enums.has(c) || enums.has(d))) return context;
-}
-
-const numbers: Maker = (native, slower, { signature, record }) => {
-  const count = signature.length;
-  const [A, B, C, D, E, F] = signature;
-  return function (this: object, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown, f: unknown) {
-    const context = readyContext(this, a, b, c, d);
-    if (
-      !context ||
-      !(
-        isPlain(a, A) &&
-        (count < 2 || isPlain(b, B)) &&
-        (count < 3 || (isPlain(c, C) && isPlain(d, D) && isPlain(e, E) && isPlain(f, F)))
-      ) ||
-      arguments.length > count
-    )
-      return slower.apply(this, arguments as never);
+const numbers: Maker = (native, slower, call) => {
+  const count = countOf(call);
+  const { unobserved } = call;
+  const record = call.record as Handler;
+  const [A, B, C, D, E, F] = conversionsOf(call);
+  return function (this: RawContext, a: number, b: number, c: number, d: number, e: number, f: number) {
+    const fast = fastPathsOf(this);
+    if (!fast?.takesEnums || arguments.length !== count || this.POINTS) return slower.apply(this, arguments as never);
     if (count === 1) native.call(this, a);
     else if (count === 2) native.call(this, a, b);
     else if (count === 3) native.call(this, a, b, c);
     else if (count === 4) native.call(this, a, b, c, d);
+    else if (count === 5) native.call(this, a, b, c, d, e);
     else native.call(this, a, b, c, d, e, f);
+    if (unobserved && fast.skipsBinds) return;
+    const { context } = fast;
     try {
       context.clock.touch();
-      record?.(context, a, b, c, d, e, f);
+      if (count === 1) record(context, A(a));
+      else if (count === 2) record(context, A(a), B(b));
+      else if (count === 3) record(context, A(a), B(b), C(c));
+      else if (count === 4) record(context, A(a), B(b), C(c), D(d));
+      else record(context, A(a), B(b), C(c), D(d), E(e), count > 5 && F(f));
     } catch (error) {
       context.fault(error);
     }
@@ -161,28 +169,31 @@ const numbers: Maker = (native, slower, { signature, record }) => {
 };
 
 /** Its last argument is the object, after at most two numbers. */
-const binding: Maker = (native, slower, { signature, tier, prepare, record }) => {
-  const count = signature.length;
-  const lookUp = tier === 'binding' ? boundResourceOf : resourceOf;
-  return function (this: object, a: unknown, b: unknown, c: unknown) {
-    const context = readyContext(this, a);
-    const handle = count === 1 ? a : count === 2 ? b : c;
-    const resource = handle === null ? null : lookUp(handle);
-    if (prepare && context && resource?.driverId === context.fast.driverId) prepare(context, resource);
-    const isUsable =
-      context &&
-      (resource === null ? context.fast.areOn : resource?.driverId === context.fast.driverId && !resource.deleted);
-    if (!isUsable || (count > 1 && !isWhole(a)) || (count > 2 && !isWhole(b)))
+const binding: Maker = (native, slower, call) => {
+  const count = countOf(call);
+  const { prepare, unobserved } = call;
+  const record = call.record as Handler;
+  const lookUp = call.tier === 'binding' ? boundResourceOf : resourceOf;
+  return function (this: RawContext, a: number, b: number, c: unknown) {
+    const fast = fastPathsOf(this);
+    if (!fast?.takesEnums || arguments.length !== count) return slower.apply(this, arguments as never);
+    let object = count === 1 ? a : count === 2 ? b : c;
+    const skips = unobserved && fast.skipsBinds;
+    const { context } = fast;
+    const resource = skips || object === null ? null : lookUp(object);
+    if (prepare && resource?.driverId === fast.driverId) prepare(context, resource);
+    if (resource) object = resource.backing;
+    if ((resource !== null && (resource?.driverId !== fast.driverId || resource.deleted)) || this.POINTS)
       return slower.apply(this, arguments as never);
-    const backing = resource ? resource.backing : null;
-    if (count === 1) native.call(this, backing);
-    else if (count === 2) native.call(this, a, backing);
-    else native.call(this, a, b, backing);
+    if (count === 1) native.call(this, object);
+    else if (count === 2) native.call(this, a, object);
+    else native.call(this, a, b, object);
+    if (skips) return;
     try {
       context.clock.touch();
-      if (count === 1) record?.(context, resource);
-      else if (count === 2) record?.(context, a, resource);
-      else record?.(context, a, b, resource);
+      if (count === 1) record(context, resource);
+      else if (count === 2) record(context, a >>> 0, resource);
+      else record(context, a >>> 0, b >>> 0, resource);
     } catch (error) {
       context.fault(error);
     }
@@ -190,18 +201,17 @@ const binding: Maker = (native, slower, { signature, tier, prepare, record }) =>
 };
 
 const bufferUpload: Maker = (native, slower, { record }) =>
-  function (this: object, target: number, offset: number, data: unknown, start = 0, length = 0) {
-    const context = readyContext(this, target);
-    if (
-      !context ||
-      !(isWhole(target) && isWhole(offset) && ArrayBuffer.isView(data) && isWhole(start) && isWhole(length))
-    )
-      return slower.apply(this, arguments as never);
+  function (this: RawContext, target: number, offset: number, data: unknown, start: number, length: number) {
+    const fast = fastPathsOf(this);
+    if (!fast?.takesEnums || this.POINTS) return slower.apply(this, arguments as never);
     if (arguments.length === 3) native.call(this, target, offset, data);
+    else if (arguments.length === 5) native.call(this, target, offset, data, start, length);
     else native.apply(this, arguments as never);
+    if (fast.skipsBinds) return;
+    const { context } = fast;
     try {
       context.clock.touch();
-      record?.(context, target, offset, data, start, length);
+      record?.(context, target >>> 0, Math.trunc(offset) || 0, data, Math.trunc(start) || 0, length >>> 0);
     } catch (error) {
       context.fault(error);
     }

@@ -14,10 +14,11 @@ import {
   viewsOf,
 } from '../shadow/framebuffers.ts';
 import { programsOf } from '../shadow/programs.ts';
+import { resourceOf } from '../shadow/resource.ts';
 import { samplersOf } from '../shadow/samplers.ts';
 import { isEnabled, slotFor } from '../shadow/state.ts';
 import type { Surface } from '../shadow/surface.ts';
-import { TEXTURE_TARGETS, unitsOf } from '../shadow/textures.ts';
+import { boundTexture, unitsOf } from '../shadow/textures.ts';
 import { feedbacksOf } from '../shadow/transform-feedback.ts';
 import { vertexArraysOf } from '../shadow/vertex-arrays.ts';
 import { type CallTable, command } from '../track/call.ts';
@@ -46,12 +47,11 @@ function use(context: Context, content: Content | undefined): boolean {
 }
 
 function useTextures(context: Context, { values, type }: Uniform, tracing: boolean): boolean {
-  const { textures } = unitsOf(context);
   const samplers = samplersOf(context);
   let tainted = false;
   for (let element = 0; element < values.length; element++) {
     const unit = values[element];
-    const texture = textures[unit * 4 + TEXTURE_TARGETS.indexOf(type.target)];
+    const texture = boundTexture(context, type.target, unit);
     if (!texture) continue;
     if (tracing) sampled.notify(context, texture);
     const contents = texture.contents();
@@ -63,6 +63,14 @@ function useTextures(context: Context, { values, type }: Uniform, tracing: boole
     }
   }
   return tainted;
+}
+
+/** Where pointers are not followed, only a capture's inputs matter: they may be what the last frame captured. */
+function useCapturedInputs(context: Context, { attributes }: Link): void {
+  for (const index of attributes.values()) {
+    const handle = context.gl.getVertexAttrib(index, GL.VERTEX_ATTRIB_ARRAY_BUFFER_BINDING);
+    use(context, resourceOf(handle)?.contents()[0]);
+  }
 }
 
 /** It runs too seldom for the engine to optimise it, so iterators would be garbage. */
@@ -158,6 +166,7 @@ function noteDraw(context: Context): void {
   let tainted = (tracing || recording) && useInputs(context, link, tracing);
 
   if (capturing) {
+    if (tracing && context.asksBindings) useCapturedInputs(context, link);
     feedback.advance();
     for (const range of feedback.buffers) if (range?.buffer) noteWrite(range.buffer.content, false, tainted);
   }

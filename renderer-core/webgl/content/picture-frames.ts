@@ -1,7 +1,7 @@
 import { timing } from '../../platform/timing.ts';
 import * as GL from '../gl/constants.ts';
 import { borrow } from '../shadow/borrow.ts';
-import { copiesOf } from '../shadow/content.ts';
+import { type Content, copiesOf } from '../shadow/content.ts';
 import { framebufferStateOf, framebuffersOf, surfaceAt } from '../shadow/framebuffers.ts';
 import { drawingBufferOf, isWipedBetweenFrames, pictureOf } from '../shadow/picture.ts';
 import { paint } from '../shadow/quad.ts';
@@ -27,6 +27,10 @@ export function wipe(context: Context): void {
   });
 }
 
+function eraseIfUsed(content: Content): void {
+  if (content.origin === 'gpu' || content.tainted || content.revision || content.copyBytes) content.noteErased();
+}
+
 /** Before a write to the drawing buffer. */
 export function beginPicture(context: Context): void {
   const { clock } = context;
@@ -42,8 +46,8 @@ export function beginPicture(context: Context): void {
   const blank = picture.origin || !context.protecting ? null : redo.present(picture);
   picture.noteGpuWrite(true, false);
   picture.revision = blank;
-  picture.depth.noteErased();
-  picture.depth.stencilHalf.noteErased();
+  eraseIfUsed(picture.depth);
+  eraseIfUsed(picture.depth.stencilHalf);
 }
 
 export function endPictureFrame(context: Context): void {

@@ -17,6 +17,7 @@ import type { FindingCode, ResourceReport, Stack } from '../../log/events.ts';
 import { ledgerOf } from '../../memory/ledger.ts';
 import { isInDocument } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
+import { describeUniform } from '../gl/uniforms.ts';
 import { Program } from '../shadow/programs.ts';
 import type { Resource } from '../shadow/resource.ts';
 import { Texture } from '../shadow/textures.ts';
@@ -110,7 +111,7 @@ function compareObjects(context: Context, attempt: Attempt, usage: Usage, inkKep
     for (const uniform of (heir.inUse && uniformsOf(heir)?.values()) || []) {
       const old = uniformsOf(item)?.get(uniform.name);
       if (!old?.values.some((value, index) => value !== uniform.values[index])) continue;
-      if (!uniformsSet.has(uniform)) unset.push(`${old.name} (was ${old.describe().value.slice(0, 40)})`);
+      if (!uniformsSet.has(uniform)) unset.push(`${old.name} (was ${describeUniform(old).value.slice(0, 40)})`);
       else movedOn ||= !uniform.type.target;
     }
     if (unset.length) flaw(`was linked again without setting ${unset.slice(0, 10).join(', ')}`, 'uniformsDiffer');

@@ -4,6 +4,7 @@ import { timing } from '../../platform/timing.ts';
 import * as GL from '../gl/constants.ts';
 import { isAlive } from '../gl/driver.ts';
 import { deleteQuietly, Link, type LinkFailure, type LinkSource, linkChecked, stageOf } from '../gl/link.ts';
+import { describeUniform, type Uniform } from '../gl/uniforms.ts';
 import { type Program, programsOf, reflect } from '../shadow/programs.ts';
 import { feedbacksOf } from '../shadow/transform-feedback.ts';
 import type { Context } from '../track/context.ts';
@@ -11,6 +12,19 @@ import { drainErrors, takeErrors } from '../track/errors.ts';
 import { reportEdit } from './program-reports.ts';
 
 export type EditedSources = Partial<Record<ShaderStage, string>>;
+
+/** The link takes on an edit's uniforms and keeps those that the page can set, unless one is retyped: returns that. */
+function adoptUniforms(link: Link, edited: Link): Uniform | undefined {
+  const located = [...link.slots.values()].map(({ uniform }) => uniform);
+  const retyped = located.find(({ name, type, isArray }) => {
+    const other = edited.uniforms.get(name);
+    return other && (other.type !== type || (isArray && !other.isArray));
+  });
+  if (retyped) return retyped;
+  link.uniforms.clear();
+  for (const uniform of [...edited.uniforms.values(), ...located]) link.uniforms.set(uniform.name, uniform);
+  link.samplers = [...link.uniforms.values()].filter(({ type }) => type.target);
+}
 
 /** Links the source on the side. If that can stand in for the page's program, the link takes on its uniforms. */
 function tryOut({ gl }: Context, link: Link, source: LinkSource): LinkFailure | undefined {
@@ -22,9 +36,9 @@ function tryOut({ gl }: Context, link: Link, source: LinkSource): LinkFailure | 
     if (!isAlive(gl)) return { log: 'The context is lost.' };
     if (failure) return failure;
     if (link.attributesMoved(gl, program)) return { log: 'An attribute must stay at the location that the page uses.' };
-    const retyped = link.adoptUniforms(edited);
+    const retyped = adoptUniforms(link, edited);
     if (retyped)
-      return { log: `The page sets ${retyped.name} as ${retyped.describe().type}, so it must keep that type.` };
+      return { log: `The page sets ${retyped.name} as ${describeUniform(retyped).type}, so it must keep that type.` };
   } finally {
     deleteQuietly(gl, 'deleteProgram', program);
   }

@@ -7,6 +7,7 @@ import { collected, freed } from '../../memory/ledger.ts';
 import { timing } from '../../platform/timing.ts';
 import * as GL from '../gl/constants.ts';
 import { type Link, stageOf } from '../gl/link.ts';
+import { describeUniform } from '../gl/uniforms.ts';
 import { linked, Program, reflect, reflected } from '../shadow/programs.ts';
 import { labelOf } from '../shadow/resource.ts';
 import type { ShaderObject } from '../shadow/shaders.ts';
@@ -65,7 +66,7 @@ function report(context: Context, program: Program): void {
     ...result,
     linkCount: program.linkCount,
     edited: !!entry.link.edit,
-    uniforms: [...entry.link.uniforms.values()].map((uniform) => uniform.describe()),
+    uniforms: [...entry.link.uniforms.values()].map(describeUniform),
     stack: program.entry.stack,
   });
 }

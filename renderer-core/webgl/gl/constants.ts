@@ -1,6 +1,7 @@
 /** The GL enums in use, as plain constants so that the minifier inlines them. */
 
 export const ACTIVE_ATTRIBUTES = 0x8b89;
+export const ACTIVE_TEXTURE = 0x84e0;
 export const ACTIVE_UNIFORMS = 0x8b86;
 export const ACTIVE_UNIFORM_BLOCKS = 0x8a36;
 export const ALIASED_LINE_WIDTH_RANGE = 0x846e;

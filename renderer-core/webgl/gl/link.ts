@@ -93,10 +93,6 @@ export function deleteQuietly(gl: RawContext, method: string, object: object | n
 
 /** The result of one `linkProgram`: what the page has learnt about it, and the values it has set. */
 export class Link {
-  /** The page's context, while this is its current program and the fast paths are on. */
-  fastOn: RawContext | null = null;
-  /** How many texture units that context has. */
-  units = 0;
   /** Undefined until it is reflected, which waits for first use so that compiles stay parallel. */
   linked: boolean | undefined;
   /** When it was first the current program. */
@@ -108,7 +104,7 @@ export class Link {
   blocks: { name: string; binding: number; index: number }[] = [];
   /** A live edit, which runs in place of `source` until the page links again. */
   edit: LinkSource | null = null;
-  private readonly slots = new Map<string, UniformSlot>();
+  readonly slots = new Map<string, UniformSlot>();
 
   constructor(
     readonly source: LinkSource,
@@ -144,19 +140,6 @@ export class Link {
       this.blocks = names.map((name, index) => ({ name, binding: 0, index }));
     }
     return true;
-  }
-
-  /** Takes on an edit's uniforms and keeps those that the page can set, unless one of those is retyped: returns it. */
-  adoptUniforms(edited: Link): Uniform | undefined {
-    const located = [...this.slots.values()].map(({ uniform }) => uniform);
-    const retyped = located.find(({ name, type, isArray }) => {
-      const other = edited.uniforms.get(name);
-      return other && (other.type !== type || (isArray && !other.isArray));
-    });
-    if (retyped) return retyped;
-    this.uniforms.clear();
-    for (const uniform of [...edited.uniforms.values(), ...located]) this.uniforms.set(uniform.name, uniform);
-    this.samplers = [...this.uniforms.values()].filter(({ type }) => type.target);
   }
 
   /** The slot for a name such as `u`, `u[0]` or `u[2]`. */

@@ -113,18 +113,17 @@ export class Uniform {
     if (this.type.columns) gl[method as 'uniformMatrix2fv'](location, false, values as Float32Array);
     else gl[method](location, values as Float32Array);
   }
+}
 
-  describe(): UniformValue {
-    const { name, type, values, isArray } = this;
-    const shown = Array.from(values.subarray(0, MAX_SHOWN_VALUES), (value) =>
-      type.boolean ? !!value : Number.isInteger(value) ? value : +value.toPrecision(6),
-    );
-    return {
-      name,
-      type: isArray ? `${type.glsl}[${values.length / type.components}]` : type.glsl,
-      value: shown.join(', ') + (values.length > shown.length ? ', …' : ''),
-    };
-  }
+export function describeUniform({ name, type, values, isArray }: Uniform): UniformValue {
+  const shown = Array.from(values.subarray(0, MAX_SHOWN_VALUES), (value) =>
+    type.boolean ? !!value : Number.isInteger(value) ? value : +value.toPrecision(6),
+  );
+  return {
+    name,
+    type: isArray ? `${type.glsl}[${values.length / type.components}]` : type.glsl,
+    value: shown.join(', ') + (values.length > shown.length ? ', …' : ''),
+  };
 }
 
 /** A uniform location. Every object that the page gets for one name of one link shares a slot. */

@@ -41,7 +41,8 @@ export function updateWatch(context: Context, absent = extensionsOf(context).wat
   const extensions = [...extensionsOf(context).enabled.values()];
   extensionsOf(context).conditions.clear();
   extensionsOf(context).constants = null;
-  extensionsOf(context).watch = context.fast.watchedEnums = null;
+  extensionsOf(context).watch = null;
+  context.fast.refresh();
   if (!absent.length && !(context.protecting && extensions.some(isWatched))) return;
   const enums = new Map<number, Extension>();
   for (const extension of extensions.filter(isWatched))
@@ -51,7 +52,7 @@ export function updateWatch(context: Context, absent = extensionsOf(context).wat
   // The layer can answer this one itself.
   enums.delete(GL.COMPLETION_STATUS_KHR);
   extensionsOf(context).watch = { enums, absent, draws: absent.some((name) => CHANGES_DRAWS.test(name)) };
-  context.fast.watchedEnums = enums;
+  context.fast.refresh();
   context.fast.forgetDraw();
 }
 

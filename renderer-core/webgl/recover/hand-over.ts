@@ -49,7 +49,6 @@ export function showLossToPage(context: Context, cycle: Cycle): void {
   for (const content of allContents(context)) content.discard();
   outageOf(context)?.end();
   context.fast.useLink(null);
-  context.fast.watchedEnums = null;
   reviewOf(cycle).watching = null;
 
   const owed = wasHidden || errors.has(GL.CONTEXT_LOST_WEBGL);

@@ -149,7 +149,7 @@ function discardBackings(context: Context, resources: Resource[]): void {
   const { gl } = context;
   for (const resource of resources) {
     if (!resource.deleted) deleteQuietly(gl, `delete${capitalised(resource.kind)}`, resource.backing);
-    resource.driverId = 0;
+    resource.driverId = resource.quickOn = 0;
   }
   if (programsOf(context).current) gl.useProgram(null);
   takeErrors(gl);

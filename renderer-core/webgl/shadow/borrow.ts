@@ -4,10 +4,10 @@ import type { Context } from '../track/context.ts';
 import { BUFFER_TARGETS, boundBuffer } from './buffers.ts';
 import { framebuffersOf } from './framebuffers.ts';
 import { renderbuffersOf } from './renderbuffers.ts';
-import { backingOf } from './resource.ts';
+import { askBinding, backingOf, type Resource } from './resource.ts';
 import { samplersOf } from './samplers.ts';
 import { resetPixelStore, restoreState } from './state.ts';
-import { TEXTURE_TARGETS, unitsOf } from './textures.ts';
+import { activeUnit, boundTexture, TEXTURE_TARGETS } from './textures.ts';
 import { feedbacksOf } from './transform-feedback.ts';
 import { vertexArraysOf } from './vertex-arrays.ts';
 
@@ -17,27 +17,35 @@ export function restoreFramebuffers(context: Context): void {
   if (webgl2) gl.bindFramebuffer(GL.READ_FRAMEBUFFER, backingOf(framebuffersOf(context).readFramebuffer));
 }
 
+/** The bindings that may have to be asked of GL. */
+function pageBindings(context: Context) {
+  const { gl, webgl2, asksBindings } = context;
+  const asksArray = asksBindings && 'bindVertexArray' in gl;
+  return {
+    unit: activeUnit(context),
+    textures: TEXTURE_TARGETS.slice(0, webgl2 ? 4 : 2).map((target) => boundTexture(context, target)),
+    buffers: BUFFER_TARGETS.slice(0, webgl2 ? undefined : 1).map((target) => boundBuffer(context, target)),
+    vertexArray: asksArray ? askBinding<Resource>(context, GL.VERTEX_ARRAY_BINDING) : vertexArraysOf(context).bound,
+  };
+}
+
 /** Puts back every binding that work of ours may change. Ours use the active texture unit only. */
-export function restoreBindings(context: Context): void {
+export function restoreBindings(context: Context, bindings = pageBindings(context)): void {
   const { gl, webgl2 } = context;
-  const units = unitsOf(context);
-  gl.activeTexture(GL.TEXTURE0 + units.active);
-  for (let index = 0; index < (webgl2 ? 4 : 2); index++) {
-    gl.bindTexture(TEXTURE_TARGETS[index], backingOf(units.textures[units.active * 4 + index]));
-  }
+  const { unit, textures, buffers, vertexArray } = bindings;
+  gl.activeTexture(GL.TEXTURE0 + unit);
+  for (const [index, texture] of textures.entries()) gl.bindTexture(TEXTURE_TARGETS[index], backingOf(texture));
   restoreFramebuffers(context);
   gl.bindRenderbuffer(GL.RENDERBUFFER, backingOf(renderbuffersOf(context).bound));
-  gl.bindVertexArray?.(backingOf(vertexArraysOf(context).bound));
+  gl.bindVertexArray?.(backingOf(vertexArray));
   if (webgl2) {
-    gl.bindSampler(units.active, backingOf(samplersOf(context)[units.active]));
+    gl.bindSampler(unit, backingOf(samplersOf(context)[unit]));
     // Even binding the same one is an error while the browser takes it to be capturing.
     const feedback = backingOf(feedbacksOf(context).bound);
     if (gl.getParameter(GL.TRANSFORM_FEEDBACK_BINDING) !== feedback)
       gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, feedback);
   }
-  for (const target of webgl2 ? BUFFER_TARGETS : [GL.ARRAY_BUFFER]) {
-    gl.bindBuffer(target, backingOf(boundBuffer(context, target)));
-  }
+  for (const [index, buffer] of buffers.entries()) gl.bindBuffer(BUFFER_TARGETS[index], backingOf(buffer));
 }
 
 /** Runs GL work of our own with tightly packed pixels and no pixel buffers, then puts the page's state back. */
@@ -47,6 +55,7 @@ export function borrow(context: Context, work: (gl: Driver) => void): void {
     work(gl);
     return;
   }
+  const asked = context.asksBindings ? pageBindings(context) : undefined;
   context.borrowed = true;
   try {
     resetPixelStore(context);
@@ -59,7 +68,7 @@ export function borrow(context: Context, work: (gl: Driver) => void): void {
   } finally {
     gl.pixelStorei(GL.UNPACK_ALIGNMENT, 4);
     restoreState(context);
-    restoreBindings(context);
+    restoreBindings(context, asked);
     context.borrowed = false;
   }
 }

@@ -4,11 +4,11 @@ import { isObject, within } from '../../platform/values.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { bytesOf, elementBytes, type NumberArray, type NumberArrayConstructor } from '../gl/pixel-types.ts';
-import { allocating, type CallTable, command, enumQuery, plain } from '../track/call.ts';
+import { allocating, type CallTable, command, enumQuery, plain, UNOBSERVED } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { Content, type Copy } from './content.ts';
 import type { Revision } from './redo-log.ts';
-import { allocate, backingOf, Resource, setBytes, swapHold } from './resource.ts';
+import { allocate, askBinding, backingOf, free, Resource, setBytes, swapHold } from './resource.ts';
 import { feedbacksOf } from './transform-feedback.ts';
 import { vertexArraysOf } from './vertex-arrays.ts';
 
@@ -28,6 +28,14 @@ export const BUFFER_TARGETS = [
   GL.PIXEL_UNPACK_BUFFER,
   GL.UNIFORM_BUFFER,
   GL.TRANSFORM_FEEDBACK_BUFFER,
+];
+export const BUFFER_BINDINGS = [
+  GL.ARRAY_BUFFER_BINDING,
+  ...COPY_TARGETS,
+  GL.PIXEL_PACK_BUFFER_BINDING,
+  GL.PIXEL_UNPACK_BUFFER_BINDING,
+  GL.UNIFORM_BUFFER_BINDING,
+  GL.TRANSFORM_FEEDBACK_BUFFER_BINDING,
 ];
 /** No browser allocates a buffer of this size or more. */
 const MAX_BUFFER_BYTES = 2 ** 30;
@@ -52,6 +60,8 @@ export class BufferContent extends Content {
   store: Uint8Array | null = null;
   /** The store as the kind of array that was last written, which saves a view on each write. */
   private view: NumberArray | null = null;
+  private viewKind: unknown = null;
+  private viewUnit = 1;
 
   override get scratch(): boolean {
     return false;
@@ -103,6 +113,20 @@ export class BufferContent extends Content {
     this.origin = zeroed ? null : 'upload';
   }
 
+  /** Does all that `write` would, where that is only to copy a whole array like the last. Returns whether it did. */
+  rewrite(offset: number, source: NumberArray): boolean {
+    const { view, viewUnit } = this;
+    if (view === null || source.constructor !== this.viewKind || offset < 0 || offset & (viewUnit - 1)) return false;
+    const { length } = source;
+    if (length === 0 || offset + length * viewUnit > this.size) return false;
+    if (this.origin !== 'upload' || this.dirty || this.tainted) return false;
+    if (this.revision !== null || this.copiedRevision !== null || this.writtenFrame === this.context.clock.frame)
+      return false;
+    this.version++;
+    view.set(source, offset / viewUnit);
+    return true;
+  }
+
   write(offset: number, source: ArrayBufferView, start: number, length: number): void {
     const before = length === this.size ? null : this.revision;
     this.noteUpload(length === this.size);
@@ -119,21 +143,19 @@ export class BufferContent extends Content {
       this.store.set(new Uint8Array(source.buffer, source.byteOffset + start, length), offset);
       return;
     }
-    if (unit === 1) this.store.set(source as Uint8Array, offset);
+    const kind = Object.getPrototypeOf(source).constructor as NumberArrayConstructor;
+    if (!BUILT_IN.includes(kind)) this.store.set(bytesOf(source), offset);
     else {
-      const kind = Object.getPrototypeOf(source).constructor as NumberArrayConstructor;
-      if (!isBuiltIn(kind)) this.store.set(bytesOf(source), offset);
-      else {
-        if (this.view?.constructor !== kind)
-          this.view = new kind(this.store.buffer, 0, Math.floor(this.store.length / unit));
-        this.view.set(source as NumberArray, offset / unit);
-      }
+      if (this.view?.constructor !== kind)
+        this.view = new kind(this.store.buffer, 0, Math.floor(this.store.length / unit));
+      this.viewKind = kind;
+      this.viewUnit = unit;
+      this.view.set(source as NumberArray, offset / unit);
     }
   }
 }
 
-const isBuiltIn = (kind: unknown): boolean =>
-  kind === Float32Array || kind === Uint16Array || kind === Uint32Array || kind === Int16Array || kind === Int32Array;
+const BUILT_IN: unknown[] = [Float32Array, Uint8Array, Uint16Array, Uint32Array, Int16Array, Int32Array];
 
 export class Buffer extends Resource {
   /** Fixed by its first binding. */
@@ -177,7 +199,24 @@ export const isForReading = ({ usage }: Buffer): boolean => usage % 4 === GL.STR
 
 const placeOfTarget = (target: number): number => (target === GL.ARRAY_BUFFER ? 0 : BUFFER_TARGETS.indexOf(target));
 
+/** `swapHold` for the fast paths. It stays quick by seeing only one kind of object. */
+export function swapBuffer(previous: Buffer | null, next: Buffer | null): Buffer | null {
+  if (next) next.holders++;
+  if (previous && --previous.holders === 0 && previous.deleted) free(previous);
+  return next;
+}
+
+function askBuffer(context: Context, target: number): Buffer | null {
+  const forIndices = target === GL.ELEMENT_ARRAY_BUFFER;
+  const place = placeOfTarget(target);
+  const pname = forIndices ? GL.ELEMENT_ARRAY_BUFFER_BINDING : (context.webgl2 || !place) && BUFFER_BINDINGS[place];
+  const buffer = pname ? askBinding<Buffer>(context, pname) : null;
+  if (buffer && forIndices) buffer.holdsIndices = true;
+  return buffer;
+}
+
 export function boundBuffer(context: Context, target: number): Buffer | null {
+  if (context.asksBindings) return askBuffer(context, target);
   return target === GL.ELEMENT_ARRAY_BUFFER
     ? vertexArraysOf(context).vertices.indices
     : (buffersOf(context).bound[placeOfTarget(target)] ?? null);
@@ -194,7 +233,7 @@ function bindBuffer(context: Context, target: number, buffer: Buffer | null): bo
   if (buffer && buffer.holdsIndices !== forIndices && !COPY_TARGETS.includes(target)) return false;
   if (forIndices) {
     const { vertices } = vertexArraysOf(context);
-    vertices.indices = swapHold(vertices.indices, buffer);
+    vertices.indices = swapBuffer(vertices.indices, buffer);
   } else buffersOf(context).bound[place] = buffer;
   return true;
 }
@@ -221,7 +260,7 @@ function bindIndexed(
   const ranges = uniform ? buffersOf(context).uniformRanges : feedback.buffers;
   ranges[index] ??= { buffer: null, offset, size };
   const range = ranges[index];
-  range.buffer = swapHold(range.buffer, buffer);
+  range.buffer = swapBuffer(range.buffer, buffer);
   range.offset = offset;
   range.size = size;
 }
@@ -300,6 +339,7 @@ function bufferSubData(
   length: number,
 ): void {
   const content = usableBuffer(context, target)?.content;
+  if (!start && !length && content?.rewrite(offset, source as NumberArray)) return;
   const view = viewOf(source);
   const from = context.webgl2 ? start : 0;
   const size = selectedBytes(view, from, context.webgl2 ? length : 0);
@@ -309,7 +349,7 @@ function bufferSubData(
 }
 
 export const bufferCalls: CallTable = {
-  bindBuffer: plain('uO', bindBuffer),
+  bindBuffer: plain('uO', bindBuffer, UNOBSERVED),
   bindBufferBase: plain('uuO', bindIndexed),
   bindBufferRange: command('uuOll', (context, target, index, buffer, offset: number, size: number) => {
     if (!buffer) bindIndexed(context, target, index, null);
@@ -317,7 +357,7 @@ export const bufferCalls: CallTable = {
       bindIndexed(context, target, index, buffer, offset, size);
   }),
   bufferData: allocating('u.ulu', bufferData),
-  bufferSubData: command('ul.lu', bufferSubData, { tier: 'bufferUpload' }),
+  bufferSubData: command('ul.lu', bufferSubData, { tier: 'bufferUpload', unobserved: true }),
 
   getBufferParameter: enumQuery(''),
 };

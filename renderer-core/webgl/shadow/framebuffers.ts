@@ -195,6 +195,11 @@ function isDetachRefused(context: Context, isUsual: boolean): boolean {
   return !isUsual && context.protecting && !!call && errorsOf(context, call.name, args).size > 0;
 }
 
+/** Where binds are not followed, a texture may be attached before we know its target. The call is taken to be valid. */
+function assumeTarget(texture: Texture | null, target: number): void {
+  if (texture?.context.asksBindings && !texture.target) texture.noteBound(target);
+}
+
 function attachTexture(
   context: Context,
   target: number,
@@ -204,6 +209,7 @@ function attachTexture(
   level: number,
 ): void {
   const flat = face === GL.TEXTURE_2D || bindingTargetOf(face) === GL.TEXTURE_CUBE_MAP;
+  if (flat) assumeTarget(texture, bindingTargetOf(face));
   const accepted = texture
     ? flat && texture.target === bindingTargetOf(face) && isLevel(context, texture, level)
     : !isDetachRefused(context, flat && !level);
@@ -220,6 +226,7 @@ function attachLayers(
   views = 0,
 ): void {
   if (isCompressedLayer({ image: texture, face: 0, level })) return;
+  assumeTarget(texture, GL.TEXTURE_2D_ARRAY);
   const { MAX_3D_TEXTURE_SIZE, MAX_ARRAY_TEXTURE_LAYERS } = context.limits;
   const layers =
     texture?.target === GL.TEXTURE_2D_ARRAY

@@ -21,7 +21,7 @@ import type { Context } from '../track/context.ts';
 import { completionWhileWaiting, knownCompletion, noteCompletion } from './completion.ts';
 import { upToDate } from './pending.ts';
 import { copySource } from './quad.ts';
-import { backingOf, Resource, renew, swapHold, toHandle, withDeleteStatus } from './resource.ts';
+import { backingOf, free, Resource, renew, swapHold, toHandle, withDeleteStatus } from './resource.ts';
 import type { ShaderObject } from './shaders.ts';
 import { feedbacksOf } from './transform-feedback.ts';
 
@@ -117,8 +117,7 @@ export const linked = new Hook<Context, Program>();
 export const reflected = new Hook<Context, Program>();
 
 /** The current program, or its link, has changed. */
-function noteCurrent(context: Context): void {
-  const link = programsOf(context).current?.link ?? null;
+function noteCurrent(context: Context, link: Link | null): void {
   if (link && !link.firstUsedAt) link.firstUsedAt = timing.now();
   context.fast.useLink(link);
 }
@@ -160,13 +159,18 @@ function linkProgram(context: Context, program: Program): void {
   if (programsOf(context).current !== program) return;
   reflect(context, program);
   if (pinned) program.use(context.gl);
-  noteCurrent(context);
+  noteCurrent(context, program.link);
 }
 
 function useProgram(context: Context, program: Program | null): void {
   if (feedbacksOf(context).feedback.capturing || (program && (program.deleted || !program.link?.linked))) return;
-  programsOf(context).current = swapHold(programsOf(context).current, program);
-  noteCurrent(context);
+  const programs = programsOf(context);
+  const previous = programs.current;
+  programs.current = program;
+  // This is `swapHold`, which is slow for having seen every kind of object.
+  if (program) program.holders++;
+  if (previous && --previous.holders === 0 && previous.deleted) free(previous);
+  noteCurrent(context, program ? program.link : null);
 }
 
 function attachShader(_: Context, program: Program, shader: ShaderObject): void {

@@ -16,8 +16,8 @@ export abstract class Resource {
   deleted = false;
   /** `is*` says no until the first bind, so a rebuild must not bind what the page never did. */
   everBound = false;
-  /** The target at which a fast path may bind it: set once it has been bound, until it is deleted. */
-  quickAs = Number.NaN;
+  /** The driver on which a fast path may bind it: set when it is bound, until it is deleted or released. */
+  quickOn = 0;
   /** Attachments and uses that keep it alive after it is deleted. */
   holders = 0;
   /** The context's shadow when it was made, or null if the context was lost. It is stale once that has gone. */
@@ -93,6 +93,10 @@ export const resourceOf = ResourceStamp.read;
 /** For the fast paths. A look-up stays quick only while it sees at most four kinds of object, so they have their own. */
 export const quickResourceOf = ResourceStamp.quick;
 export const boundResourceOf = ResourceStamp.bound;
+
+/** What GL says is bound. Browsers answer this without a round trip. */
+export const askBinding = <T extends Resource>({ gl }: Context, pname: number): T | null =>
+  (resourceOf(gl.getParameter(pname)) as T | undefined) ?? null;
 
 export function labelOf({ handle }: Resource): string {
   const { label } = handle as { label?: unknown };

@@ -21,15 +21,10 @@ export interface StateSlot {
 type Check = (context: Context, a: number, b: number, c: number, d: number, e: number) => boolean;
 
 const CAPABILITIES: Record<number, Condition | undefined> = {
-  [GL.BLEND]: true,
-  [GL.CULL_FACE]: true,
-  [GL.DEPTH_TEST]: true,
   [GL.DITHER]: true,
   [GL.POLYGON_OFFSET_FILL]: true,
   [GL.SAMPLE_ALPHA_TO_COVERAGE]: true,
   [GL.SAMPLE_COVERAGE]: true,
-  [GL.SCISSOR_TEST]: true,
-  [GL.STENCIL_TEST]: true,
   [GL.DEPTH_CLAMP_EXT]: 'depth_clamp',
   [GL.POLYGON_OFFSET_LINE_WEBGL]: 'polygon_mode',
 };
@@ -64,10 +59,18 @@ const areStencilOps = (a: number, b: number, c: number): boolean =>
   STENCIL_OPS.includes(a) && STENCIL_OPS.includes(b) && STENCIL_OPS.includes(c);
 const isDrawBuffer = (context: Context, index: number): boolean => index < context.limits.MAX_DRAW_BUFFERS;
 
-const isCapability = (context: Context, cap: number): boolean =>
+const isRareCapability = (context: Context, cap: number): boolean =>
   hasExtension(context, CAPABILITIES[cap] ?? false) ||
   (cap === GL.RASTERIZER_DISCARD && context.webgl2) ||
   (within(cap, GL.CLIP_DISTANCE0_WEBGL, GL.CLIP_DISTANCE7_WEBGL) && hasExtension(context, 'clip_cull_distance'));
+
+const isCapability = (context: Context, cap: number): boolean =>
+  cap === GL.BLEND ||
+  cap === GL.CULL_FACE ||
+  cap === GL.DEPTH_TEST ||
+  cap === GL.SCISSOR_TEST ||
+  cap === GL.STENCIL_TEST ||
+  isRareCapability(context, cap);
 
 const isEquation = (context: Context, mode: number): boolean =>
   mode === GL.MIN || mode === GL.MAX
@@ -90,8 +93,16 @@ const mixesConstants = (a: number, b: number): boolean =>
   within(Math.min(a, b), GL.CONSTANT_COLOR, GL.ONE_MINUS_CONSTANT_COLOR) &&
   within(Math.max(a, b), GL.CONSTANT_ALPHA, GL.ONE_MINUS_CONSTANT_ALPHA);
 
-const isBlendFunc = (context: Context, a: number, b: number, c = a, d = b): boolean =>
+/** These go with any other, on either side. */
+const isUsualFactor = (factor: number): boolean =>
+  factor <= GL.ONE || (factor >= GL.SRC_COLOR && factor < GL.SRC_ALPHA_SATURATE);
+
+const isRareBlendFunc = (context: Context, a: number, b: number, c: number, d: number): boolean =>
   areFactors(context, a, b) && areFactors(context, c, d) && !mixesConstants(a, b);
+
+const isBlendFunc = (context: Context, a: number, b: number, c = a, d = b): boolean =>
+  (isUsualFactor(a) && isUsualFactor(b) && isUsualFactor(c) && isUsualFactor(d)) ||
+  isRareBlendFunc(context, a, b, c, d);
 
 function isPixelStore(context: Context, pname: number, value: number): boolean {
   if (pname === GL.PACK_ALIGNMENT || pname === GL.UNPACK_ALIGNMENT)
@@ -190,6 +201,14 @@ export const glStateOf = shadowState((_: Context) => ({
 /** Setters of the drawing buffer's format and the colour spaces, by driver method. */
 export const canvasSettingsOf = shadowState((_: Context) => new Map<string, unknown[]>());
 
+/** It is apart from the setters so that they are short enough to be inlined. */
+function recall({ slots, recent }: ReturnType<typeof glStateOf>, key: number, hash: number): StateSlot {
+  const slot = slots.get(key) ?? { key, method: '', order: 0, args: new Float64Array(5) };
+  slots.set(key, slot);
+  recent[hash] = slot;
+  return slot;
+}
+
 function setter(method: string): CallSpec {
   const [signature, accepts, keyedBy, shares = method] = SETTERS[method];
   const firstKey = FIRST_KEYS[shares];
@@ -205,11 +224,7 @@ function setter(method: string): CallSpec {
       const glState = glStateOf(context);
       const hash = (key ^ (key >> 13)) & (RECENT_SLOTS - 1);
       let slot = glState.recent[hash];
-      if (slot === null || slot.key !== key) {
-        slot = glState.slots.get(key) ?? { key, method, order: 0, args: new Float64Array(5) };
-        glState.slots.set(key, slot);
-        glState.recent[hash] = slot;
-      }
+      if (slot === null || slot.key !== key) slot = recall(glState, key, hash);
       slot.method = method;
       slot.order = ++glState.order;
       const { args } = slot;
@@ -257,7 +272,7 @@ export const slotFor = (context: Context, method: string, key = 0): StateSlot | 
   glStateOf(context).slots.get(FIRST_KEYS[method] + key);
 
 export const isEnabled = (context: Context, cap: number): boolean =>
-  slotFor(context, 'enable', cap)?.method === 'enable';
+  glStateOf(context).slots.get(FIRST_KEYS.enable + cap)?.method === 'enable';
 
 export const pixelStore = (context: Context, pname: number): number =>
   slotFor(context, 'pixelStorei', pname)?.args[1] ?? PIXEL_STORE_DEFAULTS[pname] ?? 0;

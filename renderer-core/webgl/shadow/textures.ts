@@ -3,17 +3,23 @@ import { within } from '../../platform/values.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { type Format, imageBytes } from '../gl/formats.ts';
-import { type CallTable, enumQuery, plain } from '../track/call.ts';
+import { type CallTable, enumQuery, plain, UNOBSERVED } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { hasExtension } from '../track/extensions.ts';
 import type { Content } from './content.ts';
 import { detachFromBound } from './framebuffers.ts';
 import { generateLevels, type Mipmaps } from './mipmaps.ts';
-import { Resource } from './resource.ts';
+import { askBinding, Resource } from './resource.ts';
 import { isSampling, type Sampler, withinLimits } from './samplers.ts';
 import { fixStorage, isLayered, Level, TextureSurface } from './texture-levels.ts';
 
 export const TEXTURE_TARGETS = [GL.TEXTURE_2D, GL.TEXTURE_CUBE_MAP, GL.TEXTURE_3D, GL.TEXTURE_2D_ARRAY];
+export const TEXTURE_BINDINGS = [
+  GL.TEXTURE_BINDING_2D,
+  GL.TEXTURE_BINDING_CUBE_MAP,
+  GL.TEXTURE_BINDING_3D,
+  GL.TEXTURE_BINDING_2D_ARRAY,
+];
 const TARGET_NAMES = ['2D', 'cube', '3D', 'array'];
 const DEFAULT_MAX_LEVEL = 1000;
 
@@ -89,6 +95,12 @@ export class Texture extends Resource {
       if (this.target === GL.TEXTURE_3D) depth = depth >> 1 || 1;
     }
     return bytes;
+  }
+
+  noteBound(target: number): void {
+    this.target = target;
+    this.binding = TEXTURE_TARGETS.indexOf(target);
+    this.everBound = true;
   }
 
   levelAt(target: number, index: number): Level | undefined {
@@ -207,14 +219,29 @@ export const unitsOf = shadowState((_: Context) => ({
 }));
 
 function bindingOf({ webgl2 }: Context, target: number): number {
-  const binding = TEXTURE_TARGETS.indexOf(target);
+  const binding = target === GL.TEXTURE_2D ? 0 : TEXTURE_TARGETS.indexOf(target);
   return binding < 2 || webgl2 ? binding : -1;
 }
 
-export function boundTexture(context: Context, target: number): Texture | null {
-  const { textures, active: unit } = unitsOf(context);
+export const activeUnit = (context: Context): number =>
+  context.asksBindings ? context.gl.getParameter(GL.ACTIVE_TEXTURE) - GL.TEXTURE0 : unitsOf(context).active;
+
+function askTexture(context: Context, binding: number, unit: number | undefined): Texture | null {
+  const active = unit === undefined ? unit : activeUnit(context);
+  if (unit !== active) context.gl.activeTexture(GL.TEXTURE0 + (unit as number));
+  const texture = askBinding<Texture>(context, TEXTURE_BINDINGS[binding]);
+  if (unit !== active) context.gl.activeTexture(GL.TEXTURE0 + (active as number));
+  texture?.noteBound(TEXTURE_TARGETS[binding]);
+  return texture;
+}
+
+/** Without a unit, on the active one. */
+export function boundTexture(context: Context, target: number, unit?: number): Texture | null {
   const binding = bindingOf(context, target);
-  return (binding >= 0 && textures[unit * 4 + binding]) || null;
+  if (binding < 0) return null;
+  if (context.asksBindings) return askTexture(context, binding, unit);
+  const { textures, active } = unitsOf(context);
+  return textures[(unit ?? active) * 4 + binding] ?? null;
 }
 
 function bindTexture(context: Context, target: number, texture: Texture | null): void {
@@ -222,12 +249,16 @@ function bindTexture(context: Context, target: number, texture: Texture | null):
   const binding = bindingOf(context, target);
   if (binding < 0 || (texture?.target && texture.target !== target)) return;
   if (texture) {
-    texture.target = texture.quickAs = target;
-    texture.binding = binding;
-    texture.everBound = true;
+    texture.noteBound(target);
+    texture.quickOn = texture.driverId;
     texture.usedFrame = clock.frame;
   }
   unitsOf(context).textures[unitsOf(context).active * 4 + binding] = texture;
+}
+
+function activeTexture(context: Context, unit: number): void {
+  if ((unit - GL.TEXTURE0) >>> 0 < context.limits.MAX_COMBINED_TEXTURE_IMAGE_UNITS)
+    unitsOf(context).active = unit - GL.TEXTURE0;
 }
 
 function setParameter(context: Context, target: number, pname: number, value: number): void {
@@ -245,12 +276,8 @@ function setParameter(context: Context, target: number, pname: number, value: nu
 }
 
 export const textureCalls: CallTable = {
-  activeTexture: plain('u', (context, unit: number) => {
-    const { limits } = context;
-    if (within(unit - GL.TEXTURE0, 0, limits.MAX_COMBINED_TEXTURE_IMAGE_UNITS - 1))
-      unitsOf(context).active = unit - GL.TEXTURE0;
-  }),
-  bindTexture: plain('uO', bindTexture, { tier: 'texture' }),
+  activeTexture: plain('u', activeTexture, UNOBSERVED),
+  bindTexture: plain('uO', bindTexture, { tier: 'texture', unobserved: true }),
   texParameteri: plain('uui', setParameter, { numbers: 'enums' }),
   texParameterf: plain('uuf', setParameter, { numbers: 'enums' }),
   getTexParameter: enumQuery(''),

@@ -5,10 +5,8 @@ import type { Driver } from '../gl/driver.ts';
 import { arrayFor } from '../gl/pixel-types.ts';
 import { type CallSpec, type CallTable, enumQuery, plain } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
-import { type Buffer, boundBuffer } from './buffers.ts';
+import { type Buffer, boundBuffer, swapBuffer } from './buffers.ts';
 import { backingOf, Resource, swapHold, toHandle } from './resource.ts';
-
-export const QUICK_VERTEX_ARRAY = GL.VERTEX_ARRAY_BINDING;
 
 class Attribute {
   buffer: Buffer | null = null;
@@ -85,9 +83,9 @@ function attributeAt(context: Context, index: number): Attribute | undefined {
 
 /** The bytes that a pointer of this type must be aligned to; 0 if GL refuses the type. */
 function alignmentOf({ webgl2 }: Context, type: number, size: number, integer: boolean): number {
+  if (type === GL.FLOAT) return integer ? 0 : 4;
   if (within(type, GL.BYTE, webgl2 ? GL.UNSIGNED_INT : GL.UNSIGNED_SHORT)) return arrayFor(type).BYTES_PER_ELEMENT;
   if (integer) return 0;
-  if (type === GL.FLOAT) return 4;
   if (webgl2 && type === GL.HALF_FLOAT) return 2;
   return webgl2 && size === 4 && (type === GL.INT_2_10_10_10_REV || type === GL.UNSIGNED_INT_2_10_10_10_REV) ? 4 : 0;
 }
@@ -105,10 +103,10 @@ function setPointer(
   const buffer = boundBuffer(context, GL.ARRAY_BUFFER);
   const alignment = alignmentOf(context, type, size, integer);
   if (!alignment || !within(size, 1, 4) || !within(stride, 0, 255) || !within(offset, 0, 2 ** 31 - 1)) return;
-  if (stride % alignment || offset % alignment || (!buffer && offset)) return;
+  if ((stride | offset) & (alignment - 1) || (!buffer && offset)) return;
   const attribute = attributeAt(context, index);
   if (!attribute) return;
-  attribute.buffer = swapHold(attribute.buffer, buffer);
+  attribute.buffer = swapBuffer(attribute.buffer, buffer);
   attribute.size = size;
   attribute.type = type;
   attribute.normalized = normalized;
@@ -117,7 +115,7 @@ function setPointer(
   attribute.offset = offset;
 }
 
-const ATTRIBUTE: Partial<CallSpec> = { role: 'attribute' };
+const ATTRIBUTE: Partial<CallSpec> = { role: 'attribute', unobserved: true };
 
 const enabler = (enabled: boolean): CallSpec =>
   plain(
@@ -135,11 +133,11 @@ export const vertexArrayCalls: CallTable = {
     (context, vertexArray: VertexArray | null) => {
       if (vertexArray) {
         vertexArray.everBound = true;
-        vertexArray.quickAs = QUICK_VERTEX_ARRAY;
+        vertexArray.quickOn = vertexArray.driverId;
       }
       vertexArraysOf(context).bound = vertexArray;
     },
-    { tier: 'vertexArray' },
+    { tier: 'vertexArray', unobserved: true },
   ),
   enableVertexAttribArray: enabler(true),
   disableVertexAttribArray: enabler(false),

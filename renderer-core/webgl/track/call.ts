@@ -38,6 +38,8 @@ export interface CallSpec {
   /** Without one, every call takes the general way. */
   tier?: Tier;
   role?: Role;
+  /** Only a rebuild needs it recorded. See `Context.asksBindings`. */
+  unobserved?: boolean;
   /** What the wrappers must forget after it. */
   invalidates?: 'draw';
   /** Whether this call can make the page wait for the GPU. */
@@ -95,6 +97,8 @@ export const plain = (signature: string, record: Handler, more?: Partial<CallSpe
 export const retargeting = (signature: string, record?: Handler, more?: Partial<CallSpec>): CallSpec =>
   command(signature, record, { invalidates: 'draw', ...more });
 
+export const UNOBSERVED: Partial<CallSpec> = { unobserved: true };
+
 export const always = (): boolean => true;
 
 export const enumQuery = (signature: string, more?: Partial<CallSpec>): CallSpec =>
@@ -110,6 +114,7 @@ export const named = (name: string, spec: CallSpec): Call => ({
   core: coreName(name),
   tier: spec.tier,
   role: spec.role,
+  unobserved: spec.unobserved,
   invalidates: spec.invalidates,
   waits: spec.waits,
   numbers: spec.numbers,

@@ -16,6 +16,8 @@ export class Context extends Gpu {
   declare readonly host: WebGlHost;
   readonly fast = new FastPaths(this);
   readonly webgl2: boolean;
+  /** It can never be protected, so the shadow leaves out the `unobserved` calls and asks GL what is bound. */
+  readonly asksBindings: boolean;
   readonly attributes: WebGLContextAttributes;
 
   /** The driver of the page's own context. */
@@ -48,6 +50,7 @@ export class Context extends Gpu {
   ) {
     super(host, apiOf(raw));
     this.mode = host.modeFor(canvas);
+    this.asksBindings = this.mode === 'observe';
     this.webgl2 = this.api === 'webgl2';
     this.useHome();
     this.attributes = this.gl.getContextAttributes() ?? {};

@@ -1,5 +1,6 @@
 import type { Link } from '../gl/link.ts';
 import type { Context } from './context.ts';
+import { extensionsOf } from './extensions.ts';
 
 /** The one owner of all that lets a wrapper skip work. */
 export class FastPaths {
@@ -7,14 +8,19 @@ export class FastPaths {
   driverId = -1;
   /** The next draw changes nothing that we track. */
   drawReady = false;
-  /** A call with one of these constants takes the general way. */
-  watchedEnums: Map<unknown, unknown> | null = null;
+  /** They are on, and no constant of an extension is being looked out for. */
+  takesEnums = false;
+  /** They are on, and `unobserved` calls go straight to the browser. */
+  skipsBinds = false;
+  /** The link whose uniforms may be set on the fast path: that of the current program, while they are on. */
+  link: Link | null = null;
+  /** How many texture units there are. */
+  units = 0;
   /** The features that need to see every call just now. */
   private readonly holds = new Set<string>();
-  private link: Link | null = null;
-  private units = 0;
+  private current: Link | null = null;
 
-  constructor(private readonly context: Context) {}
+  constructor(readonly context: Context) {}
 
   get areOn(): boolean {
     return this.driverId >= 0;
@@ -27,21 +33,19 @@ export class FastPaths {
     this.refresh();
   }
 
-  /** The link whose uniforms may be set on the fast path: that of the current program. */
   useLink(link: Link | null): void {
-    if (this.link) this.link.fastOn = null;
-    this.link = link;
-    if (!link || !this.areOn) return;
-    link.fastOn = this.context.raw;
-    link.units = this.units;
+    this.current = link;
+    if (this.areOn) this.link = link;
   }
 
-  /** Call after a change of phase. */
+  /** Call after a change of phase, or of the extensions that are watched. */
   refresh(): void {
-    const { phase, driverId } = this.context;
+    const { phase, driverId, asksBindings } = this.context;
     this.driverId = phase === 'live' && !this.holds.size ? driverId : -1;
-    this.units = this.context.hardware?.limits.MAX_COMBINED_TEXTURE_IMAGE_UNITS;
-    this.useLink(this.link);
+    this.takesEnums = this.areOn && !extensionsOf(this.context).watch?.enums.size;
+    this.skipsBinds = this.areOn && asksBindings;
+    this.units = this.context.hardware?.limits.MAX_COMBINED_TEXTURE_IMAGE_UNITS ?? 0;
+    this.link = this.areOn ? this.current : null;
     this.drawReady &&= this.areOn;
   }
 

@@ -27,7 +27,7 @@ export function release(texture: Texture): void {
   const memory = memoryOf(context);
   const { released, starved } = memory;
   deleteQuietly(context.gl, 'deleteTexture', texture.backing);
-  texture.driverId = 0;
+  texture.driverId = texture.quickOn = 0;
   context.translated = memory.rebuildOnDemand = true;
   if (entry.resident) released.textures++;
   released.bytes += entry.resident;
