@@ -1,6 +1,6 @@
 import { bytesOf } from '../shadow/arguments.ts';
 import { KeptBundle, KeptEncoder, KeptPass, type Recorder, Work } from '../shadow/encoders.ts';
-import { keptOf, nativeOf } from '../shadow/kept.ts';
+import { keptBuffer, keptGroup, keptOf, keptPass, nativeOf } from '../shadow/kept.ts';
 import { noteInScope } from '../shadow/scopes.ts';
 import type { Wrap, Wrappers } from '../track/host.ts';
 import { everyMethod, intercept } from './call.ts';
@@ -75,7 +75,10 @@ const finishBundle = intercept<Recorder>((call) => {
   return handle;
 });
 
-const now = (pass: Recorder, handle: unknown): unknown => (pass.shadow.epoch ? nativeOf(handle) : handle);
+const bufferNow = ({ shadow }: Recorder, handle: unknown): unknown =>
+  (shadow.epoch && keptBuffer(handle)?.native()) || handle;
+const groupNow = ({ shadow }: Recorder, handle: unknown): unknown =>
+  (shadow.epoch && keptGroup(handle)?.native()) || handle;
 
 /**
  * A frame has thousands of these. Each has a function of its own, since the engine then calls the browser directly.
@@ -84,42 +87,42 @@ const now = (pass: Recorder, handle: unknown): unknown => (pass.shadow.epoch ? n
 const FREQUENT: Record<string, Wrap> = {
   setPipeline: (native) =>
     function (this: object, pipeline: unknown) {
-      const pass = keptOf<Recorder>(this);
+      const pass = keptPass<Recorder>(this);
       if (!pass) return native.call(this, pipeline);
-      native.call(pass.native(), now(pass, pipeline));
+      native.call(pass.native(), pass.shadow.epoch ? nativeOf(pipeline) : pipeline);
       pass.commands.push('setPipeline', 1, pipeline);
     },
   setBindGroup(native) {
     const general = passCommand(native);
     return function (this: object, ...args: unknown[]) {
-      const pass = keptOf<Recorder>(this);
+      const pass = keptPass<Recorder>(this);
       const offsets = args[2];
       if (pass && args.length === 2) {
-        native.call(pass.native(), args[0], now(pass, args[1]));
+        native.call(pass.native(), args[0], groupNow(pass, args[1]));
         pass.commands.push('setBindGroup', 2, args[0], args[1]);
       } else if (pass && args.length === 3 && Array.isArray(offsets)) {
-        native.call(pass.native(), args[0], now(pass, args[1]), offsets);
+        native.call(pass.native(), args[0], groupNow(pass, args[1]), offsets);
         pass.commands.push('setBindGroup', 3, args[0], args[1], offsets.slice());
       } else return general.apply(this, args);
     };
   },
   setVertexBuffer: (native) =>
     function (this: object, ...args: unknown[]) {
-      const pass = keptOf<Recorder>(this);
+      const pass = keptPass<Recorder>(this);
       if (!pass || args.length < 2) return native.apply(this, args);
-      native.call(pass.native(), args[0], now(pass, args[1]), args[2], args[3]);
+      native.call(pass.native(), args[0], bufferNow(pass, args[1]), args[2], args[3]);
       pass.commands.push('setVertexBuffer', 4, args[0], args[1], args[2], args[3]);
     },
   setIndexBuffer: (native) =>
     function (this: object, buffer: unknown, format: unknown, offset: unknown, size: unknown) {
-      const pass = keptOf<Recorder>(this);
+      const pass = keptPass<Recorder>(this);
       if (!pass) return native.call(this, buffer, format, offset, size);
-      native.call(pass.native(), now(pass, buffer), format, offset, size);
+      native.call(pass.native(), bufferNow(pass, buffer), format, offset, size);
       pass.commands.push('setIndexBuffer', 4, buffer, format, offset, size);
     },
   draw: (native) =>
     function (this: object, count: unknown, instances: unknown = 1, first: unknown = 0, firstInstance: unknown = 0) {
-      const pass = keptOf<Recorder>(this);
+      const pass = keptPass<Recorder>(this);
       native.call(pass ? pass.native() : this, count, instances, first, firstInstance);
       pass?.commands.push('draw', 4, count, instances, first, firstInstance);
     },
@@ -132,7 +135,7 @@ const FREQUENT: Record<string, Wrap> = {
       base: unknown = 0,
       firstInstance: unknown = 0,
     ) {
-      const pass = keptOf<Recorder>(this);
+      const pass = keptPass<Recorder>(this);
       native.call(pass ? pass.native() : this, count, instances, first, base, firstInstance);
       pass?.commands.push('drawIndexed', 5, count, instances, first, base, firstInstance);
     },

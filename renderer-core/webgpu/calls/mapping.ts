@@ -2,7 +2,7 @@ import { stateOn } from '../../lifecycle/hooks.ts';
 import { handOver } from '../../lifecycle/losses.ts';
 import { deferred } from '../../platform/deferred.ts';
 import { timing } from '../../platform/timing.ts';
-import { keepWrite } from '../content/buffer-writes.ts';
+import { keepUpload } from '../content/buffer-writes.ts';
 import { compact, hasRoom } from '../content/compaction.ts';
 import { damageBehind, Gap, summaryOf } from '../content/gaps.ts';
 import { witnessOf } from '../content/witness.ts';
@@ -134,7 +134,7 @@ const getMappedRange = intercept<KeptBuffer>((call) => {
   mappingsOf(shadow).inUse.add(mapping);
   // What the page has read need not be made again, so the work behind it can go.
   if (!mapping.writes && length && shadow.keeps && hasRoom(shadow, length))
-    call.keep(() => keepWrite(buffer, offset, new Uint8Array(data), length));
+    call.keep(() => keepUpload(buffer, offset, new Uint8Array(data)));
   return data;
 });
 
@@ -143,7 +143,7 @@ function keepRanges(buffer: KeptBuffer, { ranges, holder }: Mapping): void {
   const isOnItsBuffer = holder === buffer.backing && buffer.madeOn === shadow.native;
   for (const [offset, data, length] of ranges.filter(([, , length]) => length)) {
     const bytes = data.byteLength && new Uint8Array(data);
-    if (bytes && shadow.keeps) keepWrite(buffer, offset, bytes, length);
+    if (bytes && shadow.keeps) keepUpload(buffer, offset, bytes);
     if (bytes && !isOnItsBuffer && !buffer.isStaging)
       shadow.native.quietly(() => shadow.native.queue.writeBuffer(buffer.native() as GPUBuffer, offset, bytes));
     if (bytes) continue;

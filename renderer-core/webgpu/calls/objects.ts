@@ -142,6 +142,7 @@ const destroy = intercept<Stored>((call) => {
   const { self: stored, native } = call;
   if (stored instanceof KeptBuffer) endMapping(call as Call<KeptBuffer>, false);
   stored.content.destroyedAt = Math.min(stored.content.destroyedAt, ++stored.shadow.serial);
+  if (stored instanceof KeptBuffer) stored.writableBytes = -1;
   if (stored.madeOn === stored.shadow.native) native.call(stored.backing);
   stored.shadow.device.clock.wake();
 });

@@ -4,9 +4,8 @@ import { keepTexels } from '../content/texels.ts';
 import { witnessOf } from '../content/witness.ts';
 import { bytesOf } from '../shadow/arguments.ts';
 import { KeptBuffer } from '../shadow/buffers.ts';
-import { END } from '../shadow/content.ts';
 import { encodeAll, KeptEncoder, Submit, type Work } from '../shadow/encoders.ts';
-import { keptOf, nativeOf } from '../shadow/kept.ts';
+import { keptBuffer, keptOf, nativeOf } from '../shadow/kept.ts';
 import { logOf } from '../shadow/log.ts';
 import { calls } from '../shadow/native-device.ts';
 import { noteInScope } from '../shadow/scopes.ts';
@@ -73,16 +72,16 @@ const refusedWrite = intercept((call) => {
 const writeBuffer: Wrap = (native) => {
   const refuse = refusedWrite(native);
   return function (this: GPUQueue, handle: unknown, at: number, data: Float32Array, start?: number, count?: number) {
-    const buffer = keptOf<KeptBuffer>(handle);
-    if (!buffer || calls.areDirect || buffer.shadow.queue !== this || !buffer.takesWrites)
+    const buffer = keptBuffer<KeptBuffer>(handle);
+    if (!buffer || calls.areDirect || buffer.shadow.queue !== this || buffer.writableBytes < 0)
       return refuse.call(this, handle, at, data, start, count);
-    const { shadow, content } = buffer;
+    const { shadow } = buffer;
     native.call(shadow.native.queue, buffer.native(), at, data, start, count);
     const offset = Math.trunc(at);
     const isWhole = start === undefined && count === undefined && data instanceof Float32Array;
     const bytes = isWhole ? data : bytesOf(data, start, count);
     const length = bytes.byteLength;
-    if (offset % 4 || offset + length > content.bytes || content.destroyedAt < END) noteInScope(shadow, false);
+    if (offset % 4 || offset + length > buffer.writableBytes) noteInScope(shadow, false);
     else if (length && shadow.keeps) keepWrite(buffer, offset, bytes, length);
   };
 };

@@ -1,6 +1,7 @@
 import { stateOn } from '../../lifecycle/hooks.ts';
 import { roomInBudget } from '../../memory/copy-budget.ts';
 import { timing } from '../../platform/timing.ts';
+import { Batch } from '../shadow/batch.ts';
 import { Mirror, Upload } from '../shadow/buffers.ts';
 import { type Access, type Content, END } from '../shadow/content.ts';
 import type { Submit } from '../shadow/encoders.ts';
@@ -119,6 +120,12 @@ export function compact(shadow: Shadow): Histories {
     if (step === steps[next]) next++;
     else if (step.kind !== 'bytes') for (const { content } of step.writes) content.isRedrawn = true;
     if (trustsSubmits && step.kind === 'submit') (step as Submit).isReliedOn = true;
+  }
+  if (steps.some((step) => step instanceof Batch)) {
+    const sorted = steps.flatMap((step) =>
+      step instanceof Batch ? step.split().map((upload) => inPlaceOf(step, upload)) : step,
+    );
+    steps = stepsBehind(sorted, { isWanted, trustsSubmits });
   }
   let histories = historiesOf(steps);
   log.replace(steps);

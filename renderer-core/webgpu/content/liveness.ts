@@ -1,3 +1,4 @@
+import { Batch } from '../shadow/batch.ts';
 import { type Access, type Content, END } from '../shadow/content.ts';
 import type { Submit } from '../shadow/encoders.ts';
 import type { Step } from '../shadow/step.ts';
@@ -11,6 +12,7 @@ const ALL: Spans = [0, END];
 const NOTHING: Spans = [];
 /** A cell that is cut into more parts than this is not cut further, which only keeps more steps. */
 const MOST_BOUNDS = 128;
+const MOST_COMPARED = 8;
 
 function overlaps(spans: Spans, { from, to }: Access): boolean {
   for (let at = 0; at < spans.length; at += 2) if (spans[at] < to && from < spans[at + 1]) return true;
@@ -83,14 +85,23 @@ export interface Question {
 export function stepsBehind(steps: Step[], { isWanted = () => false, parts = [], trustsSubmits }: Question): Step[] {
   const needs = new Needs(isWanted);
   const live: Step[] = [];
+  /** Those after this step that no live step comes before. */
+  let batches: Batch[] = [];
   needs.add(parts);
   for (let at = steps.length - 1; at >= 0; at--) {
     const step = steps[at];
+    if (step instanceof Batch) {
+      if (batches.some((later) => later.repeats(step))) continue;
+      if (batches.length < MOST_COMPARED) batches.push(step);
+      live.push(step);
+      continue;
+    }
     const isSubmit = step.kind === 'submit';
     const isInDoubt = isSubmit && !trustsSubmits;
     const { writes } = step;
     if (!isInDoubt && step.kind !== 'placeholder' && !needs.isMetBy(writes)) continue;
     live.push(step);
+    batches = [];
     if (!isSubmit) {
       needs.remove(writes);
       needs.add(step.reads);

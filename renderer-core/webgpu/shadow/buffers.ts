@@ -1,5 +1,5 @@
 import { BUFFER } from '../track/flags.ts';
-import { type Access, Content, partly } from './content.ts';
+import { type Access, Content, END, partly } from './content.ts';
 import { keptOf, type Recipe } from './kept.ts';
 import { logOf } from './log.ts';
 import type { NativeDevice } from './native-device.ts';
@@ -32,24 +32,30 @@ export interface Mapping {
 
 export class KeptBuffer extends Stored {
   declare backing: GPUBuffer;
-  mapping: Mapping | undefined;
-  /** The latest upload, which further writes join while the log is in the same round. */
-  upload: Upload | undefined;
-  uploadRound = -1;
+  private mapped: Mapping | undefined;
+  /** How many bytes `writeBuffer` may write now. It is -1 if the buffer is mapped or destroyed, or lacks the flag. */
+  writableBytes = -1;
 
   constructor(shadow: Shadow, handle: GPUBuffer, recipe: Recipe, usage: number) {
     super(shadow, handle, recipe, new Content(handle, handle.size));
     this.usage = usage;
     this.added = this.isStaging ? COPY & ~usage : addedToBuffer(usage);
     this.content.canBeRead = !this.isMappable;
+    this.mapping = undefined;
   }
 
   get isMappable(): boolean {
     return !!(this.usage & MAPPABLE);
   }
 
-  get takesWrites(): boolean {
-    return !!(this.usage & BUFFER.COPY_DST) && !this.mapping;
+  get mapping(): Mapping | undefined {
+    return this.mapped;
+  }
+
+  set mapping(mapping: Mapping | undefined) {
+    const { usage, content } = this;
+    this.mapped = mapping;
+    this.writableBytes = usage & BUFFER.COPY_DST && !mapping && content.destroyedAt === END ? content.bytes : -1;
   }
 
   /** Only a mapping can fill it. */

@@ -61,9 +61,28 @@ class KeptStamp extends Stamp {
   static read(handle: unknown): Kept | undefined {
     return isObject(handle) && #kept in handle ? handle.#kept : undefined;
   }
+
+  // The same for the most frequent calls. A look-up that sees only one class of object is many times quicker.
+
+  static readPass(handle: unknown): Kept | undefined {
+    return isObject(handle) && #kept in handle ? handle.#kept : undefined;
+  }
+
+  static readBuffer(handle: unknown): Kept | undefined {
+    return isObject(handle) && #kept in handle ? handle.#kept : undefined;
+  }
+
+  static readGroup(handle: unknown): Kept | undefined {
+    return isObject(handle) && #kept in handle ? handle.#kept : undefined;
+  }
 }
 
-export const keptOf = KeptStamp.read as <K extends Kept = Kept>(handle: unknown) => K | undefined;
+type Reader = <K extends Kept = Kept>(handle: unknown) => K | undefined;
+
+export const keptOf = KeptStamp.read as Reader;
+export const keptPass = KeptStamp.readPass as Reader;
+export const keptBuffer = KeptStamp.readBuffer as Reader;
+export const keptGroup = KeptStamp.readGroup as Reader;
 
 /** For a wrapper's `this`: undefined during calls of our own. */
 export const calledOn = <K extends Kept = Kept>(handle: unknown): K | undefined =>

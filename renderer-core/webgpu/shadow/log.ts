@@ -9,8 +9,8 @@ export class Log {
   bytes = 0;
   /** How many more bytes are known to fit the budget. */
   room = 0;
-  /** Rises when a write can no longer join the upload before it. */
-  round = 0;
+  /** The last step, which may still grow, unless a compaction has come since. */
+  open: Step | undefined;
   /** A loss has left some step inexact. */
   hasDamage = false;
   private added = 0;
@@ -23,7 +23,7 @@ export class Log {
     step.order = ++this.added;
     this.steps.push(step);
     this.grow(step.bytes);
-    if (step.kind !== 'bytes') this.round++;
+    this.open = step;
     if (step.damage) this.hasDamage = true;
     clock.wake();
   }
@@ -38,7 +38,7 @@ export class Log {
     this.bytes = steps.reduce((sum, { bytes }) => sum + bytes, 0);
     this.hasDamage = steps.some(({ damage }) => damage);
     this.room = 0;
-    this.round++;
+    this.open = undefined;
     this.account();
   }
 

@@ -11,13 +11,14 @@ export interface Damage {
 export abstract class Step {
   /**
    * - `bytes`: writes data that we have.
+   * - `batch`: small writes that have not been sorted by buffer.
    * - `image`: writes an image that we have only borrowed.
    * - `work`: the GPU makes what it writes.
    * - `submit`: work of which it is not yet known whether it ran.
    * - `gap`: a write that we could not keep.
    * - `placeholder`: a checkpoint whose bytes have yet to come.
    */
-  abstract readonly kind: 'bytes' | 'image' | 'work' | 'submit' | 'gap' | 'placeholder';
+  abstract readonly kind: 'bytes' | 'batch' | 'image' | 'work' | 'submit' | 'gap' | 'placeholder';
   abstract readonly writes: readonly Access[];
   /** The memory that it holds. */
   bytes = 0;

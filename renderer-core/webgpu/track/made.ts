@@ -46,10 +46,16 @@ class MadeStamp extends Stamp {
   static read(raw: unknown): Made | undefined {
     return isObject(raw) && #made in raw && !isOurs ? raw.#made : undefined;
   }
+
+  /** The same once more. A look-up that sees only one class of object is many times quicker. */
+  static readQueue(raw: object): Made | undefined {
+    return isObject(raw) && #made in raw ? raw.#made : undefined;
+  }
 }
 
 export const stamp = MadeStamp.put;
 export const madeOf = MadeStamp.read;
+export const madeOfQueue = MadeStamp.readQueue;
 
 export const isUnseen = (): boolean => isOurs;
 

@@ -1,15 +1,16 @@
-import { finishTask, frameEnded } from '../../lifecycle/clock.ts';
+import { finishTask, frameEnded, tick } from '../../lifecycle/clock.ts';
 import { created, resized, shadowState } from '../../lifecycle/gpu.ts';
 import { Job } from '../../lifecycle/hooks.ts';
 import type { Feature } from '../../lifecycle/host.ts';
-import { describeWork, restored } from '../../lifecycle/losses.ts';
+import { describeWork, restored, revealing } from '../../lifecycle/losses.ts';
 import { measureScreen } from '../../memory/figures.ts';
 import { boundary } from '../../platform/stack.ts';
 import { timing } from '../../platform/timing.ts';
 import type { Device } from './device.ts';
 import { ERROR_SCOPES, listenForErrors } from './errors.ts';
+import { BUFFER } from './flags.ts';
 import { each, type WebGpuHost, type Wrap, type Wrappers } from './host.ts';
-import { after, given, Made, madeOf, stamp } from './made.ts';
+import { after, given, Made, madeOf, madeOfQueue, stamp } from './made.ts';
 import {
   addBindGroup,
   addLayout,
@@ -29,9 +30,12 @@ import { addBuffer, addTexture, isTarget, noteDestroyed, Storage } from './stora
 /** Frames that are no further apart than this are one run, and this many in a run are an animation. */
 const RUN_GAP_MS = 250;
 const ANIMATION_FRAMES = 5;
+/** Buffer writes are followed for this many frames after a buffer is made, and then in one frame of so many. */
+const SETTLING_FRAMES = 10;
+const SAMPLED_EVERY = 8;
 
 /** The frames that have submitted work to the present device. */
-export const workOf = shadowState((_: Device) => ({ frames: 0, streak: 0, lastAt: 0 }));
+export const workOf = shadowState((_: Device) => ({ frames: 0, streak: 0, lastAt: 0, grewInFrame: 0 }));
 
 /** Whether the GPU had left work unfinished for so long that a driver would reset it. */
 export const hasHung = new Job<Device, [], boolean>();
@@ -45,6 +49,16 @@ function countFrame(device: Device): void {
   work.frames++;
   work.streak = now - work.lastAt < RUN_GAP_MS ? work.streak + 1 : 1;
   work.lastAt = now;
+  const hasSettled = work.frames > work.grewInFrame + SETTLING_FRAMES && work.streak >= ANIMATION_FRAMES;
+  device.isSteady = hasSettled && work.frames % SAMPLED_EVERY > 0;
+}
+
+const isUnfilled = ({ usage, mapState }: GPUBuffer): boolean =>
+  mapState === 'unmapped' && (usage & (BUFFER.COPY_DST | BUFFER.MAP_READ)) === BUFFER.COPY_DST;
+
+function unsettle(device: Device): void {
+  device.isSteady = false;
+  workOf(device).grewInFrame = workOf(device).frames;
 }
 
 /** The result belongs to whatever made it. */
@@ -100,13 +114,12 @@ const asyncPipeline: Wrap = (native) => {
   };
 };
 
-/** A frame may have thousands of these, so the usual case has a wrapper that does next to nothing. */
+/** A frame may have thousands of these, and in a steady animation they tell nothing new. */
 const writeBuffer: Wrap = (native) => {
   const follow = after((self, args: [Place]) => noteUpload(self, args[0]))(native);
   return function (this: GPUQueue, ...args: unknown[]) {
-    const buffer = madeOf(args[0]) as Storage | undefined;
-    const isRewritten = buffer?.origin === 'page' && !buffer.writes && !buffer.isStale && buffer.device.queue === this;
-    return isRewritten ? native.apply(this, args) : follow.apply(this, args);
+    const queue = madeOfQueue(this);
+    return queue?.device.isSteady && !queue.isStale ? native.apply(this, args) : follow.apply(this, args);
   };
 };
 
@@ -122,7 +135,10 @@ const PIPELINE = {
 
 const CALLS: Wrappers = {
   GPUDevice: {
-    createBuffer: after((self, _, raw: GPUBuffer) => addBuffer(self, raw)),
+    createBuffer: after((self, _, raw: GPUBuffer) => {
+      addBuffer(self, raw);
+      if (isUnfilled(raw)) unsettle(self.device);
+    }),
     createTexture: after((self, _, raw: GPUTexture) => addTexture(self, raw)),
     createSampler: plain('sampler'),
     createQuerySet: plain('query set'),
@@ -222,6 +238,8 @@ export const tracking: Feature<WebGpuHost> = (host) => {
   created.on(host, begin);
   restored.on(host, (device, { isHidden }) => isHidden || begin(device));
   frameEnded.on(host, countFrame);
+  tick.on(host, (device, isIdle) => isIdle && unsettle(device));
+  revealing.on(host, unsettle);
   finishTask.doneBy(host, ({ clock }) => clock.endFrame());
   describeWork.doneBy(host, (device) => ({ animated: isAnimated(device), hung: !!hasHung.run(device) }));
   measureScreen.doneBy(host, screenBytes);
