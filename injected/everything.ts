@@ -76,7 +76,6 @@ const EVERYTHING: Entry = {
 export function installEverything(options: InstallOptions = {}, installer?: Installer): FullLayer {
   boundary.depth = STACK_DEPTH;
   const layer = installProtection(EVERYTHING, options, installer) as FullLayer;
-  if (options.thumbnails === false) layer.settings.thumbnails = false;
   if (options.persistLog) for (const persist of [persistLog, persistReports]) outsideZones(() => persist(layer));
   return layer;
 }

@@ -2,7 +2,7 @@ import type { Settings } from '../renderer-core/lifecycle/host.ts';
 import { outsideZones, takeTiming } from '../renderer-core/platform/timing.ts';
 import type { InstallOptions } from './api.ts';
 import { type Family, type Installer, Layer, type Watcher } from './layer.ts';
-import { checkOptionNames } from './settings.ts';
+import { checkOptionNames, givenInAnyCall } from './settings.ts';
 import type { GpuWatcher } from './watcher.ts';
 
 /** What an entry installs for one graphics API. */
@@ -73,11 +73,12 @@ function deepen(layer: Layer, part: Part, depth: number): void {
 export function installEntry(entry: Entry, options: InstallOptions, installer: Installer = 'page'): Layer {
   checkOptionNames(options, entry.options);
   const settings = entry.settingsFrom(options);
+  const lasting = givenInAnyCall(options);
   return outsideZones(() => {
     const existing = own ?? realm[KEY];
 
     const layer = existing?.installed ? existing : makeLayer(settings, installer);
-    if (settings.release) layer.settings.release = settings.release;
+    Object.assign(layer.settings, lasting);
     const depths = layer.watchers.map(({ depth }) => depth);
     if (depths.length && entry.depth) reconcile(layer, Math.max(...depths), settings, installer);
     for (const part of entry.parts) deepen(layer, part, part.depth ?? entry.depth);

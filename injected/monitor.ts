@@ -2,7 +2,6 @@ import { refuse } from '../renderer-core/platform/values.ts';
 import type { Monitor } from './api.ts';
 import { type Entry, installEntry } from './install.ts';
 import { MONITORED_CONTEXTS, MONITORED_DEVICES } from './monitor/parts.ts';
-import { releaseOf } from './settings.ts';
 
 export type * from '../renderer-core/log/events.ts';
 export type * from '../renderer-core/log/fleet/types.ts';
@@ -12,13 +11,12 @@ const MONITOR: Entry = {
   depth: 0,
   options: ['mode', 'release'],
   // It has no use for these, and a deeper entry replaces them.
-  settingsFrom: ({ release }) => ({
+  settingsFrom: () => ({
     mode: 'observe',
     criticalThreshold: 0,
     copyBudget: 0,
     restoreDeadlineMs: 0,
     stacks: true,
-    ...releaseOf(release),
   }),
   parts: [MONITORED_CONTEXTS, MONITORED_DEVICES],
 };

@@ -17,9 +17,10 @@ export function amount(
   return Math.min(value, most);
 }
 
-export function releaseOf(release: string | undefined): Pick<Settings, 'release'> {
+/** These take effect in any call of `install`, and no later call undoes them. */
+export function givenInAnyCall({ release, thumbnails }: InstallOptions): Pick<Settings, 'release' | 'thumbnails'> {
   if (typeof (release ?? '') !== 'string') refuse('release must be a string');
-  return release ? { release } : {};
+  return { ...(release && { release }), ...(thumbnails === false && { thumbnails }) };
 }
 
 export function settingsFrom({
@@ -28,8 +29,6 @@ export function settingsFrom({
   copyBudget,
   restoreDeadlineMs,
   stacks = true,
-  release,
-  thumbnails,
 }: InstallOptions): Settings {
   if (mode !== 'protect' && mode !== 'observe') refuse("mode must be 'observe' or 'protect'");
   const {
@@ -50,9 +49,6 @@ export function settingsFrom({
     copyBudget: amount('copyBudget', copyBudget, defaultBudget),
     restoreDeadlineMs: amount('restoreDeadlineMs', restoreDeadlineMs, 5000, 2 ** 31 - 1),
     stacks,
-    // Left out unless given, so that a later `install` does not undo them.
-    ...releaseOf(release),
-    ...(thumbnails === false && { thumbnails }),
   };
 }
 

@@ -105,6 +105,21 @@ function staleRanges(gl) {
   return lines.length && gl.getParameter(gl.TRANSFORM_FEEDBACK_ACTIVE) ? ['endTransformFeedback()', ...lines] : lines;
 }
 
+const drawBuffersOf = new WeakMap();
+
+/** Unbinds, on the first texture units, each target at which the twin says that nothing is bound. */
+function emptyUnits(gl) {
+  const active = gl.getParameter(gl.ACTIVE_TEXTURE);
+  const lines = [0, 1, 2, 3].flatMap((unit) => {
+    gl.activeTexture(gl.TEXTURE0 + unit);
+    const empty = ['2D', 'CUBE_MAP', '3D', '2D_ARRAY'].filter(
+      (kind) => gl[`TEXTURE_${kind}`] && !gl.getParameter(gl[`TEXTURE_BINDING_${kind}`]),
+    );
+    return [`activeTexture(TEXTURE0 + ${unit})`, ...empty.map((kind) => `bindTexture(TEXTURE_${kind}, null)`)];
+  });
+  return [...lines, `activeTexture(${active})`];
+}
+
 /**
  * Calls that leave Chromium's renderer and its GPU process at odds, and lines that make them agree again. Both
  * contexts run those lines, and everything is still compared.
@@ -160,6 +175,32 @@ const MENDS = [
         )
         .map(({ target, point }) => detach(target, point)),
   ],
+  // An image that is attached to a draw buffer which is off is checked as if it were on, until that is said again.
+  [
+    /^(drawBuffers\(|framebuffer(Texture|Renderbuffer))/,
+    (twin, { refused, line }) => {
+      const framebuffer = boundAt(twin, 'FRAMEBUFFER');
+      if (refused || !framebuffer) return [];
+      if (!line.startsWith('drawBuffers')) return drawBuffersOf.get(framebuffer) ?? [];
+      drawBuffersOf.set(framebuffer, [line]);
+      return [];
+    },
+  ],
+  // A texture that a framebuffer holds is still sampled, though `getParameter` says that none is bound.
+  [
+    /^deleteTexture/,
+    ({ gl, attached }, { line }) =>
+      [...attached.values()].some((name) => line.endsWith(`(${name})`)) ? emptyUnits(gl) : [],
+  ],
+  // An upload of none of an image can leave the level as it was.
+  [
+    /^texImage2D/,
+    (twin, { refused, line }) => {
+      const [, call, ...sides] = /^(texImage2D\((?:[^,]+, ){3}([^,]+), ([^,]+), (?:[^,]+, ){3})\w+\(/.exec(line) ?? [];
+      const isEmpty = sides.some((side) => ['0', 'NaN'].includes(twin.run(side)));
+      return isEmpty && !refused ? [`${call}null)`] : [];
+    },
+  ],
   // The GPU process keeps a deleted program in use until it is given another, and multi-draw calls run it.
   [
     /^useProgram/,
@@ -184,9 +225,9 @@ const MENDS = [
 ];
 
 export function mendsAfter(twin, line, circumstances) {
-  const mend = MENDS.find(([calls]) => calls.test(line))?.[1];
-  if (!mend) return [];
-  const lines = mend(twin, { ...circumstances, line });
+  const mends = MENDS.filter(([calls]) => calls.test(line));
+  if (!mends.length) return [];
+  const lines = mends.flatMap(([, mend]) => mend(twin, { ...circumstances, line }));
   twin.takeErrors();
   return lines;
 }
