@@ -14,7 +14,7 @@ interface Step {
   name: string;
   /** As the page ran it, not as a source map gives it. */
   frame?: Stack[number];
-  /** The library function that this call went into. */
+  /** The library function that this call went into, if it was always the same. */
   via?: string;
 }
 
@@ -112,6 +112,7 @@ export function holdersOf(snapshots: Snapshot[], options: TreeOptions = {}): Hol
       const holder = byKey.get(key) ?? { ...step, ...NOTHING, key, children: [], holdings: [] };
       if (!byKey.has(key)) (parent?.children ?? top).push(holder);
       byKey.set(key, holder);
+      if (holder.via !== step.via) holder.via = undefined;
       const held = holdings.get(`${key}\0${label}`) ?? { ...NOTHING, label };
       if (label && !holdings.has(`${key}\0${label}`)) holder.holdings.push(held);
       holdings.set(`${key}\0${label}`, held);

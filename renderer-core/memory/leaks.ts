@@ -19,7 +19,7 @@ function reportCollected(gpu: Gpu, { kind, bytes, stack }: LedgerEntry): void {
   // These hold next to nothing, and leaving them to the collector is common practice.
   if (kind === 'shader' || kind === 'sync' || kind === 'query') return;
   reportFinding(gpu, 'collectedWithoutDelete', kind + placeOf(stack), () => ({
-    detail: `A ${kind}${bytes ? ` of ${megabytes(bytes)}` : ''} was collected without having been deleted.`,
+    detail: `A ${kind}${bytes ? ` of ${bytes < 2 ** 17 ? `${bytes} bytes` : megabytes(bytes)}` : ''} was collected without having been deleted.`,
     createdAt: stack,
   }));
 }

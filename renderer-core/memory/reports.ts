@@ -31,6 +31,8 @@ interface Sample {
   listsDueAt: number;
   /** Storage has come or gone since the lists were sent. */
   relist: boolean;
+  /** Stands for the last list of largest resources, which a leak soon stops changing. */
+  largest: string;
 }
 
 const samples = new WeakMap<Gpu, Sample>();
@@ -43,12 +45,18 @@ function reportMemory(gpu: Gpu, withLists: boolean, heldAt?: EventPayloads['memo
   const last = samples.get(gpu);
   const at = timing.date();
   const lists = heldAt || (withLists && last?.relist !== false) ? listsOf(gpu) : null;
-  const frames = lists ? [...lists.largest, ...lists.sites].reduce((sum, { stack = [] }) => sum + stack.length, 0) : 0;
+  const largest = lists?.largest?.map(({ id, bytes, label }) => [id, bytes, label]).join() ?? last?.largest ?? '';
+  if (lists && !heldAt && largest && largest === last?.largest) delete lists.largest;
+  const frames = [...(lists?.largest ?? []), ...(lists?.sites ?? [])].reduce(
+    (sum, { stack = [] }) => sum + stack.length,
+    0,
+  );
   samples.set(gpu, {
     at,
     ...figures,
     criticalThreshold,
     resized: false,
+    largest,
     listsDueAt: lists ? at + Math.max(SLOW_SAMPLE_MS, frames * MS_PER_FRAME) : (last?.listsDueAt ?? 0),
     relist: !lists && last?.relist !== false,
   });
@@ -64,7 +72,7 @@ function reportMemory(gpu: Gpu, withLists: boolean, heldAt?: EventPayloads['memo
   });
 }
 
-function listsOf(gpu: Gpu) {
+function listsOf(gpu: Gpu): Pick<EventPayloads['memory'], 'largest' | 'sites'> {
   const sites = sitesOf(gpu);
   followGrowth(gpu, sites);
   return {

@@ -61,7 +61,7 @@ export function Incidents({ own, other, picked }: IncidentsProps) {
   if (rows.length === 0) {
     return (
       <Empty title="Memory has not run out">
-        <p>Arm a simulated budget above to see how the page copes when it does.</p>
+        <p>Arm a simulated memory budget to see how the page copes when it does.</p>
       </Empty>
     );
   }

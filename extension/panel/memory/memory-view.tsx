@@ -38,6 +38,8 @@ function titleOf(name: string, { session }: Run): string {
 
 export function MemoryView({ run }: { run: Run }) {
   const { inControl } = useStore();
+  // Where it would take three lines, the one in Faults has to do.
+  const offersBudget = inControl.value && !narrow.value;
   const [contextId, setContextId] = usePlace('memory context', '');
   const { choices, chosenId, choose, other } = useOtherRun(run);
   const now = useNow(inControl.value);
@@ -79,7 +81,7 @@ export function MemoryView({ run }: { run: Run }) {
 
   return (
     <div class="memory">
-      {(all.length > 1 || choices.length > 0 || inControl.value) && (
+      {(all.length > 1 || choices.length > 0 || offersBudget) && (
         <div class="toolbar">
           {all.length > 1 && (
             <select
@@ -108,7 +110,7 @@ export function MemoryView({ run }: { run: Run }) {
               </select>
             </label>
           )}
-          {inControl.value && <BudgetControl />}
+          {offersBudget && <BudgetControl />}
         </div>
       )}
       <Split name="the chart" stacked={narrow.value || !low.value} share={40} stackedShare={45} fill>

@@ -29,7 +29,9 @@ export const signed = (value: number, format: (value: number) => string): string
 
 /** Such as `40 × 512x512 2D texture and 3 others`. */
 export function describeHoldings({ holdings }: Holder, asChange = false): string {
-  const [most, ...rest] = holdings.toSorted((a, b) => Math.abs(b.change) - Math.abs(a.change));
+  // The layer's own catch-all makes a poor example.
+  const weight = ({ label, change }: Holder['holdings'][number]) => (label.startsWith('other ') ? 0 : Math.abs(change));
+  const [most, ...rest] = holdings.toSorted((a, b) => weight(b) - weight(a));
   if (!most) return '';
   const count = asChange ? signed(most.countChange, formatCount) : formatCount(most.count);
   const others = rest.reduce((sum, { countChange }) => sum + Math.abs(countChange), 0);

@@ -88,6 +88,16 @@ test('no memory falls off the list, however many callers and labels share it', (
   expect(top.reduce((sum, { bytes }) => sum + bytes, 0)).toBe(sample.memUsed);
 });
 
+test('the largest resources are not sent again until they change', () => {
+  const { make, listed } = page();
+  for (let id = 0; id < 50; id++) make('tile', MB);
+  expect(listed().largest).toHaveLength(50);
+  make('tile', MB);
+  expect(listed()).not.toHaveProperty('largest');
+  make('sky', 2 * MB);
+  expect(listed().largest[0].bytes).toBe(2 * MB);
+});
+
 test('a leak is one finding, whether it is spread over callers or hidden among them', () => {
   const { make, listed, free, leaks } = page();
   let swapped;
