@@ -78,3 +78,29 @@ test('with stacks off, resources have none and there are no sites', async ({ pag
   expect(largest).toEqual([{ id: 4, kind: 'buffer', label: 'buffer', bytes: 24 }]);
   expect(sites).toEqual([]);
 });
+
+test("a real crash lists what held memory, down to the page's own call, and the saved log keeps that call", async ({
+  page,
+  start,
+  server,
+  crashGpu,
+}) => {
+  await start({ mode: 'observe', persistLog: true });
+  const upload = 'var upload = (gl, depth) => (depth ? upload(gl, depth - 1) : gl.createTexture());';
+  await page.addScriptTag({ url: server.add('/node_modules/deep/index.js', upload) });
+  await page.addScriptTag({ url: server.add('/own.js', 'function show(gl) { return upload(gl, 20); }') });
+  await page.evaluate(() => {
+    globalThis.gl = makeContext();
+    gl.bindTexture(gl.TEXTURE_2D, show(gl));
+    gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA8, 512, 512);
+  });
+  await crashGpu();
+  const [live, saved] = await page.evaluate(async () => {
+    await kit.until(() => localStorage['gpu-vitals:log:1']?.includes('contextLost'));
+    const lines = localStorage['gpu-vitals:log:1'].split('\n').map((line) => JSON.parse(line));
+    return [kit.eventsOf('memory'), lines].map((events) => events.find(({ heldAt }) => heldAt === 'loss').sites);
+  });
+  const holdings = [{ label: '512x512 2D texture', count: 1, bytes: 2 ** 20 }];
+  expect([live, saved]).toMatchObject([[{ holdings, stack: { length: 22 } }], [{ holdings, stack: { length: 10 } }]]);
+  expect([live, saved].map(([{ stack }]) => stack.at(-1).name)).toEqual(['show', 'show']);
+});

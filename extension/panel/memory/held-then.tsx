@@ -20,10 +20,10 @@ export function HeldThen({ context, event }: { context: Context; event: Mishap }
     <Section title="What held memory">
       {holders.slice(0, MAX_LISTED).map((holder) => (
         <div key={holder.key} class="activity">
-          <span class="muted">{formatBytes(holder.bytes)}</span>
+          <span>{formatBytes(holder.bytes)}</span>
           <span>
-            <HolderName holder={holder} /> <SourceLink stack={holder.frame && [holder.frame]} />{' '}
-            {describeHoldings(holder)}
+            <HolderName holder={holder} /> <SourceLink stack={holder.frame && [holder.frame]} />
+            <span class="note muted">{describeHoldings(holder)}</span>
           </span>
         </div>
       ))}

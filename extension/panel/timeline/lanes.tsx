@@ -80,7 +80,9 @@ function Track({ context, span: { start, end }, selected }: { context: Context; 
 function RealmLine({ realm: { info }, alive }: { realm: Realm; alive: number }) {
   return (
     <div class="realm-line">
-      <span title={info?.url}>{info?.url}</span>
+      <span class="keeps-end" title={info?.url}>
+        <bdi>{info?.url}</bdi>
+      </span>
       {info && (
         <span
           class={alive >= info.contextLimit * NEAR_LIMIT ? 'near-limit' : undefined}

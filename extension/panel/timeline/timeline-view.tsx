@@ -10,6 +10,7 @@ import { type Column, DataGrid } from '../ui/data-grid.tsx';
 import { Button, Detail, Empty, Status } from '../ui/parts.tsx';
 import { Subject } from '../ui/place.ts';
 import { PreviousLoad } from '../ui/previous-load.tsx';
+import { narrow } from '../ui/room.ts';
 import { Split } from '../ui/split.tsx';
 import { formatClock } from '../ui/time.ts';
 import { ContextDetail } from './context-detail.tsx';
@@ -44,6 +45,11 @@ const COLUMNS: Column<Cycle>[] = [
   { name: 'Verdict', width: 134, cell: (cycle) => <Verdict cycle={cycle} /> },
   { name: 'Recovered by', width: 96, cell: recovererOf },
 ];
+
+/** Where there is no room for both, it is the context that tells the rows of one loss apart. */
+const COLUMNS_FOR_MANY = COLUMNS.map((column) =>
+  column.name === 'Context' || column.name === 'Cause' ? { ...column, optional: !column.optional } : column,
+);
 
 function partsOf(selected: Cycle | Context): { context: Context; cycle?: Cycle } {
   return 'context' in selected ? { context: selected.context, cycle: selected } : { context: selected };
@@ -93,7 +99,7 @@ function Timeline({ run }: { run: Run }) {
         ) : (
           <DataGrid
             label="Cycles"
-            columns={COLUMNS}
+            columns={contexts.length > 1 && narrow.value ? COLUMNS_FOR_MANY : COLUMNS}
             rows={cycles}
             selected={cycle}
             onSelect={reveal}
