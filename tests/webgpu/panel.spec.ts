@@ -40,6 +40,7 @@ test(
     await shoot('pipelines');
 
     await show('Memory');
+    await show('Largest resources');
     await expect(panel.getByText('uploaded', { exact: true })).toBeVisible();
 
     await show('Timeline');
