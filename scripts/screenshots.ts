@@ -72,5 +72,7 @@ await inPanel(await serve(['dist/demo']), 'dark', async ({ page, panel, press, s
   await show('Memory');
   await panel.getByLabel('Compare with').selectOption('');
   await sleep(SETTLE_MS);
+  await panel.getByLabel(/^At/).selectOption('peak');
+  await panel.getByRole('treegrid').locator('tbody tr[aria-expanded=false] .twisty').first().click();
   await capture('memory');
 });

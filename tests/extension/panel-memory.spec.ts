@@ -45,6 +45,15 @@ test('the memory tree names who holds memory, what changed, and what a loss took
     await panel.getByLabel('Since').selectOption('');
   });
 
+  await test.step('a click on the chart shows that moment, and a double click the latest again', async () => {
+    const chart = panel.locator('.u-over');
+    await chart.click({ position: { x: 1, y: 20 } });
+    await expect(panel.getByLabel(/^At/).locator(':checked')).toContainText('Mark');
+    await expect(row('8 MB')).toHaveCount(0);
+    await chart.dblclick();
+    await expect(tree.first()).toContainText(/loadTile.*8 MB/);
+  });
+
   await test.step('the leak that kills the context is still on show, and in History', async () => {
     await panel.getByLabel('Budget in MB').fill('20');
     await panel.getByLabel('Past the budget').selectOption('loss');

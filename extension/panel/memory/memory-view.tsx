@@ -113,7 +113,7 @@ export function MemoryView({ run }: { run: Run }) {
           {offersBudget && <BudgetControl />}
         </div>
       )}
-      <Split name="the chart" stacked={narrow.value || !low.value} share={40} stackedShare={45} fill>
+      <Split name="the chart" stacked={narrow.value || !low.value} share={40} stackedShare={50} fill>
         <Detail label="Memory over time">
           <Totals contexts={contexts} />
           <div class="charts">
