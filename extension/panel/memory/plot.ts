@@ -3,6 +3,8 @@ import { formatBytes, formatDuration } from '../../../renderer-core/log/wording/
 import type { MemorySeries } from './series.ts';
 
 const POWERS_OF_TWO = Array.from({ length: 50 }, (_, power) => 2 ** power);
+/** In pixels. A pointer that moves less has clicked. */
+const LEAST_DRAG = 4;
 const FONT = '11px system-ui, sans-serif';
 
 /** Canvas cannot read CSS variables, so the theme's colours are looked up at each draw. */
@@ -73,7 +75,7 @@ export function createPlot(element: HTMLElement, onPoint: (index: number | undef
       ...size(),
       padding: [10, 16, 0, 0],
       legend: { show: false },
-      cursor: { y: false, points: { show: false } },
+      cursor: { y: false, points: { show: false }, drag: { dist: LEAST_DRAG } },
       scales: { x: { time: false }, y: { range: () => [0, shown?.top ?? 1] } },
       axes: [
         {
@@ -103,10 +105,15 @@ export function createPlot(element: HTMLElement, onPoint: (index: number | undef
     [[], [], [], []],
     element,
   );
-  // uPlot swallows the click that ends a drag.
-  plot.over.addEventListener('click', ({ shiftKey, offsetX }) =>
-    shown?.picking?.pick(shiftKey ? 'since' : 'at', plot.posToVal(offsetX, 'x')),
-  );
+  // uPlot swallows a click if the pointer has moved at all.
+  let pressedAt = Number.NaN;
+  plot.over.addEventListener('pointerdown', ({ button, offsetX }) => {
+    pressedAt = button === 0 ? offsetX : Number.NaN;
+  });
+  plot.over.addEventListener('pointerup', ({ shiftKey, offsetX }) => {
+    if (Math.abs(offsetX - pressedAt) < LEAST_DRAG)
+      shown?.picking?.pick(shiftKey ? 'since' : 'at', plot.posToVal(offsetX, 'x'));
+  });
   plot.over.addEventListener('dblclick', () => {
     zoomed = false;
     shown?.picking?.pick('at', null);
