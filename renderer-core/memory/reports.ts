@@ -17,6 +17,8 @@ const SAMPLE_MS = 200;
 /** Lists are large, and a streamed buffer changes the totals a little all the time: both wait this long. */
 const SLOW_SAMPLE_MS = 1000;
 const SMALL_CHANGE = 0.01;
+/** After such a change the lists do not wait, or a short peak would have none. */
+const LARGE_CHANGE = 0.1;
 /** Lists with many deep stacks wait longer, by this much for each frame, so that they do not flood the log. */
 const MS_PER_FRAME = 1;
 
@@ -27,8 +29,8 @@ interface Sample {
   copies: number;
   criticalThreshold: number;
   resized: boolean;
-  /** While the page is busy, the next lists wait until then. */
-  listsDueAt: number;
+  /** When the lists were last sent, with how many stack frames, and of how many bytes. */
+  listed: { at: number; frames: number; memUsed: number };
   /** Storage has come or gone since the lists were sent. */
   relist: boolean;
   /** Stands for the last list of largest resources, which a leak soon stops changing. */
@@ -57,7 +59,7 @@ function reportMemory(gpu: Gpu, withLists: boolean, heldAt?: EventPayloads['memo
     criticalThreshold,
     resized: false,
     largest,
-    listsDueAt: lists ? at + Math.max(SLOW_SAMPLE_MS, frames * MS_PER_FRAME) : (last?.listsDueAt ?? 0),
+    listed: lists ? { at, frames, memUsed: figures.memUsed } : (last?.listed ?? { at: 0, frames: 0, memUsed: 0 }),
     relist: !lists && last?.relist !== false,
   });
   if (released.textures) host.emit('memoryReleased', { contextId, ...released });
@@ -99,6 +101,11 @@ function noteChange(gpu: Gpu, what: 'relist' | 'resized'): void {
   gpu.clock.wake();
 }
 
+function areListsDue({ listed }: Sample, memUsed: number): boolean {
+  const isFarOff = Math.abs(memUsed - listed.memUsed) > listed.memUsed * LARGE_CHANGE;
+  return timing.date() - listed.at >= Math.max(isFarOff ? 0 : SLOW_SAMPLE_MS, listed.frames * MS_PER_FRAME);
+}
+
 /** Between frames. A steady page sends nothing. */
 function reportIfChanged(gpu: Gpu, idle: boolean): void {
   const { host } = gpu;
@@ -115,7 +122,7 @@ function reportIfChanged(gpu: Gpu, idle: boolean): void {
     const pause = change > ledger.memUsed * SMALL_CHANGE || last.resized ? SAMPLE_MS : SLOW_SAMPLE_MS;
     if (!idle && timing.date() - last.at < pause) return;
   }
-  reportMemory(gpu, idle || timing.date() >= (last?.listsDueAt ?? 0));
+  reportMemory(gpu, idle || !last || areListsDue(last, ledger.memUsed));
 }
 
 /** Sends each GPU's memory figures to the log when they change. */

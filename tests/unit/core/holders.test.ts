@@ -31,7 +31,7 @@ function page() {
     return eventsOf('memory').findLast(({ sites }) => sites);
   }
   const leaks = () => [...new Map(eventsOf('finding').map((finding) => [finding.key, finding])).values()];
-  return { gpu, make, listed, events, leaks, free: (object) => untrack(gpu, object) };
+  return { gpu, advance, make, listed, events, leaks, free: (object) => untrack(gpu, object) };
 }
 
 const outline = (holders) => holders.map(({ name, change }) => `${name} ${change / MB}`);
@@ -96,6 +96,24 @@ test('the largest resources are not sent again until they change', () => {
   expect(listed()).not.toHaveProperty('largest');
   make('sky', 2 * MB);
   expect(listed().largest[0].bytes).toBe(2 * MB);
+});
+
+test('a peak of half a second on a busy page is listed', () => {
+  const { gpu, advance, make, listed, free, events } = page();
+  const animate = (frames) => {
+    for (let frame = 0; frame < frames; frame++) {
+      gpu.clock.touch();
+      advance(16);
+    }
+  };
+  make('sky', MB);
+  listed();
+  make('tile', MB);
+  animate(15);
+  const peak = make('export', 50 * MB);
+  animate(30);
+  free(peak);
+  expect(outline(holdersOf([events.findLast(({ sites }) => sites)]))[0]).toBe('export 50');
 });
 
 test('a leak is one finding, whether it is spread over callers or hidden among them', () => {
