@@ -63,7 +63,7 @@ export function MemoryView({ run }: { run: Run }) {
   const runs = charts.map((chart) => chart.series);
   const top = axisTop(runs);
   const { start } = spanOf(run);
-  const peak = momentAt(start + peakSecond(series) * 1000, 'Peak', 'peak');
+  const peak = momentAt(Math.round(start + peakSecond(series) * 1000), 'Peak', 'peak');
   const moments = [peak, ...momentsOf(contexts)];
   // The peak moves.
   const [chosen, since] = [run.memoryAt.value, run.memorySince.value].map((each) =>
