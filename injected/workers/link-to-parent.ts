@@ -1,6 +1,6 @@
 import type { Faults, VitalsEvent } from '../../renderer-core/log/events.ts';
 import { timing } from '../../renderer-core/platform/timing.ts';
-import { settingsFrom } from '../settings.ts';
+import { givenInAnyCall, settingsFrom } from '../settings.ts';
 import type { FullLayer } from '../tools/layer.ts';
 import { type Call, type Greeting, type Report, TERMS_IN_NAME, type Terms, WORKERS } from './protocol.ts';
 import { callLayer } from './route.ts';
@@ -43,7 +43,7 @@ export function linkToParent(layer: FullLayer, faultsAtStart?: Faults): void {
   }
   function accept([options, installedBy, faults]: Terms): void {
     // The extension's mode never weakens a worker that ships the layer.
-    if (installedBy === 'page') layer.configure(settingsFrom(options), 'page');
+    if (installedBy === 'page') layer.configure({ ...settingsFrom(options), ...givenInAnyCall(options) }, 'page');
     arm(faults);
   }
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { Trial } from '../engines/trial.ts';
-import { FULL, ONLY_IN_FULL } from '../support/full.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { killGpuProcess } from '../support/gpu.ts';
 import { colourCount } from '../support/test.ts';
 import { expect, test } from './support.ts';
@@ -15,7 +15,7 @@ const SCENES = [
   { id: 'webgpu-babylon/box', recovers: true },
   { id: 'pixi/text' },
   { id: 'pixi/renderTexture' },
-  { id: 'webgpu-tensorflow/weights', isQuick: true },
+  { id: 'webgpu-tensorflow/weights' },
 ];
 
 const keep = (name, picture) => writeFileSync(test.info().outputPath(`${name}.png`), picture);
@@ -32,40 +32,35 @@ function verdictOf(trial, cycle) {
 test.describe.configure({ mode: 'parallel' });
 test.afterEach(({ browser }) => Promise.all(browser.contexts().map((context) => context.close())));
 
-for (const { id, recovers, isQuick } of SCENES) {
-  const crashes = FULL ? 3 : 1;
-  test(
-    `${id} survives ${crashes} of the GPU's crashes when protected`,
-    isQuick ? {} : ONLY_IN_FULL,
-    async ({ browser, server }) => {
-      test.slow();
-      const open = (mode) => Trial.open(browser, server, id, mode, { api: 'webgpu' });
-      const [guarded, bare] = await Promise.all(['protect', 'none'].map(open));
-      await Promise.all([guarded, bare].map((trial) => trial.start()));
-      expect(guarded.numbers ? new Set(guarded.numbers).size : colourCount(guarded.picture)).toBeGreaterThan(20);
-      expect(guarded.picture.equals(bare.picture), 'the layer changes nothing before a loss').toBe(true);
-      expect(guarded.numbers).toEqual(bare.numbers);
+for (const { id, recovers } of SCENES) {
+  test(`${id} survives three GPU crashes when protected`, ONLY_IN_FULL, async ({ browser, server }) => {
+    test.slow();
+    const open = (mode) => Trial.open(browser, server, id, mode, { api: 'webgpu' });
+    const [guarded, bare] = await Promise.all(['protect', 'none'].map(open));
+    await Promise.all([guarded, bare].map((trial) => trial.start()));
+    expect(guarded.numbers ? new Set(guarded.numbers).size : colourCount(guarded.picture)).toBeGreaterThan(20);
+    expect(guarded.picture.equals(bare.picture), 'the layer changes nothing before a loss').toBe(true);
+    expect(guarded.numbers).toEqual(bare.numbers);
 
-      for (let crash = 1; crash <= crashes; crash++) {
-        await guarded.resume();
-        await guarded.expectToMove();
-        await killGpuProcess(browser);
-        expect(await verdictOf(guarded, crash)).toMatchObject({ verdict: 'recovered', recoveredBy: 'layer' });
-        if (guarded.builds) await Trial.stopTogether([guarded], open);
-        expect(await guarded.changed(), `wrong after crash ${crash}`).toBe(0);
-        keep(`protected-${crash}`, guarded.lastSeen);
-        if (crash > 1) {
-          expect(await guarded.changedOnRedraw(), `wrong on a redraw after crash ${crash}`).toBe(0);
-          continue;
-        }
-        const changed = () => bare.changed().catch(() => 1);
-        if (recovers) await expect.poll(changed, 'wrong when unprotected').toBe(0);
-        else expect(await changed(), 'wrong when unprotected').toBeGreaterThan(0.01);
-        test.info().annotations.push({ type: 'unprotected', description: `${await changed()}` });
-        keep('unprotected', bare.lastSeen);
-        await bare.close();
+    for (let crash = 1; crash <= 3; crash++) {
+      await guarded.resume();
+      await guarded.expectToMove();
+      await killGpuProcess(browser);
+      expect(await verdictOf(guarded, crash)).toMatchObject({ verdict: 'recovered', recoveredBy: 'layer' });
+      if (guarded.builds) await Trial.stopTogether([guarded], open);
+      expect(await guarded.changed(), `wrong after crash ${crash}`).toBe(0);
+      keep(`protected-${crash}`, guarded.lastSeen);
+      if (crash > 1) {
+        expect(await guarded.changedOnRedraw(), `wrong on a redraw after crash ${crash}`).toBe(0);
+        continue;
       }
-      expect([...guarded.exceptions, ...(await guarded.events('handOver'))]).toEqual([]);
-    },
-  );
+      const changed = () => bare.changed().catch(() => 1);
+      if (recovers) await expect.poll(changed, 'wrong when unprotected').toBe(0);
+      else expect(await changed(), 'wrong when unprotected').toBeGreaterThan(0.01);
+      test.info().annotations.push({ type: 'unprotected', description: `${await changed()}` });
+      keep('unprotected', bare.lastSeen);
+      await bare.close();
+    }
+    expect([...guarded.exceptions, ...(await guarded.events('handOver'))]).toEqual([]);
+  });
 }

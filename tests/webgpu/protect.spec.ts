@@ -81,6 +81,8 @@ function declareCases(crashes) {
     expect([outcome.result, handOversOf(outcome)]).toEqual(crashes ? [['unknown'], ['contentLost']] : [[], []]),
   );
 
+  check('exported', 'but not for a loose canvas that it no longer draws to', expectRecovery);
+
   if (crashes) return;
 
   check('weakerButUnused', 'a weaker GPU serves until the page uses what it lacks', (outcome) => {

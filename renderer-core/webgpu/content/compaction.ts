@@ -149,12 +149,16 @@ export function hasRoom(shadow: Shadow, bytes: number): boolean {
   return bytes <= room;
 }
 
-/** The same, after making room if one long task has filled the log. */
+/** Whether the log has taken much of the budget since its last compaction. */
+export const hasGrown = (shadow: Shadow): boolean =>
+  logOf(shadow).bytes - notesOf(shadow).bytesAfter > shadow.device.host.settings.copyBudget / 16;
+
+/** As `hasRoom`, after making room if one long task has filled the log. */
 export function fits(shadow: Shadow, bytes: number): boolean {
   if (hasRoom(shadow, bytes)) return true;
-  const hasGrown = logOf(shadow).bytes - notesOf(shadow).bytesAfter > shadow.device.host.settings.copyBudget / 8;
-  if (hasGrown) compact(shadow);
-  return hasGrown && hasRoom(shadow, bytes);
+  if (!hasGrown(shadow)) return false;
+  compact(shadow);
+  return hasRoom(shadow, bytes);
 }
 
 /** Keeps the step that `make` gives if there is room for it, and else notes that the write is not kept. */

@@ -7,7 +7,7 @@ import { beginOutage, handOver, lost, restored, showLoss } from '../../lifecycle
 import { outsideZones, timing } from '../../platform/timing.ts';
 import { tagOf } from '../../platform/values.ts';
 import { checkpoint } from '../content/checkpoints.ts';
-import { compact } from '../content/compaction.ts';
+import { compact, hasGrown } from '../content/compaction.ts';
 import { witnessed, witnessOf } from '../content/witness.ts';
 import { KeptRoot } from '../shadow/kept.ts';
 import { nativeErred, protectionOf, Shadow, withShadow } from '../shadow/shadow.ts';
@@ -54,7 +54,7 @@ function onTick(shadow: Shadow): void {
   const { device } = shadow;
   const witness = witnessOf(shadow);
   const isJudging = device.cycle?.recoveredBy === 'layer' && !device.cycle.report;
-  const isDue = isJudging || timing.now() - notesOf(shadow).upkeepAt >= UPKEEP_MS;
+  const isDue = isJudging || hasGrown(shadow) || timing.now() - notesOf(shadow).upkeepAt >= UPKEEP_MS;
   // A page that keeps the GPU busy always has news, and its uploads must be folded all the same.
   if (!isDue) device.clock.wake();
   else if (device.phase === 'live' && witness.hasNews && !witness.isReading) void witness.read();

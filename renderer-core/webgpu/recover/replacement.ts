@@ -19,9 +19,10 @@ export async function requestReplacement({
   const requiredLimits: Record<string, number> = {};
   for (const name in handle.limits) {
     const [had, has]: number[] = [handle.limits, adapter.limits].map((limits) => Reflect.get(limits, name));
+    if (had === undefined || has === undefined) continue;
     // A lower alignment is the better one.
     requiredLimits[name] = (name.startsWith('min') ? Math.max : Math.min)(had, has);
-    if (had !== undefined && requiredLimits[name] !== had) lacks.push(name);
+    if (requiredLimits[name] !== had) lacks.push(name);
   }
   const requiredFeatures = features.filter((name) => adapter.features.has(name));
   const descriptor = { label: handle.label, defaultQueue: { label: queue.label }, requiredFeatures, requiredLimits };

@@ -8,7 +8,7 @@ import { isInDocument } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
 import { damageBehind, summaryOf } from '../content/gaps.ts';
 import { isWanted } from '../content/liveness.ts';
-import { canvasesOf } from '../shadow/canvases.ts';
+import { canvasesOf, type KeptCanvas } from '../shadow/canvases.ts';
 import type { Submit } from '../shadow/encoders.ts';
 import { logOf } from '../shadow/log.ts';
 import type { Shadow } from '../shadow/shadow.ts';
@@ -92,6 +92,13 @@ function describe(rows: ResourceReport[]): string {
   return [...phrases, ...(rows.length > MAX_NAMED ? [`So are ${rows.length - MAX_NAMED} more.`] : [])].join(' ');
 }
 
+/** Beside a canvas in the document, a loose element that is not being drawn to was only used to export a picture. */
+function hasUnseen(canvases: KeptCanvas[], { atLoss }: Cycle): boolean {
+  const unseen = canvases.filter(({ context }) => !isInDocument(context.canvas));
+  const hasSeen = unseen.length < canvases.length;
+  return unseen.some(({ context, frame }) => !hasSeen || !('isConnected' in context.canvas) || frame >= atLoss.frame);
+}
+
 /** Gives the verdict, unless it only repeats the last. */
 function announce(shadow: Shadow, cycle: Cycle, evidence: Evidence): void {
   const { device } = shadow;
@@ -131,7 +138,7 @@ export function reviewIfDue(shadow: Shadow): void {
     return;
   }
   review.isOpen = false;
-  const isUnseen = cycle.mayBeReal && canvases.some(({ context }) => !isInDocument(context.canvas));
+  const isUnseen = cycle.mayBeReal && hasUnseen(canvases, cycle);
   const isMissing = pictures.length > 0 && rows.some(({ state }) => state === 'missing');
   if (shadow.isListenedTo && (isMissing || isUnseen)) {
     handOver(device, 'contentLost', isMissing ? describe(rows) : UNSEEN);

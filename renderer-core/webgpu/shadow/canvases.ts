@@ -9,6 +9,8 @@ import { KeptTexture } from './textures.ts';
 export class KeptCanvas {
   /** The content of the texture that the page was last given. */
   shown: Content | undefined;
+  /** The frame in which it was given that. */
+  frame = 0;
   /** The native texture into which a redo has drawn that again. */
   redrawn: GPUTexture | undefined;
   readonly reference = weakly(this);
@@ -64,6 +66,7 @@ export class CanvasTexture extends KeptTexture {
     this.content.canBeRead = false;
     this.content.isShown = isShownBy(reference, this.content, width, height);
     canvas.shown = this.content;
+    canvas.frame = shadow.device.clock.frame;
   }
 
   /** One that the canvas no longer shows is still needed where the same pass wrote something else. */
