@@ -92,16 +92,18 @@ function compareObjects(context: Context, attempt: Attempt, usage: Usage, inkKep
         createdAt: summary.stack,
       });
     if (resource && stillUsed.includes(resource)) return { ...summary, state: 'missing' };
+    const extension = forgottenExtension(context, baseline, resource);
+    const lacking = extension && `needs ${extension}, which was not asked for again after the restore`;
     if (!heir || (origin && !heir.origin && !heir.inUse)) {
       if (!item.inUse || !(origin || uniformsOf(item))) return [];
-      const extension = forgottenExtension(context, baseline, resource);
-      if (extension) flaw(`needs ${extension}, which was not asked for again after the restore`, 'deadExtension');
+      if (lacking) flaw(lacking, 'deadExtension');
       else if (origin === 'gpu' && resource)
         flaw('existed only on the GPU and was not rendered again', 'partlyRebuilt');
       else doubts.push(`${nameOf(summary)} was in use and has not been made again.`);
       return { ...summary, state: 'missing' };
     }
-    if (heir.inUse && origin && !heir.origin) flaw('is sampled while empty', 'sampledWhileEmpty');
+    if (heir.inUse && origin && !heir.origin)
+      flaw(lacking || 'is sampled while empty', lacking ? 'deadExtension' : 'sampledWhileEmpty');
     else if (heir.inUse && heir.resource && blankTextures.has(heir.resource))
       flaw('was filled from a canvas that is now blank', 'sampledWhileEmpty');
     else if (item.accumulates && heir.accumulates && !inkKept)

@@ -59,10 +59,12 @@ export function takeInventory(context: Context, usage: Usage): Item[] {
 }
 
 /** From the surest likeness to the loosest. A target may have been resized, or be out of use for now. */
-const LIKENESSES: ((item: Item) => string)[] = [
+const LIKENESSES: ((item: Item, isNew: boolean) => string | false)[] = [
   ({ shape, origin, inUse }) => shape + origin + inUse,
   ({ shape, inUse }) => shape + inUse,
   ({ summary, origin, inUse }) => summary.kind + origin + inUse,
+  // A texture whose upload was refused has no shape. It is a likelier heir than a look-alike that nothing uses.
+  ({ summary, origin, inUse }, isNew) => summary.kind === 'texture' && inUse && isNew === !origin && 'sampled',
   ({ shape, origin }) => shape + origin,
   ({ shape }) => shape,
 ];
@@ -75,11 +77,12 @@ export function pairUp(before: Item[], after: Item[]): Map<Item, Item> {
   for (const keyOf of LIKENESSES) {
     const alike = new Map<string, Item[]>();
     for (const item of [...free].reverse()) {
-      const key = keyOf(item);
-      if (!alike.get(key)?.push(item)) alike.set(key, [item]);
+      const key = keyOf(item, true);
+      if (key !== false && !alike.get(key)?.push(item)) alike.set(key, [item]);
     }
     for (const item of wanting) {
-      const heir = !pairs.has(item) && alike.get(keyOf(item))?.pop();
+      const key = !pairs.has(item) && keyOf(item, false);
+      const heir = key !== false && alike.get(key)?.pop();
       if (!heir) continue;
       pairs.set(item, heir);
       free.delete(heir);
