@@ -29,6 +29,13 @@ export interface Summary extends Tables {
 export type OnProgress = (reports: number, share: number | null) => void;
 
 const QUOTED_LENGTH = 160;
+/** No report is older than this, nor, read as seconds, newer than that. */
+const EARLIEST = Date.UTC(2020, 0);
+const LATEST = Date.UTC(2100, 0);
+
+/** A server may have rewritten a time in seconds. A device whose clock was never set gives no date at all. */
+const dateOf = (time: number): number | undefined =>
+  time >= EARLIEST ? time : time * 1000 >= EARLIEST && time * 1000 < LATEST ? time * 1000 : undefined;
 
 function describeIssue(what: string, [issue]: v.BaseIssue<unknown>[]): string {
   const problem = issue.received === 'undefined' ? 'it is missing' : issue.message;
@@ -69,8 +76,9 @@ class Reader {
 
   private count(report: Report): void {
     this.reports++;
-    this.from = Math.min(this.from, report.time);
-    this.to = Math.max(this.to, report.time);
+    const date = dateOf(report.time);
+    this.from = Math.min(this.from, date ?? Infinity);
+    this.to = Math.max(this.to, date ?? -Infinity);
     this.tally.add(report);
   }
 
@@ -125,6 +133,6 @@ export async function summarize(files: string[], onProgress?: OnProgress): Promi
   reader.finish();
 
   const { reports, logs, tally } = reader;
-  const [from, to] = reports ? [reader.from, reader.to] : [null, null];
+  const [from, to] = reader.from <= reader.to ? [reader.from, reader.to] : [null, null];
   return { formatVersion: 1, files: files.length, reports, logs, from, to, badLines, ...tally.tables() };
 }

@@ -5,10 +5,15 @@ import type { Layer } from '../layer.ts';
 
 const PREFIX = 'gpu-vitals:unreported:1:';
 
-/** A lock ends with its tab, however that ends. Where there are no locks, the work is done at once. */
+/** Without HTTPS there are no locks, so a tab signs what it keeps this often. A hidden one gets to it once a minute. */
+const SIGN_EVERY_MS = 10_000;
+const DEAD_AFTER_MS = 90_000;
+
+type Kept = IncidentReport & { aliveAt?: number };
+
+/** A lock ends with its tab, however that ends. */
 function withLock(name: string, work: () => unknown): void {
-  if (navigator.locks) navigator.locks.request(name, work).catch(() => {});
-  else work();
+  navigator.locks?.request(name, work).catch(() => {});
 }
 
 /** Storage may be blocked, full or corrupt, and the page must not notice. */
@@ -23,11 +28,17 @@ function reportLeftovers(layer: Layer): void {
   for (const key of Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) {
     const take = (): void => {
       if (!layer.installed) return;
-      const text = localStorage.getItem(key) ?? '[]';
+      let kept: Kept[] = [];
+      attempt(() => (kept = [...JSON.parse(localStorage.getItem(key) ?? '[]')]));
+      if (Math.abs(timing.date() - (kept[0]?.aliveAt ?? -Infinity)) < DEAD_AFTER_MS) {
+        timing.setTimeout(attempt, SIGN_EVERY_MS, take);
+        return;
+      }
       localStorage.removeItem(key);
-      for (const report of JSON.parse(text)) if (report.format === REPORT_FORMAT) layer.sendReport(report);
+      for (const { aliveAt: _, ...report } of kept) if (report.format === REPORT_FORMAT) layer.sendReport(report);
     };
-    withLock(key, () => attempt(take));
+    if (navigator.locks) withLock(key, () => attempt(take));
+    else attempt(take);
   }
 }
 
@@ -40,7 +51,8 @@ export function persistReports(layer: Layer): void {
   function keep(pending: IncidentReport[]): void {
     // Browsers discard hidden tabs as a matter of course.
     const outcome = document.hidden ? 'interrupted' : 'killed';
-    const text = JSON.stringify(pending.map((report) => ({ ...report, outcome, recoveryMs: null })));
+    const aliveAt = navigator.locks ? undefined : Math.floor(timing.date() / SIGN_EVERY_MS) * SIGN_EVERY_MS;
+    const text = JSON.stringify(pending.map((report): Kept => ({ ...report, outcome, recoveryMs: null, aliveAt })));
     const before = saved;
     saved = text;
     if (before === undefined) reportLeftovers(layer);

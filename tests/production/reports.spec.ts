@@ -4,6 +4,7 @@ import { build } from 'vite';
 import { addWorkerScene } from '../places/worker-scene.ts';
 import { execute } from '../support/command.ts';
 import { layerScript } from '../support/gpu.ts';
+import { addKit } from '../support/kit.ts';
 import { ROOT } from '../support/server.ts';
 import { checked, expect, recipe, test } from './support.ts';
 
@@ -241,4 +242,38 @@ test('an incident that killed the tab is reported once by another load, and not 
     .poll(async () => (await next.evaluate('reports')).map(checked))
     .toMatchObject([{ outcome: 'killed', cause: 'simulated', release: 'old', nth: 1 }]);
   expect(await next.evaluate(() => Object.keys(localStorage).filter((key) => key.includes('unreported')))).toEqual([]);
+});
+
+test('without locks, as without HTTPS, an incident is taken for killed only once its tab is silent', async ({
+  context,
+  server,
+}) => {
+  await context.addInitScript(() => delete Navigator.prototype.locks);
+  async function load() {
+    const page = await context.newPage();
+    await addKit(page);
+    await page.addInitScript(layerScript({ persistLog: true }));
+    await page.goto(server.url());
+    await collect(page);
+    return page;
+  }
+  const first = await load();
+  await first.evaluate(async () => {
+    kit.solid();
+    vitals.simulateGpuSwitch({ outageMs: 60_000 });
+    await kit.nextTask();
+  });
+  const second = await load();
+  expect(
+    await second.evaluate(() => Object.keys(localStorage).filter((key) => key.includes('unreported'))),
+  ).toHaveLength(1);
+  expect(await second.evaluate('reports')).toEqual([]);
+
+  const crashed = first.waitForEvent('crash');
+  (await context.newCDPSession(first)).send('Page.crash').catch(() => {});
+  await crashed;
+  await second.evaluate(() => kit.jump(90_000));
+  const [report] = await reportsOf(second, 1);
+  expect(report).toMatchObject({ outcome: 'killed', cause: 'simulated' });
+  expect(report).not.toHaveProperty('aliveAt');
 });

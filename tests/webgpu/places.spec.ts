@@ -1,3 +1,4 @@
+import { checked } from '../production/support.ts';
 import { killGpuProcess } from '../support/gpu.ts';
 import { colourCount, pixelAt } from '../support/test.ts';
 import { APP, addKitAndLayer, expect, test } from './support.ts';
@@ -54,6 +55,29 @@ test('a simulated loss blanks the canvas, as a crash does', async ({ page, serve
   await expect.poll(async () => colourCount(await shoot(page))).toBeGreaterThan(20);
   await page.evaluate(() => vitals.simulateGpuSwitch());
   expect(pixelAt(await shoot(page), 20, 20)).toEqual(BACKGROUND);
+});
+
+test("a device's reports follow the page's verdict and fit the published schema", async ({ page, server }) => {
+  await addKitAndLayer(page, { mode: 'observe' });
+  await page.goto(server.url('/'));
+  const reports = await page.evaluate(async () => {
+    const reports = [];
+    vitals.on('report', (report) => reports.push(report));
+    const { startApp } = await import('/tests/webgpu/fixtures/app.js');
+    self.kept = [await kit.device(), await startApp({ recovery: 'full' })];
+    for (const [index, restore] of [true, false].entries()) {
+      await kit.gpuThrough(vitals.simulateGpuSwitch({ outageMs: 0, restore }));
+      kit.jump(3000);
+      await kit.skipUntil(() => reports.length > index + 1);
+    }
+    return reports;
+  });
+  const incident = { kind: 'incident', api: 'webgpu', cause: 'simulated', label: 'canvas', contextsLost: 1 };
+  expect(reports.map(checked)).toMatchObject([
+    { kind: 'visit', api: 'webgpu', mode: 'observe' },
+    { ...incident, nth: 1, outcome: 'recovered', recoveredBy: 'page', recoveryMs: expect.any(Number) },
+    { ...incident, nth: 2, outcome: 'failed', recoveredBy: null, recoveryMs: null },
+  ]);
 });
 
 test('the monitor reports a crash and the replacement, and wraps no call of a frame', async ({

@@ -172,3 +172,14 @@ test('a log gives one visit for each load and one incident for each crash, howev
   const { total, logs } = await summaryOf(jsonLines(uploads));
   expect({ logs, ...total }).toMatchObject({ logs: 2, visits: 2, incidents: 1, recoveredShare: 1 });
 });
+
+test('a time in seconds is read as such, and one from a clock that was never set dates nothing', async () => {
+  const day = Date.UTC(2026, 0, 5);
+  const times = [day / 1000, 90_000];
+  expect(await summaryOf(jsonLines(times.map((time) => visit({ time }))))).toMatchObject({
+    reports: 2,
+    from: day,
+    to: day,
+  });
+  expect(await summaryOf(jsonLines([visit({ time: 90_000 })]))).toMatchObject({ reports: 1, from: null, to: null });
+});
