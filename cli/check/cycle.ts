@@ -29,6 +29,8 @@ const UNSEEN_WORKER: Judgement = { verdict: 'unknown', reason: 'A canvas is draw
 export interface Reference {
   views: View[];
   baselines: Baseline[];
+  /** Those that were alive then. One that a cycle has killed keeps its name and its canvas in the next. */
+  contexts: Context[];
 }
 
 const column = (shots: Picture[][], index: number) => shots.map((shot) => shot[index]);
@@ -48,7 +50,8 @@ export async function takeReference(monitor: Monitor): Promise<Reference> {
     const isStill = Date.now() - still.since >= STILL_MS && unchanged;
     if ((isStill && !shot.some(isFlat)) || (Date.now() - start >= WATCH_MS && shots.length > 3)) {
       const telling = shots.slice(isStill ? still.from : Math.floor(shots.length / 3));
-      return { views, baselines: views.map((_, index) => baselineOf(column(telling, index))) };
+      const baselines = views.map((_, index) => baselineOf(column(telling, index)));
+      return { views, baselines, contexts: await monitor.liveContexts() };
     }
   }
 }
@@ -56,12 +59,13 @@ export async function takeReference(monitor: Monitor): Promise<Reference> {
 /** Injects the fault once, then watches until the page has recovered or its time is up. */
 export async function runCycle(
   monitor: Monitor,
-  { views, baselines }: Reference,
+  { views, baselines, contexts: originals }: Reference,
   { fault, timeoutMs }: CheckOptions,
 ): Promise<Omit<CycleResult, 'cycle'>> {
   const camera = new Camera(monitor.page);
   const targets = new Map((await monitor.liveContexts()).map((context) => [context, context.lastCycle]));
-  const names = namesOf([...targets.keys()]);
+  const names = namesOf([...new Set([...originals, ...targets.keys()])]);
+  const pictured = new Map(originals.map((context) => [context, targets.get(context)]));
   monitor.exceptions.clear();
   await inject(fault, monitor);
 
@@ -70,7 +74,8 @@ export async function runCycle(
   let confirmed = 0;
   for (;;) {
     await sleep(INTERVAL_MS);
-    const subjects = subjectsOf(targets, names, await monitor.liveContexts(), views.length >= targets.size);
+    const live = await monitor.liveContexts();
+    const subjects = subjectsOf(targets, names, live, views.length >= targets.size);
     const allBack = subjects.every(({ cycle, replaced }) => replaced || (cycle && outcomeOf(cycle).by));
     const beingJudged = subjects.some(({ cycle }) => cycle && outcomeOf(cycle).status === 'judged');
     const timeIsUp = Date.now() > deadline + (beingJudged ? VERDICT_GRACE_MS : 0);
@@ -84,7 +89,8 @@ export async function runCycle(
     // It takes more than one shot to see whether a picture moves.
     if (shots.length < 2 && allBack) continue;
 
-    const owners = views.map(({ contextId }) => subjects.find(({ context }) => context.id === contextId));
+    const shown = subjectsOf(pictured, names, live, true);
+    const owners = views.map(({ contextId }) => shown.find(({ context }) => context.id === contextId));
     const pictures = owners.map((owner, index) =>
       judgePicture(baselines[index], column(shots, index), owner && hasFailed(owner)),
     );

@@ -29,6 +29,8 @@ function decodeDataUrl(url: string): string {
 class MappedScript {
   /** By generated name, in the order of the file. */
   private definitions: Map<string, { line: number; column: number }[]> | undefined;
+  /** By source. An engine may ship as one file of many megabytes, which is too much to split for each frame. */
+  private readonly sourceLines: string[][] = [];
 
   constructor(
     private readonly code: string,
@@ -59,7 +61,8 @@ class MappedScript {
     if (!segment || segment.length === 1 || segment[0] !== place.column) return name;
     if (segment.length === 5) return this.map.names[segment[4]];
     // Some minifiers give a method no name in the map, but its source has it.
-    const source = this.map.sourcesContent?.[segment[1]]?.split('\n', segment[2] + 1)[segment[2]] ?? '';
+    this.sourceLines[segment[1]] ??= this.map.sourcesContent?.[segment[1]]?.split('\n') ?? [];
+    const source = this.sourceLines[segment[1]][segment[2]] ?? '';
     return /^(?!function\b)[\w$]+(?=\s*[(<=:])/.exec(source.slice(segment[3]))?.[0] ?? name;
   }
 

@@ -47,6 +47,20 @@ test('a page with no handling fails, and its own text stays text', async ({ chec
   await expect(page.locator('h3 code').first()).toContainText('canvas#<i>');
 });
 
+test(
+  'canvases with no id keep their names, and a dead one its verdict, in every cycle',
+  ONLY_IN_FULL,
+  async ({ check }) => {
+    const { result, stderr } = await check(`${SITE}?recovery=full&twins=1`, '--cycles 2 --timeout 4');
+    const rowsOf = ({ canvases }) => canvases.map(({ label, verdict }) => `${label} ${verdict}`).sort();
+    const rows = ['canvas (1) recovered', 'canvas (2) failed', 'canvas#square recovered'];
+    expect(result.cycles.map(rowsOf), stderr).toEqual([rows, rows]);
+    expect(result.cycles.flatMap(({ findings }) => findings)).toMatchObject([
+      { code: 'lossNotCancelled', context: 'canvas (2)' },
+    ]);
+  },
+);
+
 test('a page that survives only its first loss fails', ONLY_IN_FULL, async ({ check }) => {
   const { code, result } = await check(`${SITE}?recovery=once`, '--fault switch --cycles 2 --timeout 4');
   expect([code, ...verdictsOf(result)]).toEqual([1, 'recovered', 'failed']);

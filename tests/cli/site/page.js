@@ -10,6 +10,12 @@ canvas.addEventListener('webglcontextlost', () => {
 // Many pages test for WebGL like this, and never recover that context.
 window.supportTest = document.createElement('canvas').getContext('webgl');
 
+// Two more canvases with no id, of which only the first recovers.
+for (const recovery of options.twins ? ['full', undefined] : []) {
+  const twin = Object.assign(document.createElement('canvas'), { width: 60, height: 60 });
+  start(document.body.appendChild(twin), { recovery });
+}
+
 if (options.worker) {
   const offscreen = canvas.transferControlToOffscreen();
   const message = { canvas: offscreen, options, nest: options.worker === 'nested' };
