@@ -5,6 +5,7 @@ import { boundary } from '../renderer-core/platform/stack.ts';
 import { outsideZones } from '../renderer-core/platform/timing.ts';
 import { clamping } from '../renderer-core/webgl/diagnose/clamping.ts';
 import { diagnosis } from '../renderer-core/webgl/diagnose/diagnosis.ts';
+import { foreignObjects } from '../renderer-core/webgl/diagnose/foreign-objects.ts';
 import { programReports } from '../renderer-core/webgl/diagnose/program-reports.ts';
 import { spotChecks } from '../renderer-core/webgl/diagnose/spot-checks.ts';
 import { xrSwitch } from '../renderer-core/webgl/diagnose/xr-switch.ts';
@@ -41,6 +42,7 @@ const ALL_OF_WEBGL: Part<PageHost> = {
     spotChecks,
     explanations,
     clamping,
+    foreignObjects,
     xrSwitch,
     sharedLimit,
     memoryReports,

@@ -26,7 +26,6 @@ import {
   checkCallWhileLost,
   checkCancelled,
   checkEviction,
-  checkForeignUse,
   checkGpu,
   checkStaleUse,
   reportDeadExtension,
@@ -180,8 +179,7 @@ export const diagnosis: Feature<WebGlHost> = (host) => {
   drew.on(host, (context, program) => notesOf(context).usage.drew(program));
   sampled.on(host, (context, { entry }) => notesOf(context).usage.entries.add(entry));
   staleUse.on(host, (context, resource, call) => {
-    if (resource.context !== context) checkForeignUse(context, resource, call);
-    else if (checkStaleUse(context, resource, call)) noteStale(context, resource);
+    if (resource.context === context && checkStaleUse(context, resource, call)) noteStale(context, resource);
   });
   deadExtensionUse.on(host, (context, extension, call) => {
     reportDeadExtension(context, extension, call);

@@ -6,7 +6,6 @@ import { nameOf, reportFinding, reportForCycle } from '../../diagnosis/findings.
 import type { Cycle } from '../../lifecycle/cycle.ts';
 import type { Host } from '../../lifecycle/host.ts';
 import type { FindingCode, Stack } from '../../log/events.ts';
-import { labelOfCanvas } from '../../platform/canvas.ts';
 import { callerStack } from '../../platform/stack.ts';
 import * as GL from '../gl/constants.ts';
 import { tooLargeFor } from '../recover/rebuild.ts';
@@ -60,17 +59,6 @@ export function checkCallWhileLost(
 
 /** Calls that only tidy up after an object. */
 const TIDYING = ['delete', 'exists', 'detachShader', 'getAttachedShaders'];
-
-/** Asking whether an object is this context's is no mistake. */
-export function checkForeignUse(context: Context, resource: Resource, call: Call): void {
-  const { context: owner, entry } = resource;
-  if (call.role === 'exists') return;
-  reportFinding(context, 'foreignObject', `${owner.id}:${entry.id}`, () => ({
-    detail: `${nameOf(resource.summary())} of another context, ${owner.isAlive ? 'on' : 'lost from'} ${labelOfCanvas(owner.canvas)}, was passed to ${call.name}.`,
-    stack: callerStack(),
-    createdAt: entry.stack,
-  }));
-}
 
 /** Returns whether the call needed the object to work. */
 export function checkStaleUse(context: Context, resource: Resource, call: Call): boolean {
