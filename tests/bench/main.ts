@@ -9,13 +9,17 @@ import { ROWS } from './rows.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { tools: { type: 'string', default: Object.keys(TOOLS).join() }, rounds: { type: 'string', default: '7' } },
+  options: {
+    tools: { type: 'string', default: Object.keys(TOOLS).join() },
+    rounds: { type: 'string', default: '7' },
+    'no-drawing': { type: 'boolean' },
+  },
 });
 const tools = [...new Set(['native', ...values.tools.split(',')])];
 const rounds = Number(values.rounds);
 const rowsCalled = (word) => Object.keys(ROWS).filter((name) => name === word || name.startsWith(`${word}-`));
 if (!(rounds >= 1) || tools.some((tool) => !TOOLS[tool]) || positionals.some((word) => rowsCalled(word).length === 0)) {
-  console.error(`Usage: npm run bench -- [ROW...] [--tools A,B] [--rounds N]
+  console.error(`Usage: npm run bench -- [ROW...] [--tools A,B] [--rounds N] [--no-drawing]
 Rows: ${Object.keys(ROWS).join(', ')}
 Tools: ${Object.keys(TOOLS).join(', ')}`);
   process.exit(2);
@@ -38,6 +42,8 @@ function cellText({ cells, unit, most, show }, tool) {
 
 // Uncapped, or waiting for the display would hide a slower frame.
 const args = [...launchOptions.args, '--disable-frame-rate-limit', '--disable-gpu-vsync'];
+// In software an engine's frame takes so long that the layer treats each as the first after a rest.
+if (values['no-drawing']) args.push('--disable-gl-drawing-for-tests');
 const browser = await chromium.launch({ executablePath: requireChromium(), args });
 const server = await startServer();
 const lab = new Lab({ browser, server, tools, rounds });

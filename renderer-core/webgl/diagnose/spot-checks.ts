@@ -15,17 +15,23 @@ const lastCheckOf = stateOn((_: Context) => ({ at: 0 }));
  * pass unseen. Where there can be such objects, every call is looked at in one frame a second and in the first of a burst.
  */
 export const spotChecks: Feature<WebGlHost> = (host) => {
-  let contextsMade = 0;
-  const mayErr = ({ asksBindings, cycle }: Context): boolean => asksBindings && (!!cycle || contextsMade > 1);
+  /** The first two contexts that made objects. One that an engine only asks about the GPU has none to mix up. */
+  const makers = new Set<string>();
+  const noteMaker = ({ id, resourcesMade }: Context): void => {
+    if (resourcesMade && makers.size < 2) makers.add(id);
+  };
+  const mayErr = ({ asksBindings, cycle, id }: Context): boolean =>
+    asksBindings && (!!cycle || makers.size > Number(makers.has(id)));
   const check = (context: Context): void => {
     lastCheckOf(context).at = timing.now();
     if (mayErr(context)) context.fast.hold('spotCheck', true);
   };
-  created.on(host, () => {
-    contextsMade++;
-    for (const context of host.contexts()) check(context);
+  created.on(host, (context) => {
+    host.contexts().forEach(noteMaker);
+    check(context);
   });
   tick.on(host, (context, idle) => {
+    noteMaker(context);
     if (mayErr(context) && (idle || timing.now() - lastCheckOf(context).at >= CHECK_EVERY_MS)) check(context);
   });
   frameEnded.on(host, (context) => {
