@@ -42,7 +42,7 @@ function cellText({ cells, unit, most, show }, tool) {
 
 // Uncapped, or waiting for the display would hide a slower frame.
 const args = [...launchOptions.args, '--disable-frame-rate-limit', '--disable-gpu-vsync'];
-// In software an engine's frame takes so long that the layer treats each as the first after a rest.
+// In software an engine's frames are so slow that a round has too few of them to reach a steady state.
 if (values['no-drawing']) args.push('--disable-gl-drawing-for-tests');
 const browser = await chromium.launch({ executablePath: requireChromium(), args });
 const server = await startServer();
