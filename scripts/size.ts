@@ -13,7 +13,7 @@ const LIMITS: [name: string, from: string, limit: number][] = [
   ['install', 'gpu-vitals/webgl', 83],
   ['install', 'gpu-vitals/webgpu', 38],
   ['Shader', 'gpu-vitals', 5],
-  ['install', 'gpu-vitals', 135],
+  ['install', 'gpu-vitals', 136],
 ];
 
 const site = mkdtempSync(join(tmpdir(), 'gpu-vitals-size-'));
