@@ -39,7 +39,10 @@ export function runAfterUnmapping(shadow: Shadow, run: () => void): boolean {
 }
 
 const isMapped = (holder: GPUBuffer | undefined): holder is GPUBuffer => directly(() => holder?.mapState === 'mapped');
-const refusal = (message: string, name = 'OperationError'): DOMException => new DOMException(message, name);
+
+/** The browser's own have a stack, which the constructor does not give. */
+const refusal = (message: string, name = 'OperationError'): DOMException =>
+  Object.assign(new DOMException(message, name), { stack: new Error(message).stack });
 
 /** Whether a read gives what it would have without the loss. If not, the page is told of the loss instead. */
 async function readsTrue(buffer: KeptBuffer, { from, to }: Mapping, isOurs: boolean): Promise<boolean> {
