@@ -9,7 +9,7 @@ const own = { executablePath: launchOptions.executablePath, args: ['--use-angle=
 
 test.use({ launchOptions: own });
 
-test("a test's own launch options keep the crash flags", async ({ page, server }) => {
+test("a test's own launch options keep the crash flags", ONLY_IN_FULL, async ({ page, server }) => {
   await page.goto(server.url(PAGE));
   expect(await page.evaluate(() => navigator.userAgent)).toBe('Own');
   await expect(page).toSurviveContextLoss({ cycles: 2 });

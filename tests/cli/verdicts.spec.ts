@@ -71,7 +71,7 @@ for (const [behaviour, query, options, expected, details = {}] of [
   ['an animated page that comes back without its texture fails', 'recovery=holes&animated=1', ONCE, 1, ONLY_IN_FULL],
   ['an animated page that draws one frame and stops fails', 'recovery=frozen&animated=1', ONCE, 1, ONLY_IN_FULL],
   ['a still page that rebuilds everything but looks different fails', 'recovery=wrongTexture', ONCE, 1, ONLY_IN_FULL],
-  ['a page that mounts a new canvas passes', 'recovery=remount', '--cycles 1', 0],
+  ['a page that mounts a new canvas passes', 'recovery=remount', '--cycles 1', 0, ONLY_IN_FULL],
   ['a page that reloads itself passes', 'recovery=reload', '--cycles 1', 0, ONLY_IN_FULL],
   [
     'a late canvas is waited for',
@@ -111,7 +111,7 @@ test.describe('frames and workers', () => {
     expect(placesOf(result.cycles[0])).toEqual(['frame recovered', 'worker failed']);
   });
 
-  test('protect recovers both', async ({ check, server }) => {
+  test('protect recovers both', ONLY_IN_FULL, async ({ check, server }) => {
     const { code, result, stderr } = await check(portal(server, '', ''), '--mode protect --cycles 1');
     expect(code, stderr).toBe(0);
     expect(placesOf(result.cycles[0])).toEqual(['frame recovered', 'worker recovered']);

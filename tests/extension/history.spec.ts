@@ -105,7 +105,7 @@ test.describe('on an enabled site', () => {
     await expect.poll(async () => countsOf(await history.events('finding', id))).toEqual([0, 1]);
   });
 
-  test('two tabs never mix, in events or in commands', async ({ extension, page }) => {
+  test('two tabs never mix, in events or in commands', ONLY_IN_FULL, async ({ extension, page }) => {
     const second = await extension.context.newPage();
     await second.goto(page.url());
     const [one, two] = [await inspect(extension, page), await inspect(extension, second)];
@@ -121,20 +121,24 @@ test.describe('on an enabled site', () => {
     await expect.poll(async () => (await one.state('history')).sessions).toMatchObject([{ losses: 1 }, { losses: 0 }]);
   });
 
-  test('with history failing, a panel opened later still gets what the page remembers', async ({ extension, page }) => {
-    const history = await storedHistory(extension);
-    await history.page.evaluate(
-      () =>
-        new Promise((resolve) => {
-          indexedDB.open('history', 999).onsuccess = ({ target }) => resolve(target.result.close());
-        }),
-    );
-    await emitFindings(page, 0, 1);
-    const inspected = await inspect(extension, page);
-    await expect.poll(() => inspected.state('storageProblem')).toMatch(/VersionError/);
-    await expect.poll(() => inspected.count('contextCreated')).toBe(1);
-    expect(countsOf(await inspected.events('finding'))).toEqual([0]);
-  });
+  test(
+    'with history failing, a panel opened later still gets what the page remembers',
+    ONLY_IN_FULL,
+    async ({ extension, page }) => {
+      const history = await storedHistory(extension);
+      await history.page.evaluate(
+        () =>
+          new Promise((resolve) => {
+            indexedDB.open('history', 999).onsuccess = ({ target }) => resolve(target.result.close());
+          }),
+      );
+      await emitFindings(page, 0, 1);
+      const inspected = await inspect(extension, page);
+      await expect.poll(() => inspected.state('storageProblem')).toMatch(/VersionError/);
+      await expect.poll(() => inspected.count('contextCreated')).toBe(1);
+      expect(countsOf(await inspected.events('finding'))).toEqual([0]);
+    },
+  );
 });
 
 test('history and enabled sites outlive a browser restart', async ({ server }) => {

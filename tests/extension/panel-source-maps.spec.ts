@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { buildMappedPage } from '../cli/mapped/build.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { ROOT } from '../support/server.ts';
 import { expect, test } from './panel-support.ts';
 
-test("the panel takes a minified page's stacks back to its source", async ({ inspect }, info) => {
+test("the panel takes a minified page's stacks back to its source", ONLY_IN_FULL, async ({ inspect }, info) => {
   const folder = info.outputPath('bundled');
   await buildMappedPage(folder);
   const { devtools, panel, button, rows, show } = await inspect({

@@ -44,34 +44,37 @@ test("even the relay's own world can neither change settings nor follow a tab", 
   expect(await page.evaluate(() => globalThis.chrome?.runtime)).toBeUndefined();
 });
 
-test('a flood is cut at the limit and counted, while the panel works and history stays', async ({
-  extension,
-  page,
-}) => {
-  const history = await storedHistory(extension);
-  await emitFindings(page, 0, 3);
-  await expect.poll(async () => countsOf(await history.events('finding'))).toEqual([0, 1, 2]);
-  const [earlier] = await history.sessions();
-  await page.reload();
-  const inspected = await inspect(extension, page);
+test(
+  'a flood is cut at the limit and counted, while the panel works and history stays',
+  ONLY_IN_FULL,
+  async ({ extension, page }) => {
+    const history = await storedHistory(extension);
+    await emitFindings(page, 0, 3);
+    await expect.poll(async () => countsOf(await history.events('finding'))).toEqual([0, 1, 2]);
+    const [earlier] = await history.sessions();
+    await page.reload();
+    const inspected = await inspect(extension, page);
 
-  const sent = RATE.events.burst * 2;
-  await emitFindings(page, 0, sent);
-  const dropped = async () => totals(await inspected.events('dropped'))[DROP_REASONS.rate] ?? 0;
-  await expect.poll(async () => (await inspected.count('finding')) + (await dropped()), { timeout: 30_000 }).toBe(sent);
-  expect(await dropped()).toBeGreaterThan(RATE.events.burst / 2);
+    const sent = RATE.events.burst * 2;
+    await emitFindings(page, 0, sent);
+    const dropped = async () => totals(await inspected.events('dropped'))[DROP_REASONS.rate] ?? 0;
+    await expect
+      .poll(async () => (await inspected.count('finding')) + (await dropped()), { timeout: 30_000 })
+      .toBe(sent);
+    expect(await dropped()).toBeGreaterThan(RATE.events.burst / 2);
 
-  await expect(inspected.panel.getByText(/events dropped/)).toBeVisible();
+    await expect(inspected.panel.getByText(/events dropped/)).toBeVisible();
 
-  await page.evaluate(() =>
-    setInterval(() => {
-      for (let count = 0; count < 100; count++) globalThis[Symbol.for('gpu-vitals')].emit('junk', { count });
-    }),
-  );
-  await inspected.panel.getByRole('button', { name: 'Simulate GPU switch' }).click();
-  await expect(inspected.panel.getByRole('heading', { name: /Recovered by GPU Vitals/ })).toBeVisible({});
-  expect(countsOf(await history.events('finding', earlier.id))).toEqual([0, 1, 2]);
-});
+    await page.evaluate(() =>
+      setInterval(() => {
+        for (let count = 0; count < 100; count++) globalThis[Symbol.for('gpu-vitals')].emit('junk', { count });
+      }),
+    );
+    await inspected.panel.getByRole('button', { name: 'Simulate GPU switch' }).click();
+    await expect(inspected.panel.getByRole('heading', { name: /Recovered by GPU Vitals/ })).toBeVisible({});
+    expect(countsOf(await history.events('finding', earlier.id))).toEqual([0, 1, 2]);
+  },
+);
 
 test('2,000 large programs at start-up all reach history', ONLY_IN_FULL, async ({ extension, page }) => {
   await page.addScriptTag({ content: GL_KIT });

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { BACKUP_LIMITS, DROP_REASONS } from '../../extension/limits.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import {
   backupKeys,
   test as base,
@@ -94,38 +95,38 @@ for (const [goes, go] of Object.entries(WAYS_TO_GO)) {
   });
 }
 
-test('a page that stays, or comes back from the back/forward cache, has each event once', async ({
-  extension,
-  page,
-  server,
-  history,
-  session,
-  beforeItWakes,
-}) => {
-  await emitFindings(page, 0, 5);
-  await expect.poll(async () => countsOf(await history.events('finding'))).toEqual(upTo(5));
-  expect(JSON.stringify(await history.backups()), 'backed up while the background runs').not.toContain('blockingCalls');
+test(
+  'a page that stays, or comes back from the back/forward cache, has each event once',
+  ONLY_IN_FULL,
+  async ({ extension, page, server, history, session, beforeItWakes }) => {
+    await emitFindings(page, 0, 5);
+    await expect.poll(async () => countsOf(await history.events('finding'))).toEqual(upTo(5));
+    expect(JSON.stringify(await history.backups()), 'backed up while the background runs').not.toContain(
+      'blockingCalls',
+    );
 
-  await beforeItWakes(() => emitFindings(page, 5, 10));
-  await expect.poll(async () => countsOf(await history.events('finding'))).toEqual(upTo(10));
-  await expect.poll(() => backupKeys(history.page)).toEqual([]);
+    await beforeItWakes(() => emitFindings(page, 5, 10));
+    await expect.poll(async () => countsOf(await history.events('finding'))).toEqual(upTo(10));
+    await expect.poll(() => backupKeys(history.page)).toEqual([]);
 
-  await beforeItWakes(async () => {
-    await emitFindings(page, 10, 15);
-    await page.goto(server.url());
-  });
-  await expect.poll(async () => countsOf(await history.events('finding', session))).toEqual(upTo(15));
-  // Playwright does not follow a page into that cache.
-  const cdp = await extension.context.newCDPSession(page);
-  const run = async (expression) => (await cdp.send('Runtime.evaluate', { expression }).catch(() => {}))?.result.value;
-  await run('history.back()');
-  await expect.poll(() => run('location.pathname')).toBe('/scene.html');
-  await run(
-    `globalThis[Symbol.for('gpu-vitals')].emit('finding', { key: 'test', code: 'blockingCalls', detail: '', count: 15 })`,
-  );
-  await expect.poll(async () => countsOf(await history.events('finding', session))).toEqual(upTo(16));
-  expect(await history.sessions()).toHaveLength(1);
-});
+    await beforeItWakes(async () => {
+      await emitFindings(page, 10, 15);
+      await page.goto(server.url());
+    });
+    await expect.poll(async () => countsOf(await history.events('finding', session))).toEqual(upTo(15));
+    // Playwright does not follow a page into that cache.
+    const cdp = await extension.context.newCDPSession(page);
+    const run = async (expression) =>
+      (await cdp.send('Runtime.evaluate', { expression }).catch(() => {}))?.result.value;
+    await run('history.back()');
+    await expect.poll(() => run('location.pathname')).toBe('/scene.html');
+    await run(
+      `globalThis[Symbol.for('gpu-vitals')].emit('finding', { key: 'test', code: 'blockingCalls', detail: '', count: 15 })`,
+    );
+    await expect.poll(async () => countsOf(await history.events('finding', session))).toEqual(upTo(16));
+    expect(await history.sessions()).toHaveLength(1);
+  },
+);
 
 test('a page that comes and goes before the background wakes is one session with its frame', async ({
   page,
@@ -203,7 +204,7 @@ test.describe('with more unconfirmed than can be backed up', () => {
     expect(counted).toBeLessThan(COUNT - kept.length + 10);
   });
 
-  test('a running background still gets it all', async ({ page, history, session }) => {
+  test('a running background still gets it all', ONLY_IN_FULL, async ({ page, history, session }) => {
     await page.evaluate(
       ([total, size]) =>
         addEventListener('pagehide', () => {

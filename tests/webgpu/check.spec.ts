@@ -48,6 +48,7 @@ test(
 
 matcherTest.extend({ server: serverFixture })(
   'the matcher passes a WebGPU page that recovers',
+  ONLY_IN_FULL,
   async ({ page, server }) => {
     await page.goto(server.url('/tests/webgpu/fixtures/index.html?recovery=full'));
     await matcherExpect(page).toSurviveContextLoss({ cycles: 1 });

@@ -66,12 +66,8 @@ async function mapTruly(call: Call<KeptBuffer>, mapping: Mapping, isOurs: boolea
     mapping.holder = buffer.native() as GPUBuffer;
     try {
       await call.make();
-      if (
-        (await native.isSound) &&
-        (mapping.writes || (await readsTrue(buffer, mapping, isOurs))) &&
-        isMapped(mapping.holder)
-      )
-        return;
+      const isTrue = (await native.isSound) && (mapping.writes || (await readsTrue(buffer, mapping, isOurs)));
+      if (isTrue && isMapped(mapping.holder)) return;
     } catch (error) {
       if (buffer.mapping !== mapping || shadow.isOver || (await native.survives())) throw error;
     }

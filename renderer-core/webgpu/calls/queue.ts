@@ -24,16 +24,14 @@ function usesMapped(shadow: Shadow, works: Work[]): boolean {
   );
 }
 
+const isCommandBuffer = (kept: unknown): kept is KeptEncoder =>
+  kept instanceof KeptEncoder && kept.recipe.method === 'finish';
+
 const submit = intercept((call) => {
   const { shadow } = call.self;
   const [handles] = call.copy().args;
   const buffers = Array.isArray(handles) ? handles.map((handle) => keptOf(handle)) : [undefined];
-  if (
-    !buffers.every(
-      (buffer): buffer is KeptEncoder => buffer instanceof KeptEncoder && buffer.recipe.method === 'finish',
-    )
-  )
-    return call.make();
+  if (!buffers.every(isCommandBuffer)) return call.make();
 
   const natives = handles.map(nativeOf);
   const step = new Submit(
