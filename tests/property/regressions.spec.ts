@@ -65,6 +65,9 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    "a look at a stencil image raises no error if the faces' masks differ": `stencilMaskSeparate(BACK, 1); ${FRAMEBUFFER}
+      ${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, STENCIL_INDEX8, 8, 4); stencilMaskSeparate(FRONT, 0)
+      framebufferRenderbuffer(FRAMEBUFFER, STENCIL_ATTACHMENT, RENDERBUFFER, renderbuffer); clear(STENCIL_BUFFER_BIT)`,
     'a last level of NaN is 0': `${TEXTURE}; texParameterf(TEXTURE_2D, TEXTURE_MAX_LEVEL, NaN)`,
     'any object serves as an offset into the unpack buffer': `${IMAGE}; ${buffer('data', 'PIXEL_UNPACK_BUFFER')}
       texSubImage2D(TEXTURE_2D, 0, 0, 0, 2, 2, RGBA, UNSIGNED_BYTE, data)`,

@@ -39,6 +39,8 @@ function declareCases(crashes) {
     ]);
   });
 
+  check('stagedInOutage', 'so can it stage', ({ result }) => expect(result).toEqual([3, 3, 3, 3]));
+
   check('errors', 'scopes, messages and uncaptured errors are as without the loss', ({ result }) =>
     expect(result).toEqual({ scopes: [false, true], messages: 1, uncaptured: [true] }),
   );

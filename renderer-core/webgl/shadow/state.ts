@@ -313,9 +313,9 @@ export function resetPipeline(context: Context, slots: Iterable<StateSlot> = glS
   gl.clearStencil(0);
   // The default mask is all ones, but a getter need not give the same number for ours.
   if (slotFor(context, 'stencilMask')) gl.stencilMask(~0);
-  if (slotFor(context, 'stencilMaskSeparate', GL.FRONT) || slotFor(context, 'stencilMaskSeparate', GL.FRONT_AND_BACK)) {
-    gl.stencilMaskSeparate(GL.FRONT, ~0);
-  }
+  // A draw is refused while the two faces differ.
+  for (const face of [GL.FRONT, GL.BACK, GL.FRONT_AND_BACK])
+    if (slotFor(context, 'stencilMaskSeparate', face)) gl.stencilMaskSeparate(face, ~0);
 }
 
 export function isOn(context: Context, cap: number): boolean {

@@ -1,3 +1,4 @@
+import { handOver } from '../../lifecycle/losses.ts';
 import { BUFFER } from '../track/flags.ts';
 import { type Access, Content, END, partly } from './content.ts';
 import { keptOf, type Recipe } from './kept.ts';
@@ -68,10 +69,21 @@ export class KeptBuffer extends Stored {
     const descriptor = { ...(this.recipe.args[0] as GPUBufferDescriptor), size: wholeWords(this.content.bytes) };
     // A redo writes it several times over, so it gets one that the queue can fill.
     if (this.shadow.isRedoing) return this.create({ ...descriptor, usage: COPY });
-    const buffer = this.create({ ...descriptor, mappedAtCreation: !this.shadow.isOver }) as GPUBuffer;
+    const buffer = this.createMapped(descriptor) as GPUBuffer;
     // It stays mapped for as long as the page takes it to be.
     if (!this.mapping || this.mapping.abort) this.fillStaging(buffer);
     return buffer;
+  }
+
+  /** A dead device refuses to map, and what it holds no longer matters. */
+  private createMapped(descriptor: GPUBufferDescriptor): object {
+    const { native, device, isOver } = this.shadow;
+    try {
+      return this.create({ ...descriptor, mappedAtCreation: !isOver });
+    } catch (error) {
+      void native.survives().then((isAlive) => isAlive && handOver(device, 'rebuildFailed', `${error}`));
+      return this.create(descriptor);
+    }
   }
 
   /** Writes all that a staging buffer holds into a native one, if that is mapped. */

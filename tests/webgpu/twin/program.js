@@ -71,8 +71,11 @@ export async function runProgram(device, seed, { point, rest }) {
       usage,
       mappedAtCreation,
     });
-    if (mappedAtCreation) new Uint8Array(buffer.getMappedRange(0, 1024)).set(noise(1024));
-    if (mappedAtCreation && !slips()) buffer.unmap();
+    // A simulated loss would detach a range that is kept for long.
+    if (mappedAtCreation && !slips()) {
+      new Uint8Array(buffer.getMappedRange(0, 1024)).set(noise(1024));
+      buffer.unmap();
+    }
     buffers.push(buffer);
     return buffer;
   }
@@ -250,7 +253,7 @@ export async function runProgram(device, seed, { point, rest }) {
       await point();
       const range = new Uint8Array(staging.buffer.getMappedRange(256 * below(2), 256));
       tell('staged', digest(range));
-      await point();
+      await point('mapped');
       range.set(noise(200));
       encoding().copyBufferToBuffer(staging.buffer, 0, buffer(COPY_DST), offset(), 512);
       staging.buffer.unmap();

@@ -19,7 +19,7 @@ async function twinsOf(seeds) {
     let last = 0;
     const point = (name) => {
       points++;
-      if (name) last = points;
+      if (name === 'last') last = points;
     };
     twins.push({ seed, answers: [...(await program.runProgram(device, seed, { point, rest() {} }))], last });
   }
@@ -39,13 +39,14 @@ async function trial({ seed, answers, last }, device, contextId, crash) {
     heard = message;
   });
 
-  async function point() {
+  async function point(name) {
     if (!losses.has(++points)) return;
     const { generation, state } = row();
     if (crash) await crash();
     else void vitals.simulateGpuSwitch({ contextId, outageMs: pick([0, 200]) });
     // Sometimes the whole recovery falls between two calls.
-    if (state === 'alive' && chance(0.4)) while (row().generation === generation && !heard) await sleep(50);
+    if (state === 'alive' && (crash || name !== 'mapped') && chance(0.4))
+      while (row().generation === generation && !heard) await sleep(50);
   }
 
   const got = await runProgram(device, seed, { point, rest: sleep }).catch((error) => [error.stack]);
