@@ -46,7 +46,6 @@ export const engineScenes = [
     id: 'xterm/terminal',
     title: 'xterm.js, WebGL addon',
     unprotected: 'recovers',
-    quickCrashes: 1,
   },
   { id: 'tensorflow/weights', title: 'TensorFlow.js, WebGL backend', unprotected: 'wrongNumbers', quickCrashes: 1 },
 ];

@@ -72,6 +72,7 @@ test(
     await button('Simulate GPU switch').click();
     await expect(answer).toHaveText('Recovered by GPU Vitals, not by the page');
     expect(await colour()).toEqual([0, 255, 0, 255]);
+    await expect(panel.getByRole('region', { name: 'Cycle' })).not.toContainText('No picture');
     await devtools.screenshot({ path: info.outputPath('verdict.png') });
   },
 );

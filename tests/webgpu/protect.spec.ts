@@ -20,7 +20,7 @@ function declareCases(crashes) {
   }
 
   check('moving', 'a loop goes on, and the handler of a page that could recover does not run', (outcome) => {
-    expectRecovery(outcome);
+    expect([outcomesOf(outcome).at(-1), ...handOversOf(outcome)]).toEqual(['recovered by layer']);
     expect(outcome.result.heard).toEqual([]);
     expect(outcome.codes.filter((code) => code !== 'gpuOnlyContent')).toEqual([]);
   });
@@ -78,6 +78,10 @@ function declareCases(crashes) {
     expect(outcomesOf(outcome)).toEqual(['failed by layer']);
     expect(outcome.codes).toContain('exceptionDuringCycle');
   });
+
+  check('stops', 'one that only stops is not called recovered', (outcome) =>
+    expect(outcomesOf(outcome)).toEqual(['unknown by layer']),
+  );
 
   check('offscreen', 'a crash may blank a canvas that is out of our sight, so the page is told', (outcome) =>
     expect([outcome.result, handOversOf(outcome)]).toEqual(crashes ? [['unknown'], ['contentLost']] : [[], []]),

@@ -82,7 +82,12 @@ function afterFrame(device: Device): void {
   const { cycle } = device;
   const isAwaited = !!attemptOf(cycle);
   if (cycle && isAwaited) suspicionOf(cycle).usedAt = timing.now();
-  for (const screen of screensOf(device)) if (screen.drawnTo) photograph(screen, isAwaited);
+  // A later picture would displace the one of our rebuild, which the verdict is waiting for.
+  const awaitsOurs = cycle?.recoveredBy === 'layer' && !cycle.report;
+  for (const screen of screensOf(device).filter(({ drawnTo }) => drawnTo)) {
+    if (awaitsOurs) cameraOf(screen).frames++;
+    else photograph(screen, isAwaited);
+  }
 }
 
 /** The thumbnails are those of the canvas that has changed most. */

@@ -56,7 +56,8 @@ export function beginReview(shadow: Shadow, cycle: Cycle): void {
   watchLoop(shadow, cycle);
   void shadow.native.isSound.then((isSound) => {
     if (!cycle.atLoss.animated) cycle.goodAt = timing.now();
-    reviewOf(cycle).isSound = isSound;
+    // The page cannot finish a frame while the GPU is busy with the rebuild.
+    Object.assign(reviewOf(cycle), { isSound, since: timing.now() });
   });
 }
 
@@ -69,7 +70,8 @@ export function noteException(shadow: Shadow, cycle: Cycle): void {
 export function noteFinished({ device: { cycle } }: Shadow, submits: Submit[]): void {
   if (cycle?.recoveredBy !== 'layer') return;
   const review = reviewOf(cycle);
-  for (const { serial, ran } of submits) if (serial > review.serial) review[ran ? 'hasRun' : 'wasRefused'] = true;
+  for (const { serial, ran, isOurs } of submits)
+    if (serial > review.serial && !isOurs) review[ran ? 'hasRun' : 'wasRefused'] = true;
   if (review.hasRun) cycle.goodAt ??= timing.now();
 }
 

@@ -1,4 +1,5 @@
 import { stateOn } from '../../lifecycle/hooks.ts';
+import { isUnseen } from '../track/made.ts';
 import { accessesOf, queriesIn } from './accesses.ts';
 import type { Access } from './content.ts';
 import { callOn, follow, Kept, keptOf, type Recipe } from './kept.ts';
@@ -165,6 +166,8 @@ export class Submit extends Step {
   readonly works: Work[];
   /** Undefined until the witness has told. */
   ran: boolean | undefined;
+  /** We have made it, for a thumbnail. */
+  readonly isOurs = isUnseen();
   /** Earlier work was dropped on the strength of it. */
   isReliedOn = false;
 
