@@ -9,7 +9,7 @@ import { runAfterUnmapping } from './mapping.ts';
 import { objectCalls } from './objects.ts';
 import { QUEUE } from './queue.ts';
 
-export function protectingWrappers(): Wrappers {
+function protectingWrappers(): Wrappers {
   const all: Wrappers = {};
   for (const wrappers of [objectCalls(), encodingCalls(), QUEUE, CANVASES, ANSWERS])
     for (const name in wrappers) all[name] = { ...all[name], ...wrappers[name] };

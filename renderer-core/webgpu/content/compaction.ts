@@ -68,7 +68,7 @@ function fold(step: Step, histories: Histories): Step | undefined {
 }
 
 /** Goes through the steps in order, and leaves in the list only those that `fold` does. */
-export function historiesOf(steps: Step[]): Histories {
+function historiesOf(steps: Step[]): Histories {
   const histories: Histories = new Map();
   let length = 0;
   const touch = ({ content }: Pick<Access, 'content'>, step: Step): History => {

@@ -3,6 +3,7 @@ import { LONGEST_SIDE } from '../../diagnosis/thumbnail.ts';
 import type { Canvas } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
 import { quietly } from '../track/errors.ts';
+import { BUFFER, MAP, ROW_ALIGNMENT, TEXTURE } from '../track/flags.ts';
 import { each, type WebGpuHost, type Wrap } from '../track/host.ts';
 import { madeOf, unseen } from '../track/made.ts';
 import { Screen, screensOf } from '../track/screens.ts';
@@ -12,10 +13,6 @@ import { workOf } from '../track/tracking.ts';
 // an offscreen one stays blank on the screen too. So pictures are read from its texture, which needs a usage flag that
 // the page may not have set. We add that, and hide it.
 
-const COPY_SRC = 1;
-const RENDER_ATTACHMENT = 0x10;
-const READ_BACK = 0x1 | 0x8;
-const ROW_ALIGNMENT = 256;
 /** While a verdict is awaited, this many frames of a run are all taken, and later ones this often. */
 const FIRST_FRAMES = 10;
 const AWAITED_SPACING_MS = 150;
@@ -84,14 +81,14 @@ async function readRows({ device }: Screen, texture: GPUTexture, isOpaque: boole
   let buffer!: GPUBuffer;
   let mapped!: Promise<unknown>;
   const failed = quietly(device, () => {
-    buffer = raw.createBuffer({ size: rowBytes * image.height, usage: READ_BACK });
+    buffer = raw.createBuffer({ size: rowBytes * image.height, usage: BUFFER.MAP_READ | BUFFER.COPY_DST });
     const encoder = raw.createCommandEncoder();
     for (let y = 0; y < image.height; y++)
       encoder.copyTextureToBuffer({ texture, origin: [0, at(y + 0.5, height)] }, { buffer, offset: y * rowBytes }, [
         width,
       ]);
     queue.submit([encoder.finish()]);
-    mapped = buffer.mapAsync(1);
+    mapped = buffer.mapAsync(MAP.READ);
   });
   try {
     const [error] = await Promise.all([failed, mapped]);
@@ -136,9 +133,12 @@ const configure: Wrap = (native) =>
     const [configuration] = args;
     const owner = madeOf(configuration?.device);
     if (!owner) return native.apply(this, args);
-    const usage = (configuration.usage ?? RENDER_ATTACHMENT) >>> 0;
-    const isAdded = usage > 0 && !(usage & COPY_SRC);
-    native.call(this, isAdded ? Object.create(configuration, { usage: { value: usage | COPY_SRC } }) : configuration);
+    const usage = (configuration.usage ?? TEXTURE.RENDER_ATTACHMENT) >>> 0;
+    const isAdded = usage > 0 && !(usage & TEXTURE.COPY_SRC);
+    native.call(
+      this,
+      isAdded ? Object.create(configuration, { usage: { value: usage | TEXTURE.COPY_SRC } }) : configuration,
+    );
     const view = viewOf(madeOf(this) as Screen);
     view.pageUsage = isAdded ? usage : undefined;
     view.isOpaque = configuration.alphaMode !== 'premultiplied';

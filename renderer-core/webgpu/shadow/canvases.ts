@@ -1,5 +1,6 @@
 import { stateOn } from '../../lifecycle/hooks.ts';
 import { type Weak, weakly } from '../../platform/weak.ts';
+import { TEXTURE } from '../track/flags.ts';
 import type { Content } from './content.ts';
 import { translate } from './kept.ts';
 import type { Shadow } from './shadow.ts';
@@ -59,7 +60,7 @@ export class CanvasTexture extends KeptTexture {
   constructor(canvas: KeptCanvas, handle: GPUTexture) {
     const { shadow, reference, configuration } = canvas;
     const { width, height, format } = handle;
-    const { usage = 0x10, viewFormats } = configuration;
+    const { usage = TEXTURE.RENDER_ATTACHMENT, viewFormats } = configuration;
     const args = [{ size: [width, height], format, usage, viewFormats }];
     super(shadow, handle, { maker: shadow.handle, method: 'createTexture', args });
     this.canvas = reference;

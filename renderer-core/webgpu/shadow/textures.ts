@@ -80,7 +80,7 @@ export class KeptTexture extends Stored {
 
   /** Stencil samples can be written only by draws that test each bit, and depth only to an attachment. */
   canRestore({ aspect }: Image): boolean {
-    const isAttachment = (this.usage & 0x30) === TEXTURE.RENDER_ATTACHMENT;
+    const isAttachment = !!(this.usage & TEXTURE.RENDER_ATTACHMENT) && !(this.usage & TEXTURE.TRANSIENT_ATTACHMENT);
     return !this.needsShader(aspect) || (isAttachment && aspect !== 'stencil-only');
   }
 

@@ -4,11 +4,11 @@ import { type LedgerEntry, newEntry, noteSize, objectsOf, type Tracked, track, u
 import { callerStack } from '../../platform/stack.ts';
 import { timing } from '../../platform/timing.ts';
 import type { Device } from './device.ts';
+import { BUFFER } from './flags.ts';
 import { labelOfObject } from './identity.ts';
 import { Made, madeOf, stamp } from './made.ts';
 import { fitsLimits, textureBytes } from './sizes.ts';
 
-const MAP_WRITE = 2;
 /** Content that this many frames in a row have built on is taken to accumulate. */
 const FRAMES_TO_BUILD_UP = 10;
 
@@ -120,7 +120,7 @@ export function addBuffer(owner: Made, raw: GPUBuffer): void {
   const purpose = PURPOSES.find(([flag]) => usage & flag)?.[1];
   const label = labelOfObject(raw) || (purpose ? `${purpose} buffer` : 'buffer');
   const buffer = new Storage(owner, 'buffer', label, `${size} ${usage}`);
-  if (raw.mapState === 'mapped' || usage & MAP_WRITE) buffer.writtenByPage();
+  if (raw.mapState === 'mapped' || usage & BUFFER.MAP_WRITE) buffer.writtenByPage();
   add(raw, buffer, size, size <= owner.device.raw.limits.maxBufferSize);
 }
 
