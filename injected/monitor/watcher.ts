@@ -1,10 +1,10 @@
 import type { LossLabel } from '../../renderer-core/lifecycle/cycle.ts';
 import { inferCause, inferFromRestore, TOGETHER_MS } from '../../renderer-core/lifecycle/inference.ts';
+import { Roster } from '../../renderer-core/lifecycle/roster.ts';
 import type { Api, GpuInfo, Stack } from '../../renderer-core/log/events.ts';
 import type { Canvas } from '../../renderer-core/platform/canvas.ts';
 import { callerStack } from '../../renderer-core/platform/stack.ts';
 import { timing } from '../../renderer-core/platform/timing.ts';
-import { onCollection, type Weak, weakly } from '../../renderer-core/platform/weak.ts';
 import type { ContextState } from '../api.ts';
 import type { Family, Layer, Watcher } from '../layer.ts';
 import { Patcher } from '../patcher.ts';
@@ -39,26 +39,23 @@ export abstract class MonitorWatcher<R extends Row> implements Watcher {
   depth = 0;
   protected readonly patcher = new Patcher();
   protected retired = false;
-  private readonly known = new Map<string, Weak<R>>();
+  private readonly roster: Roster<R>;
   private readonly warned = new WeakSet<R>();
-  private readonly collector = onCollection((contextId: string) => {
-    this.known.delete(contextId);
-    this.layer.emit('contextCollected', { contextId });
-  });
 
-  constructor(protected readonly layer: Layer) {}
+  constructor(protected readonly layer: Layer) {
+    this.roster = new Roster(layer.emit);
+  }
 
   protected abstract labelOf(row: R): string;
 
   protected rows(): R[] {
-    return [...this.known.values()].flatMap((reference) => reference.deref() ?? []);
+    return this.roster.list();
   }
 
   protected add(row: R, stack: Stack): void {
     const { id: contextId, api, canvas, gpu } = row;
     const { width = 0, height = 0 } = canvas ?? {};
-    this.known.set(contextId, weakly(row));
-    this.collector.register(row, contextId);
+    this.roster.add(row);
     const label = this.labelOf(row);
     this.layer.emit('contextCreated', { contextId, api, label, width, height, mode: 'observe', gpu, stack });
     this.applySettings();
@@ -100,7 +97,7 @@ export abstract class MonitorWatcher<R extends Row> implements Watcher {
   }
 
   canvasOf(contextId: string): Canvas | undefined {
-    return this.known.get(contextId)?.deref()?.canvas;
+    return this.rows().find(({ id }) => id === contextId)?.canvas;
   }
 
   applySettings(): void {

@@ -1,8 +1,8 @@
 import type { Api, Emit, Mode } from '../log/events.ts';
 import type { Canvas } from '../platform/canvas.ts';
-import { onCollection, type Weak, weakly } from '../platform/weak.ts';
 import type { Gpu } from './gpu.ts';
 import { Holder } from './hooks.ts';
+import { Roster } from './roster.ts';
 
 export interface Settings {
   mode: Mode;
@@ -47,34 +47,24 @@ export class Host<G extends Gpu = Gpu> extends Holder {
   readonly peers: Host[];
   /** Run by `uninstall`. */
   readonly cleanups: (() => void)[] = [];
-  /** Weak, so that a context that the page drops is collected and frees its place. */
-  private readonly known = new Map<string, Weak<G>>();
-  private readonly collector = onCollection((contextId: string) => {
-    this.known.delete(contextId);
-    this.emit('contextCollected', { contextId });
-  });
+  private readonly roster: Roster<G>;
 
   constructor(readonly shared: Shared) {
     super();
     this.settings = shared.settings;
     this.emit = shared.emit;
+    this.roster = new Roster(shared.emit);
     this.peers = families.get(shared) ?? [];
     this.peers.push(this);
     families.set(shared, this.peers);
   }
 
   add(gpu: G): void {
-    this.known.set(gpu.id, weakly(gpu));
-    this.collector.register(gpu, gpu.id);
+    this.roster.add(gpu);
   }
 
   contexts(): G[] {
-    const gpus: G[] = [];
-    for (const reference of this.known.values()) {
-      const gpu = reference.deref();
-      if (gpu) gpus.push(gpu);
-    }
-    return gpus;
+    return this.roster.list();
   }
 
   /** Of both APIs. */

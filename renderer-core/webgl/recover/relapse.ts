@@ -1,18 +1,15 @@
 import type { Cycle } from '../../lifecycle/cycle.ts';
+import { addStrike, countHangs, hasRelapsed, RELAPSED } from '../../lifecycle/strikes.ts';
 import { progressOf } from '../content/progress.ts';
 import { Program, programsOf } from '../shadow/programs.ts';
 import { resourcesOf } from '../shadow/resource.ts';
 import type { Context } from '../track/context.ts';
 import { endReviewEarly, hasDrawnSince, reviewOf } from './review.ts';
 
-// Whether our own recovery brings the crash back.
+// What WebGL can tell of a recovery that brings the crash back.
 
-/** Losses in a row, each before the last recovery had held, after which we stop. */
-const MAX_STRIKES = 4;
 /** The first frame after a rebuild is watched from its start, so a shorter wait is telling. */
 const FIRST_FRAME_HANG_MS = 800;
-/** Chromium blocks a site that resets the GPU twice within this time. */
-const RELATED_MS = 120_000;
 const MAX_NAMED = 3;
 
 /** A new cycle begins. Closes the one before, and counts it against the page if that recovery never held. */
@@ -21,13 +18,12 @@ export function countStrikes(context: Context, cycle: Cycle, previous: Cycle | n
   const { report } = previous;
   const unsettled = reviewOf(previous).watching && (!report || report.verdict === 'unknown');
   const drew = unsettled && hasDrawnSince(context, previous.atLoss.frame + 1);
-  const hungAgain = cycle.atLoss.hung && previous.atLoss.hung && cycle.lostAt - previous.lostAt < RELATED_MS;
   const hungAtOnce = drew && progressOf(context).stalledMs >= FIRST_FRAME_HANG_MS;
   if (unsettled) {
     endReviewEarly(context, previous);
-    cycle.strikes = previous.strikes + (drew && !cycle.label.certain ? MAX_STRIKES / 2 : 1);
+    addStrike(cycle, previous, drew);
   }
-  if (!cycle.label.certain && (hungAgain || hungAtOnce)) cycle.strikes = MAX_STRIKES;
+  countHangs(cycle, previous, hungAtOnce);
 }
 
 /** The programs that came into use after the last work that the GPU finished, or else the latest in use. */
@@ -48,8 +44,8 @@ function describeProgram(program: Program): string {
 }
 
 /** Says why another recovery would only end in another loss, if it would. */
-export function describeRelapse(context: Context, { strikes }: Cycle): string | undefined {
-  if (strikes < MAX_STRIKES) return;
+export function describeRelapse(context: Context, cycle: Cycle): string | undefined {
+  if (!hasRelapsed(cycle)) return;
   const names = suspects(context).map(describeProgram);
-  return `It keeps being lost as soon as it is rebuilt.${names.length ? ` It was drawing with ${names.join('; ')}.` : ''}`;
+  return `${RELAPSED}${names.length ? ` It was drawing with ${names.join('; ')}.` : ''}`;
 }

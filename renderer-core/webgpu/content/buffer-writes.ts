@@ -1,7 +1,7 @@
 import { Batch } from '../shadow/batch.ts';
 import { type KeptBuffer, Upload } from '../shadow/buffers.ts';
 import { logOf } from '../shadow/log.ts';
-import { fits, keepIfItFits } from './compaction.ts';
+import { fits, keepIfItFits } from './budget.ts';
 
 const MOST_IN_BATCH = 2 ** 12;
 

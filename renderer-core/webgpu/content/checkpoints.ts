@@ -5,7 +5,8 @@ import type { Content } from '../shadow/content.ts';
 import { logOf } from '../shadow/log.ts';
 import type { Shadow } from '../shadow/shadow.ts';
 import { Placeholder, type Step } from '../shadow/step.ts';
-import { framesIn, type Histories, hasRoom } from './compaction.ts';
+import { hasRoom } from './budget.ts';
+import { framesIn, type Histories } from './compaction.ts';
 import { damageBehind, noteOverBudget, worstOf } from './gaps.ts';
 import { Readback } from './readback.ts';
 

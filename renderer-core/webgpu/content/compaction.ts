@@ -27,7 +27,7 @@ export interface History {
 
 export type Histories = Map<Content, History>;
 
-const notesOf = stateOn((_: Shadow) => ({ hasSeenVoid: false, bytesAfter: 0 }));
+const notesOf = stateOn((_: Shadow) => ({ hasSeenVoid: false }));
 
 export const framesIn = (steps: Step[], kind: Step['kind']): number =>
   new Set(steps.flatMap((step) => (step.kind === kind ? step.frame : []))).size;
@@ -134,36 +134,6 @@ export function compact(shadow: Shadow): Histories {
     histories = historiesOf(steps);
     log.replace(steps);
   }
-  notes.bytesAfter = log.bytes;
+  log.compactedBytes = log.bytes;
   return histories;
-}
-
-/** Whether this many more bytes fit the budget. Ask before taking them. */
-export function hasRoom(shadow: Shadow, bytes: number): boolean {
-  const log = logOf(shadow);
-  if (bytes <= log.room) return true;
-  log.account();
-  const room = roomInBudget(shadow.device.host);
-  // Other devices share the budget, so one takes only a part of it unasked.
-  log.room = room / 4;
-  return bytes <= room;
-}
-
-/** Whether the log has taken much of the budget since its last compaction. */
-export const hasGrown = (shadow: Shadow): boolean =>
-  logOf(shadow).bytes - notesOf(shadow).bytesAfter > shadow.device.host.settings.copyBudget / 16;
-
-/** As `hasRoom`, after making room if one long task has filled the log. */
-export function fits(shadow: Shadow, bytes: number): boolean {
-  if (hasRoom(shadow, bytes)) return true;
-  if (!hasGrown(shadow)) return false;
-  compact(shadow);
-  return hasRoom(shadow, bytes);
-}
-
-/** Keeps the step that `make` gives if there is room for it, and else notes that the write is not kept. */
-export function keepIfItFits(shadow: Shadow, bytes: number, access: Access, make: () => Step): void {
-  const isKept = fits(shadow, bytes);
-  logOf(shadow).add(isKept ? make() : new Gap(access, 'missing'));
-  if (!isKept) noteOverBudget(shadow, access.content);
 }

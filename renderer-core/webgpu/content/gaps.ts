@@ -1,5 +1,5 @@
-import { stateOn } from '../../lifecycle/hooks.ts';
 import type { ResourceSummary } from '../../log/events.ts';
+import { reportOverBudget } from '../../memory/over-budget.ts';
 import { timing } from '../../platform/timing.ts';
 import { type Access, type Content, partly } from '../shadow/content.ts';
 import { logOf } from '../shadow/log.ts';
@@ -8,8 +8,6 @@ import { type Damage, Step } from '../shadow/step.ts';
 import { madeOf } from '../track/made.ts';
 import { Listed } from '../track/storage.ts';
 import { type Question, stepsBehind } from './liveness.ts';
-
-const MAX_LISTED = 200;
 
 /** A write that is not kept. It does no harm until a loss comes before the content is replaced or read back. */
 export class Gap extends Step {
@@ -45,18 +43,10 @@ export function damageBehind(shadow: Shadow, question: Question): Step[] {
 export const worstOf = (steps: Step[]): Damage | undefined =>
   (steps.find(({ damage }) => damage?.state === 'missing') ?? steps[0])?.damage;
 
-const unreportedOf = stateOn((_: Shadow) => ({ known: new WeakSet<Content>(), listed: [] as Content[] }));
+const reported = new WeakSet<Content>();
 
-/** Reports what does not fit, each once, in one event for all that a task gave up. */
-export function noteOverBudget(shadow: Shadow, content: Content): void {
-  const { known, listed } = unreportedOf(shadow);
-  const { host, id: contextId } = shadow.device;
-  if (known.has(content)) return;
-  known.add(content);
-  if (listed.push(content) > 1) return;
-  timing.queueMicrotask(() => {
-    const detail = `${listed.length} more did not fit the ${Math.round(host.settings.copyBudget / 2 ** 20)} MB budget for copies.`;
-    const resources = listed.splice(0).slice(0, MAX_LISTED).map(summaryOf);
-    host.emit('unprotected', { contextId, reason: 'copyBudget', detail, resources });
-  });
+/** Reports what does not fit, each once. */
+export function noteOverBudget({ device }: Shadow, content: Content): void {
+  if (!reported.has(content)) reportOverBudget(device, summaryOf(content));
+  reported.add(content);
 }

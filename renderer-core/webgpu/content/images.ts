@@ -14,7 +14,7 @@ import { Stored } from '../shadow/stored.ts';
 import { extentOf, type KeptTexture, originOf } from '../shadow/textures.ts';
 import type { Device } from '../track/device.ts';
 import { TEXTURE } from '../track/flags.ts';
-import { keepIfItFits } from './compaction.ts';
+import { keepIfItFits } from './budget.ts';
 import { takesWrite } from './texels.ts';
 
 // An image stands in for a texture's content only until that has been read back.

@@ -6,7 +6,7 @@ import { Step } from '../shadow/step.ts';
 import { extentOf, type KeptTexture, originOf, type Triple } from '../shadow/textures.ts';
 import { TEXTURE } from '../track/flags.ts';
 import type { Block } from '../track/sizes.ts';
-import { keepIfItFits } from './compaction.ts';
+import { keepIfItFits } from './budget.ts';
 import { Samples } from './samples.ts';
 
 export type Place = Omit<GPUTexelCopyTextureInfo, 'texture'>;

@@ -4,10 +4,12 @@ import { created } from '../../lifecycle/gpu.ts';
 import { stateOn } from '../../lifecycle/hooks.ts';
 import type { Feature } from '../../lifecycle/host.ts';
 import { beginOutage, handOver, lost, restored, showLoss } from '../../lifecycle/losses.ts';
+import { hasRelapsed, RELAPSED } from '../../lifecycle/strikes.ts';
 import { outsideZones, timing } from '../../platform/timing.ts';
 import { tagOf } from '../../platform/values.ts';
+import { hasGrown } from '../content/budget.ts';
 import { checkpoint } from '../content/checkpoints.ts';
-import { compact, hasGrown } from '../content/compaction.ts';
+import { compact } from '../content/compaction.ts';
 import { witnessed, witnessOf } from '../content/witness.ts';
 import { KeptRoot } from '../shadow/kept.ts';
 import { nativeErred, protectionOf, Shadow, withShadow } from '../shadow/shadow.ts';
@@ -17,7 +19,7 @@ import type { WebGpuHost } from '../track/host.ts';
 import { hasHung } from '../track/tracking.ts';
 import { awaitDevice, tellPage } from './outage.ts';
 import { failureOf } from './redo.ts';
-import { beginReview, countStrikes, hasRelapsed, noteException, noteFinished, reviewIfDue } from './review.ts';
+import { beginReview, countStrikes, noteException, noteFinished, reviewIfDue } from './review.ts';
 
 /** Drivers reset a GPU that has been busy with one job for two seconds. */
 const HUNG_MS = 1500;
@@ -102,7 +104,7 @@ export const recovery: Feature<WebGpuHost> = (host) => {
   beginOutage.doneBy(host, (device, cycle) => {
     const { shadow } = protectionOf(device);
     if (!shadow) return ['installedLate', 'This device is older than the recovery.'];
-    if (hasRelapsed(cycle)) return ['repeatedLoss', 'It keeps being lost as soon as it is rebuilt.'];
+    if (hasRelapsed(cycle)) return ['repeatedLoss', RELAPSED];
     outsideZones(() =>
       awaitDevice(shadow, cycle).catch((error) => handOver(device, 'rebuildFailed', `The layer failed: ${error}`)),
     );

@@ -3,6 +3,7 @@ import { conclude } from '../../diagnosis/verdicts.ts';
 import type { Cycle } from '../../lifecycle/cycle.ts';
 import { stateOn } from '../../lifecycle/hooks.ts';
 import { handOver } from '../../lifecycle/losses.ts';
+import { addStrike, countHangs } from '../../lifecycle/strikes.ts';
 import type { ResourceReport } from '../../log/events.ts';
 import { isInDocument } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
@@ -23,10 +24,6 @@ const LOOP_PATIENCE_MS = 3000;
 const MOST_VERDICTS = 4;
 const MAX_EXCEPTIONS = 3;
 const MAX_NAMED = 3;
-/** Losses in a row, each before the last recovery had held, after which we stop. */
-const MAX_STRIKES = 4;
-/** Chromium blocks a site that resets the GPU twice within this time. */
-const RELATED_MS = 120_000;
 
 const STOPPED = 'Everything was rebuilt, but the page has stopped drawing.';
 const UNSEEN = 'A canvas that is not in the document may stay blank after a crash, wherever it is shown.';
@@ -157,15 +154,10 @@ export function reviewIfDue(shadow: Shadow): void {
 /** A new cycle begins. Closes the one before, and counts it against the page if that recovery never held. */
 export function countStrikes(shadow: Shadow, cycle: Cycle, previous: Cycle | null): void {
   if (previous?.recoveredBy !== 'layer') return;
-  const { label, atLoss, lostAt } = cycle;
-  const review = reviewOf(previous);
   if (!previous.report) {
     const evidence = { unobservable: 'It was lost again before a frame had finished.' };
     conclude(shadow.device, previous, judge(evidence));
   }
-  if (review.isOpen) cycle.strikes = previous.strikes + (label.certain ? 1 : MAX_STRIKES / 2);
-  const hungAgain = atLoss.hung && previous.atLoss.hung && lostAt - previous.lostAt < RELATED_MS;
-  if (hungAgain && !label.certain) cycle.strikes = MAX_STRIKES;
+  if (reviewOf(previous).isOpen) addStrike(cycle, previous, true);
+  countHangs(cycle, previous);
 }
-
-export const hasRelapsed = ({ strikes }: Cycle): boolean => strikes >= MAX_STRIKES;

@@ -7,6 +7,8 @@ import type { Step } from './step.ts';
 export class Log {
   steps: Step[] = [];
   bytes = 0;
+  /** What it held after its last compaction. */
+  compactedBytes = 0;
   /** How many more bytes are known to fit the budget. */
   room = 0;
   /** The last step, which may still grow, unless a compaction has come since. */
