@@ -6,6 +6,9 @@ type Part = 'value' | 'get' | 'set';
 export const locked = new Set<object>();
 export const lockListeners = new Set<() => void>();
 
+/** What each wrapper that has been undone lay on. One that another covered at the time goes with that. */
+const undone = new WeakMap<Native, Native>();
+
 /** Replaces functions on prototypes, and can put them back. An object gets all of its patches or none. */
 export class Patcher {
   private readonly undos = new Map<object, (() => void)[]>();
@@ -32,10 +35,13 @@ export class Patcher {
     const undos = this.undos.get(holder) ?? [];
     this.undos.set(holder, undos);
     undos.push(() => {
+      let below = native;
+      while (undone.has(below)) below = undone.get(below) as Native;
+      if (own) undone.set(wrapper, below);
       // Someone has wrapped ours: taking it out would take theirs too.
       if (Object.getOwnPropertyDescriptor(holder, name)?.[part] !== wrapper) return;
       // If the page has frozen it since, ours stays and passes calls through.
-      if (own) Reflect.defineProperty(holder, name, { [part]: native });
+      if (own) Reflect.defineProperty(holder, name, { [part]: below });
       else Reflect.deleteProperty(holder, name);
     });
   }

@@ -11,9 +11,9 @@ import { fail } from './run.ts';
 const LIMITS: [name: string, from: string, limit: number][] = [
   ['install', 'gpu-vitals/monitor', 8],
   ['install', 'gpu-vitals/webgl', 83],
-  ['install', 'gpu-vitals/webgpu', 38],
+  ['install', 'gpu-vitals/webgpu', 40],
   ['Shader', 'gpu-vitals', 5],
-  ['install', 'gpu-vitals', 136],
+  ['install', 'gpu-vitals', 137],
 ];
 
 const site = mkdtempSync(join(tmpdir(), 'gpu-vitals-size-'));

@@ -1,7 +1,7 @@
 import { flatsOf } from '../../renderer-core/flat/flats.ts';
 import { resized } from '../../renderer-core/lifecycle/gpu.ts';
 import type { Canvas } from '../../renderer-core/platform/canvas.ts';
-import { scratchPen } from '../../renderer-core/platform/scratch-canvas.ts';
+import { dropCachedCopy } from '../../renderer-core/platform/scratch-canvas.ts';
 import { boundary } from '../../renderer-core/platform/stack.ts';
 import type { Native } from '../../renderer-core/platform/values.ts';
 import { beforePictureIsTaken, notePictureTaken } from '../../renderer-core/webgl/content/picture-frames.ts';
@@ -103,23 +103,13 @@ export class CanvasPatches {
     }
   };
 
-  /** Without this, a canvas that was ever copied or exported gives blank copies for good after a GPU crash. */
   dropCachedCopy(canvas: Canvas): void {
-    if ('getAttribute' in canvas) {
-      const width = canvas.getAttribute('width');
-      canvas.setAttribute('width', width ?? `${canvas.width}`);
-      if (width === null) canvas.removeAttribute('width');
-    } else if (this.copied.has(canvas)) {
-      // An offscreen canvas keeps it until it is copied at another size.
-      const { width, height } = canvas;
-      const context = this.contexts.get(canvas) as Context;
-      // This hides our own calls from the patches.
-      this.contexts.delete(canvas);
-      Object.assign(canvas, { width: width === 1 ? 2 : 1, height: 1 });
-      scratchPen(1, 1)?.drawImage(canvas, 0, 0);
-      Object.assign(canvas, { width, height });
-      this.contexts.set(canvas, context);
-    }
+    if (!('getAttribute' in canvas || this.copied.has(canvas))) return;
+    const context = this.contexts.get(canvas) as Context;
+    // This hides our own calls from the patches.
+    this.contexts.delete(canvas);
+    dropCachedCopy(canvas);
+    this.contexts.set(canvas, context);
   }
 
   /** A lost canvas is blank to whatever copies from it, so while that is hidden its stand-in is read. */

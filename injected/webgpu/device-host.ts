@@ -14,6 +14,7 @@ import {
   takeReplaced,
   takesNameOf,
 } from '../../renderer-core/webgpu/track/identity.ts';
+import { isUnseen } from '../../renderer-core/webgpu/track/made.ts';
 import type { ContextInfo } from '../api.ts';
 import { HeldFrames } from '../held-frames.ts';
 import type { Layer } from '../layer.ts';
@@ -21,6 +22,7 @@ import { MADE_TOO_EARLY } from '../settings.ts';
 import { GpuWatcher } from '../watcher.ts';
 import { Patches } from './patches.ts';
 import { type DeviceListener, patchRequests } from './requests.ts';
+import { followShowings } from './showings.ts';
 
 /** The page or worker as the WebGPU rooms see it. It finds the devices, and owns every patch. */
 export class DeviceHost extends GpuWatcher<Device> implements WebGpuHost, DeviceListener {
@@ -64,7 +66,7 @@ export class DeviceHost extends GpuWatcher<Device> implements WebGpuHost, Device
   }
 
   destroying(raw: GPUDevice, destroy: () => void): void {
-    const device = this.liveDevice(raw);
+    const device = !isUnseen() && this.liveDevice(raw);
     if (device) loseDeliberately(device, DESTROY_CALLED, destroy);
     else destroy();
   }
@@ -82,6 +84,7 @@ export class DeviceHost extends GpuWatcher<Device> implements WebGpuHost, Device
     this.wrap(this.protection(), LEVELS.protection);
     this.protection = undefined;
     new HeldFrames(this);
+    followShowings(this);
     for (const { id: contextId } of this.contexts())
       this.emit('unprotected', { contextId, reason: 'installedLate', detail: MADE_TOO_EARLY, resources: [] });
   }

@@ -1,5 +1,7 @@
 /** 2D canvases of our own, and whether what is read from them is true. */
 
+import type { Canvas } from './canvas.ts';
+
 export type Pen = OffscreenCanvasRenderingContext2D;
 
 /** A 2D context in main memory. Null in a worker of a browser that has none there. */
@@ -11,6 +13,21 @@ export function scratchPen(width: number, height: number, colorSpace?: string): 
       ? new OffscreenCanvas(width, height)
       : globalThis.document && Object.assign(globalThis.document.createElement('canvas'), { width, height });
   return canvas ? (canvas.getContext('2d', settings) as Pen | null) : null;
+}
+
+/** Without this, a canvas that was ever copied or exported gives blank copies for good after a GPU crash. */
+export function dropCachedCopy(canvas: Canvas): void {
+  if ('getAttribute' in canvas) {
+    const width = canvas.getAttribute('width');
+    canvas.setAttribute('width', width ?? `${canvas.width}`);
+    if (width === null) canvas.removeAttribute('width');
+  } else {
+    // An offscreen canvas keeps it until it is copied at another size.
+    const { width, height } = canvas;
+    Object.assign(canvas, { width: width === 1 ? 2 : 1, height: 1 });
+    scratchPen(1, 1)?.drawImage(canvas, 0, 0);
+    Object.assign(canvas, { width, height });
+  }
 }
 
 /** Noise against fingerprinting may touch only a few pixels in thousands, and spares flat colour. */

@@ -16,7 +16,8 @@
   const nextTask = (delay) => new Promise((resolve) => real.setTimeout(resolve, delay));
 
   let skipped = 0;
-  const now = () => real.now() + skipped;
+  let heldAt;
+  const now = () => (heldAt ?? real.now()) + skipped;
   performance.now = now;
   Date.now = () => real.date() + skipped;
 
@@ -120,6 +121,15 @@
     skip,
     /** Moves the clock at once, with no frames in between. */
     jump,
+
+    /** Stops the clock, but not the timers, until the returned function is called. Then a slow machine is in time. */
+    hold() {
+      heldAt = real.now();
+      return () => {
+        skipped -= real.now() - (heldAt ?? real.now());
+        heldAt = undefined;
+      };
+    },
 
     /** Waits for a state that a timer brings about. Time is not skipped while `isRealWait` holds. */
     skipUntil: (condition, isRealWait) => poll(condition, () => (isRealWait?.() ? nextTask(POLL_MS) : step())),

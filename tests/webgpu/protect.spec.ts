@@ -39,7 +39,12 @@ function declareCases(crashes) {
     ]);
   });
 
-  check('stagedInOutage', 'so can it stage', ({ result }) => expect(result).toEqual([3, 3, 3, 3]));
+  check('mappedPastIt', 'and the whole recovery, for as long as the page likes', (outcome) => {
+    expectRecovery(outcome);
+    expect(outcome.result).toEqual([[5, 6, 7, 8], [1, 2, 3, 4], 0]);
+  });
+
+  check('stagedInOutage', 'a dead device can stage', ({ result }) => expect(result).toEqual([3, 3, 3, 3]));
 
   check('errors', 'scopes, messages and uncaptured errors are as without the loss', ({ result }) =>
     expect(result).toEqual({ scopes: [false, true], messages: 1, uncaptured: [true] }),
@@ -83,11 +88,12 @@ function declareCases(crashes) {
     expect(outcomesOf(outcome)).toEqual(['unknown by layer']),
   );
 
-  check('offscreen', 'a crash may blank a canvas that is out of our sight, so the page is told', (outcome) =>
+  check('transferred', 'a crash blanks a transferred canvas for good, so the page is told', (outcome) =>
     expect([outcome.result, handOversOf(outcome)]).toEqual(crashes ? [['unknown'], ['contentLost']] : [[], []]),
   );
 
-  check('exported', 'but not for a loose canvas that it no longer draws to', expectRecovery);
+  check('offscreen', 'but not one that the page has constructed', expectRecovery);
+  check('exported', 'nor a loose element', expectRecovery);
 
   if (crashes) return;
 
@@ -102,6 +108,19 @@ function declareCases(crashes) {
   check('weakerAndUsed', 'and not at all if the page had used that', (outcome) =>
     expect([outcome.result, ...handOversOf(outcome)]).toEqual(['unknown', 'weakerGpu']),
   );
+
+  check('stale', "a checkpoint's age counts to the loss, and leaves out the outage", ({ result, events }) => {
+    const [{ state, ageMs }] = events('verdict')[0].resources;
+    expect(state).toBe('stale');
+    expect(ageMs).toBeGreaterThan(0);
+    expect(ageMs).toBeLessThanOrEqual(result);
+  });
+
+  check('sliced', 'a large checkpoint is copied in slices', (outcome) => {
+    expectRecovery(outcome);
+    expect(outcome.result.ends).toEqual([7, 7, 7, 0]);
+    expect(outcome.result.most).toBeLessThanOrEqual(2 ** 21);
+  });
 
   check('neverBack', 'with no new adapter the page is told, and its read fails', (outcome) =>
     expect([...outcome.result, ...handOversOf(outcome)]).toEqual(['AbortError', 'unknown', 'noRestore']),

@@ -17,7 +17,7 @@ export function countStrikes(context: Context, cycle: Cycle, previous: Cycle | n
   if (previous?.recoveredBy !== 'layer') return;
   const { report } = previous;
   const unsettled = reviewOf(previous).watching && (!report || report.verdict === 'unknown');
-  const drew = unsettled && hasDrawnSince(context, previous.atLoss.frame + 1);
+  const drew = !!unsettled && hasDrawnSince(context, previous.atLoss.frame + 1);
   const hungAtOnce = drew && progressOf(context).stalledMs >= FIRST_FRAME_HANG_MS;
   if (unsettled) {
     endReviewEarly(context, previous);

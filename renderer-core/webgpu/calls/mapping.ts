@@ -1,7 +1,6 @@
 import { stateOn } from '../../lifecycle/hooks.ts';
 import { handOver } from '../../lifecycle/losses.ts';
 import { deferred } from '../../platform/deferred.ts';
-import { timing } from '../../platform/timing.ts';
 import { hasRoom } from '../content/budget.ts';
 import { keepUpload } from '../content/buffer-writes.ts';
 import { compact } from '../content/compaction.ts';
@@ -10,7 +9,7 @@ import { witnessOf } from '../content/witness.ts';
 import type { KeptBuffer, Mapping } from '../shadow/buffers.ts';
 import { calledOn } from '../shadow/kept.ts';
 import { logOf } from '../shadow/log.ts';
-import { directly, type NativeDevice } from '../shadow/native-device.ts';
+import { directly } from '../shadow/native-device.ts';
 import type { Shadow } from '../shadow/shadow.ts';
 import { MAP } from '../track/flags.ts';
 import type { Wrap } from '../track/host.ts';
@@ -20,23 +19,12 @@ import { type Call, intercept } from './call.ts';
 
 // A mapping outlasts a loss: its ranges stay the page's, and what it wrote goes to the new buffer at `unmap`.
 
-/** A simulated loss waits no longer than this for the page to unmap. */
-const UNMAP_PATIENCE_MS = 1000;
+/** Counts the buffers that are mapped since their creation, and that a pass could use. */
+export const mappingsOf = stateOn((_: Shadow) => ({ bindable: 0 }));
 
-export const mappingsOf = stateOn((_: Shadow) => ({
-  /** Buffers that are mapped since their creation, and that a pass could use. */
-  bindable: 0,
-  /** The mappings whose memory the page has, or is about to read. */
-  inUse: new Set<Mapping>(),
-  waiting: [] as (() => void)[],
-}));
-
-export function runAfterUnmapping(shadow: Shadow, run: () => void): boolean {
-  const { inUse, waiting } = mappingsOf(shadow);
-  if (!inUse.size) return false;
-  waiting.push(run);
-  timing.setTimeout(() => waiting.splice(0).map((each) => each()), UNMAP_PATIENCE_MS);
-  return true;
+function noteInUse(mapping: Mapping): void {
+  if (!mapping.isInUse) mapping.native.mappingsInUse++;
+  mapping.isInUse = true;
 }
 
 const isMapped = (holder: GPUBuffer | undefined): holder is GPUBuffer => directly(() => holder?.mapState === 'mapped');
@@ -61,14 +49,17 @@ async function readsTrue(buffer: KeptBuffer, { from, to }: Mapping, isOurs: bool
 async function mapTruly(call: Call<KeptBuffer>, mapping: Mapping, isOurs: boolean): Promise<void> {
   const { self: buffer } = call;
   const { shadow } = buffer;
-  let native: NativeDevice;
   do {
-    ({ native } = shadow);
+    const { native } = shadow;
+    mapping.native = native;
     mapping.holder = buffer.native() as GPUBuffer;
     try {
       await call.make();
       const isTrue = (await native.isSound) && (mapping.writes || (await readsTrue(buffer, mapping, isOurs)));
-      if (isTrue && isMapped(mapping.holder)) return;
+      if (isTrue && !native.lostAt && isMapped(mapping.holder)) {
+        if (!mapping.writes && buffer.mapping === mapping) noteInUse(mapping);
+        return;
+      }
     } catch (error) {
       if (buffer.mapping !== mapping || shadow.isOver || (await native.survives())) throw error;
     }
@@ -84,12 +75,12 @@ const mapAsync = intercept<KeptBuffer>((call) => {
   if (buffer.mapping) return Promise.reject(refusal('The buffer is mapped already.'));
   const [mode, from = 0, size = buffer.content.bytes - from] = args;
   const { promise, resolve, reject } = deferred<void>();
-  const mapping: Mapping = { writes: !!(mode & MAP.WRITE), from: +from, to: +from + +size, ranges: [], abort: reject };
+  const writes = !!(mode & MAP.WRITE);
+  const mapping: Mapping = { writes, from: +from, to: +from + +size, native: shadow.native, ranges: [], abort: reject };
   buffer.mapping = mapping;
   mapTruly(call, mapping, !madeOf(call.maker)).then(
     () => {
       mapping.abort = undefined;
-      if (!mapping.writes && buffer.mapping === mapping) mappingsOf(shadow).inUse.add(mapping);
       resolve();
     },
     (error) => {
@@ -131,7 +122,7 @@ const getMappedRange = intercept<KeptBuffer>((call) => {
       : ownRange(buffer, mapping, offset, args[1] ?? Math.max(0, content.bytes - offset));
   const length = data.byteLength;
   mapping.ranges.push([offset, data, length]);
-  mappingsOf(shadow).inUse.add(mapping);
+  noteInUse(mapping);
   // What the page has read need not be made again, so the work behind it can go.
   if (!mapping.writes && length && shadow.keeps && hasRoom(shadow, length))
     call.keep(() => keepUpload(buffer, offset, new Uint8Array(data)));
@@ -147,9 +138,9 @@ function keepRanges(buffer: KeptBuffer, { ranges, holder }: Mapping): void {
     if (bytes && !isOnItsBuffer && !buffer.isStaging)
       shadow.native.quietly(() => shadow.native.queue.writeBuffer(buffer.native() as GPUBuffer, offset, bytes));
     if (bytes) continue;
-    // A simulated loss has detached it after all.
+    // The page has transferred a range of our own.
     const gap = new Gap(content.range(offset, length), 'missing');
-    gap.redo();
+    gap.damage = { state: 'missing' };
     logOf(shadow).add(gap);
   }
   if (isOnItsBuffer || !buffer.isStaging) return;
@@ -162,15 +153,14 @@ export function endMapping(call: Call<KeptBuffer>, keepsWrites: boolean): void {
   const { self: buffer } = call;
   const { mapping, shadow } = buffer;
   if (!mapping) return;
-  const mappings = mappingsOf(shadow);
   buffer.mapping = undefined;
-  if (!buffer.isMappable && !mapping.abort) mappings.bindable--;
+  if (!buffer.isMappable && !mapping.abort) mappingsOf(shadow).bindable--;
   if (mapping.abort) mapping.abort(refusal('The buffer was unmapped before it could be mapped.', 'AbortError'));
   else if (mapping.writes && keepsWrites && !shadow.isOver) call.keep(() => keepRanges(buffer, mapping));
   directly(() => mapping.holder?.unmap());
   const own = mapping.ranges.flatMap(([, data]) => (data.byteLength ? data : []));
   if (own.length) structuredClone(own, { transfer: own });
-  if (mappings.inUse.delete(mapping) && !mappings.inUse.size) for (const run of mappings.waiting.splice(0)) run();
+  if (mapping.isInUse && !--mapping.native.mappingsInUse) mapping.native.whenUnmapped?.();
 }
 
 export const MAPPING: Record<string, Wrap> = {

@@ -91,7 +91,9 @@ const createBuffer = intercept((call) => {
   }
   descriptor.mappedAtCreation = false;
   const buffer = new KeptBuffer(shadow, handle, call.recipe, usage);
-  if (mappedAtCreation) buffer.mapping = { writes: true, from: 0, to: buffer.content.bytes, holder, ranges: [] };
+  const { native } = shadow;
+  if (mappedAtCreation)
+    buffer.mapping = { writes: true, from: 0, to: buffer.content.bytes, holder, native, ranges: [] };
   if (mappedAtCreation && !buffer.isMappable) mappingsOf(shadow).bindable++;
   noteInScope(shadow, buffer);
   return handle;

@@ -1,11 +1,8 @@
 import type { Feature } from '../../lifecycle/host.ts';
-import { protectionOf } from '../shadow/shadow.ts';
-import { afterUnmapping } from '../track/device.ts';
 import type { WebGpuHost, Wrappers } from '../track/host.ts';
 import { ANSWERS } from './answers.ts';
 import { CANVASES } from './canvases.ts';
 import { encodingCalls } from './encoding.ts';
-import { runAfterUnmapping } from './mapping.ts';
 import { objectCalls } from './objects.ts';
 import { QUEUE } from './queue.ts';
 
@@ -19,8 +16,4 @@ function protectingWrappers(): Wrappers {
 /** Keeps what the page does with a protected device. Every feature above it sees one device that is never lost. */
 export const protectedCalls: Feature<WebGpuHost> = (host) => {
   host.wrapToProtect(protectingWrappers);
-  afterUnmapping.doneBy(host, (device, run) => {
-    const { shadow } = protectionOf(device);
-    return !!shadow && runAfterUnmapping(shadow, run);
-  });
 };

@@ -14,8 +14,8 @@ import { Readback } from './readback.ts';
 
 const REST_MS = 250;
 /** How much of what has come to rest is read in one go. */
-const SLICE_BYTES = 16 * 2 ** 20;
-const SLICE_CONTENTS = 64;
+const ROUND_BYTES = 16 * 2 ** 20;
+const ROUND_CONTENTS = 64;
 /** More uploads than this to one content cost more than a copy of it. */
 const MOST_UPLOADS = 2000;
 const UPLOAD_SLACK_BYTES = 2 ** 16;
@@ -86,7 +86,7 @@ export function checkpoint(shadow: Shadow, histories: Histories): boolean {
   let left = changing.length > 0;
   let [bytes, count] = [0, 0];
   for (const [index, { content, writers, last }] of [...together, ...resting].entries()) {
-    if (index >= together.length && (bytes >= SLICE_BYTES || count >= SLICE_CONTENTS)) {
+    if (index >= together.length && (bytes >= ROUND_BYTES || count >= ROUND_CONTENTS)) {
       left = true;
       break;
     }

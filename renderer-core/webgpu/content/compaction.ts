@@ -10,6 +10,7 @@ import type { Shadow } from '../shadow/shadow.ts';
 import { Placeholder, type Step } from '../shadow/step.ts';
 import { Gap, noteOverBudget } from './gaps.ts';
 import { isWanted, stepsBehind } from './liveness.ts';
+import { SLICE_BYTES } from './slices.ts';
 
 // Keeps the log as short as it can be while it still makes every content.
 
@@ -63,6 +64,8 @@ function fold(step: Step, histories: Histories): Step | undefined {
     (last as Gap).order = step.order;
     return;
   }
+  // A whole buffer is taken over as it is, and any part is copied.
+  if (step.bytes > SLICE_BYTES && !isWhole(access)) return step;
   if (last instanceof Mirror) return void last.absorb(step);
   return !last || isWhole(access) ? inPlaceOf(step, new Mirror(step.content)).absorb(step) : step;
 }

@@ -1,8 +1,8 @@
 import type { ResourceSummary } from '../../log/events.ts';
 import { reportOverBudget } from '../../memory/over-budget.ts';
-import { timing } from '../../platform/timing.ts';
 import { type Access, type Content, partly } from '../shadow/content.ts';
 import { logOf } from '../shadow/log.ts';
+import type { NativeDevice } from '../shadow/native-device.ts';
 import type { Shadow } from '../shadow/shadow.ts';
 import { type Damage, Step } from '../shadow/step.ts';
 import { madeOf } from '../track/made.ts';
@@ -23,9 +23,9 @@ export class Gap extends Step {
     this.writes = [partly(access)];
   }
 
-  redo(): void {
+  redo(_: NativeDevice, lostAt: number): void {
     const { state, at } = this;
-    this.damage ??= { state, ageMs: state === 'stale' ? Math.round(timing.now() - at) : undefined };
+    this.damage ??= { state, ageMs: state === 'stale' ? Math.round(Math.max(0, lostAt - at)) : undefined };
   }
 }
 

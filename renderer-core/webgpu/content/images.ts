@@ -72,8 +72,9 @@ class Borrowed extends Step {
     if (!handle) return;
     this.use(native, handle);
     // The page may have drawn from a wiped canvas before we knew of the crash.
-    const isWrong = isCopy ? seemsWiped(this.shadow.device.cycle, source) : this.mark !== markOf(source);
-    if (isWrong) this.damage ??= { state: 'stale' };
+    const isWiped = seemsWiped(this.shadow.device.cycle, source);
+    if (isWiped || (!isCopy && this.mark !== markOf(source)))
+      this.damage ??= { state: isWiped && !isCopy ? 'missing' : 'stale' };
   }
 }
 

@@ -7,13 +7,17 @@ import type { Stored } from '../shadow/stored.ts';
 import { KeptTexture, type Triple } from '../shadow/textures.ts';
 import { ROW_ALIGNMENT } from '../track/flags.ts';
 import { Samples } from './samples.ts';
+import { copyRows } from './slices.ts';
 import { Packing, Texels } from './texels.ts';
 
 /** One copy into a buffer of ours, and the step that its bytes make. */
 interface Part {
-  bytes: number;
+  /** Its rows, and how far apart they lie in that buffer. */
+  rows: number;
+  rowBytes: number;
+  stride: number;
   copy(encoder: GPUCommandEncoder, buffer: GPUBuffer, offset: number, spare: GPUTexture[]): void;
-  toStep(bytes: Uint8Array): Step;
+  toStep(data: Uint8Array<ArrayBuffer>): Step;
 }
 
 const aligned = (bytes: number): number => Math.ceil(bytes / ROW_ALIGNMENT) * ROW_ALIGNMENT;
@@ -24,10 +28,12 @@ function partOfBuffer(buffer: KeptBuffer, written: Access[]): Part {
   const to = written.reduce((most, access) => Math.max(most, access.to), 0);
   const bytes = Math.floor((Math.min(to, content.bytes) - from) / 4) * 4;
   return {
-    bytes,
+    rows: 1,
+    rowBytes: bytes,
+    stride: aligned(bytes),
     copy: (encoder, target, offset) =>
       encoder.copyBufferToBuffer(buffer.native() as GPUBuffer, from, target, offset, bytes),
-    toStep: (data) => new Upload(content).append(from, data.slice(0, bytes), 0, bytes),
+    toStep: (data) => new Upload(content).append(from, data, 0, bytes),
   };
 }
 
@@ -44,7 +50,9 @@ function partOfImage(texture: KeptTexture, cell: number): Part {
   const place = { mipLevel, aspect, origin: [0, 0, layer] };
   const access = { ...texture.content.whole, cells: [cell] };
   return {
-    bytes: bytesPerRow * rowsPerImage * size[2],
+    rows: rowsPerImage * size[2],
+    rowBytes: packing.bytesPerRow,
+    stride: bytesPerRow,
     copy(encoder, buffer, offset, spare) {
       const samples = needsShader && new Samples(texture.shadow.native, texture, image);
       if (samples) {
@@ -54,7 +62,7 @@ function partOfImage(texture: KeptTexture, cell: number): Part {
       const source = samples ? { texture: samples.plain } : { ...place, texture: texture.native() as GPUTexture };
       encoder.copyTextureToBuffer(source, { buffer, offset, bytesPerRow, rowsPerImage }, size);
     },
-    toStep: (data) => new Texels(access, place, packing, packing.pack(data, bytesPerRow, rowsPerImage)),
+    toStep: (data) => new Texels(access, place, packing, data),
   };
 }
 
@@ -76,7 +84,7 @@ export class Readback {
             stored.canRestore(stored.imageAt(cell)) ? partOfImage(stored, cell) : [],
           )
         : [partOfBuffer(stored as KeptBuffer, written)];
-    this.bytes = this.parts.reduce((sum, { bytes }) => sum + aligned(bytes), 0);
+    this.bytes = this.parts.reduce((sum, { rows, stride }) => sum + rows * stride, 0);
   }
 
   /** Copies at this point of the queue. Resolves with no steps if the device dies or refuses. */
@@ -84,20 +92,27 @@ export class Readback {
     const { parts, content } = this;
     const spare: GPUTexture[] = [];
     const steps: Step[] = [];
-    const eachPart = (visit: (part: Part, offset: number) => void): void => {
+    const fill = (encoder: GPUCommandEncoder, buffer: GPUBuffer): void => {
       let offset = 0;
       for (const part of parts) {
-        visit(part, offset);
-        offset += aligned(part.bytes);
+        part.copy(encoder, buffer, offset, spare);
+        offset += part.rows * part.stride;
       }
     };
-    const failure = this.shadow.native.read(
-      this.bytes,
-      (encoder, buffer) => eachPart((part, offset) => part.copy(encoder, buffer, offset, spare)),
-      (bytes) => eachPart((part, offset) => steps.push(part.toStep(bytes.subarray(offset)))),
-    );
+    const take = async (bytes: Uint8Array): Promise<void> => {
+      let offset = 0;
+      for (const { rows, rowBytes, stride, toStep } of parts) {
+        if (!bytes.length) return;
+        const data = new Uint8Array(rows * rowBytes);
+        await copyRows(data, bytes.subarray(offset), rowBytes, stride);
+        steps.push(toStep(data));
+        offset += rows * stride;
+      }
+    };
+    const reading = this.shadow.native.read(this.bytes, fill, take);
     for (const texture of spare) texture.destroy();
-    if ((await failure) === 'refused') content.canBeRead = false;
-    return steps;
+    const failure = await reading;
+    if (failure === 'refused') content.canBeRead = false;
+    return failure ? [] : steps;
   }
 }

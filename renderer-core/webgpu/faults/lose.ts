@@ -4,7 +4,8 @@ import type { Host } from '../../lifecycle/host.ts';
 import { DEFAULT_OUTAGE_MS } from '../../lifecycle/simulated.ts';
 import { pretend } from '../../platform/pretend.ts';
 import { timing } from '../../platform/timing.ts';
-import { afterUnmapping, type Device } from '../track/device.ts';
+import { protectionOf } from '../shadow/shadow.ts';
+import type { Device } from '../track/device.ts';
 import { unseen } from '../track/made.ts';
 import { blank } from '../track/screens.ts';
 
@@ -43,7 +44,13 @@ export function loseDevice(device: Device, label: LossLabel, outageMs: number | 
   outage.endsAt = timing.now() + (outageMs ?? Number.POSITIVE_INFINITY);
   device.expectedLoss = { label, outageMs };
   device.doomed = true;
-  const destroy = (): void => unseen(() => device.backing.destroy());
-  // That would detach them under a page that must notice nothing, which a real loss does not do.
-  if (!afterUnmapping.run(device, destroy)) destroy();
+  const { backing } = device;
+  const destroy = (): void => unseen(() => backing.destroy());
+  const native = protectionOf(device).shadow?.native;
+  if (!native?.mappingsInUse) destroy();
+  else {
+    // That would detach the page's ranges, which a real loss does not do. So the device is given up now, and ends later.
+    native.whenUnmapped = destroy;
+    timing.setTimeout(() => device.noteLost(backing, Object.create(GPUDeviceLostInfo.prototype)));
+  }
 }

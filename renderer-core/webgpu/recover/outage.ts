@@ -4,6 +4,7 @@ import { type Failure, handOver, noteRestored } from '../../lifecycle/losses.ts'
 import { pretend } from '../../platform/pretend.ts';
 import { timing } from '../../platform/timing.ts';
 import { compact } from '../content/compaction.ts';
+import { noteCrash } from '../content/showings.ts';
 import { logOf } from '../shadow/log.ts';
 import { directly, type NativeDevice } from '../shadow/native-device.ts';
 import { scopesOf } from '../shadow/scopes.ts';
@@ -42,7 +43,7 @@ function rebuild(shadow: Shadow, cycle: Cycle, native: NativeDevice, adapter: GP
   directly(() => {
     device.runOn(native.raw, adapter);
     forwardErrors(shadow, native);
-    native.isSound = check(shadow, native, redo(shadow, histories));
+    native.isSound = check(shadow, native, redo(shadow, histories, cycle));
     for (const { filter } of scopesOf(shadow)) native.raw.pushErrorScope(filter);
   });
   noteRestored(device, cycle, at);
@@ -52,6 +53,8 @@ function rebuild(shadow: Shadow, cycle: Cycle, native: NativeDevice, adapter: GP
 /** Asks for a new device until one comes. While the browser is still answering, the page could do no better. */
 export async function awaitDevice(shadow: Shadow, cycle: Cycle): Promise<void> {
   const { device } = shadow;
+  shadow.native.lostAt = cycle.lostAt;
+  if (cycle.mayBeReal) noteCrash(shadow);
   const waitMs = (cycle.atLoss.plannedOutageMs ?? 0) + device.host.settings.restoreDeadlineMs;
   const isAwaited = (): boolean => device.cycle === cycle && device.inOutage;
   const giveUp = (): void => {
@@ -75,6 +78,7 @@ export function tellPage(shadow: Shadow, { label, wasHidden }: Cycle): void {
   const { lossInfo } = device;
   shadow.isOver = true;
   logOf(shadow).replace([]);
+  native.whenUnmapped?.();
   directly(() => {
     if (native.raw !== shadow.handle) native.raw.destroy();
     if (label.cause !== 'deliberate') lost.resolve(lossInfo as GPUDeviceLostInfo);

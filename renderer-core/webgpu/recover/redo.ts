@@ -1,4 +1,6 @@
+import type { Cycle } from '../../lifecycle/cycle.ts';
 import type { Failure } from '../../lifecycle/losses.ts';
+import { dropCachedCopy } from '../../platform/scratch-canvas.ts';
 import { tagOf } from '../../platform/values.ts';
 import type { Histories } from '../content/compaction.ts';
 import { witnessOf } from '../content/witness.ts';
@@ -26,9 +28,9 @@ export function failureOf(
   return mayBeThePages ? undefined : ['rebuildFailed', `Work that had run was refused: ${message}`];
 }
 
-function redoStep(shadow: Shadow, step: Step): void {
+function redoStep(shadow: Shadow, step: Step, { lostAt }: Cycle): void {
   const { native } = shadow;
-  if (!(step instanceof Submit)) step.redo(native);
+  if (!(step instanceof Submit)) step.redo(native, lostAt);
   else if ([...step.reads, ...step.writes].some(({ content }) => content.destroyedAt < step.serial)) step.ran = false;
   else native.queue.submit([...step.encode(native), witnessOf(shadow).mark(step)]);
 }
@@ -40,7 +42,7 @@ function markMissing(step: Step): void {
 }
 
 /** Runs the log on a new device. Objects are made as the steps need them, and the rest when the page next uses them. */
-export async function redo(shadow: Shadow, histories: Histories): Promise<Failure | undefined> {
+export async function redo(shadow: Shadow, histories: Histories, cycle: Cycle): Promise<Failure | undefined> {
   const { native } = shadow;
   const log = logOf(shadow);
   const failures: Promise<Failure | undefined>[] = [];
@@ -58,10 +60,13 @@ export async function redo(shadow: Shadow, histories: Histories): Promise<Failur
   };
 
   shadow.isRedoing = true;
-  for (const canvas of canvasesOf(shadow)) attempt(() => canvas.configure(), true);
+  for (const canvas of canvasesOf(shadow)) {
+    attempt(() => canvas.configure(), true);
+    if (cycle.mayBeReal) attempt(() => dropCachedCopy(canvas.context.canvas), true);
+  }
   for (const step of log.steps) {
     attempt(
-      () => redoStep(shadow, step),
+      () => redoStep(shadow, step, cycle),
       step.kind !== 'work',
       () => markMissing(step),
     );

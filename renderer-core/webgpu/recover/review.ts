@@ -5,11 +5,12 @@ import { stateOn } from '../../lifecycle/hooks.ts';
 import { handOver } from '../../lifecycle/losses.ts';
 import { addStrike, countHangs } from '../../lifecycle/strikes.ts';
 import type { ResourceReport } from '../../log/events.ts';
-import { isInDocument } from '../../platform/canvas.ts';
+import { type Canvas, labelOfCanvas } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
 import { damageBehind, summaryOf } from '../content/gaps.ts';
 import { isWanted } from '../content/liveness.ts';
-import { canvasesOf, type KeptCanvas } from '../shadow/canvases.ts';
+import { awaitsFlats, screenOf } from '../content/showings.ts';
+import { canvasesOf } from '../shadow/canvases.ts';
 import type { Submit } from '../shadow/encoders.ts';
 import { logOf } from '../shadow/log.ts';
 import type { Shadow } from '../shadow/shadow.ts';
@@ -21,12 +22,14 @@ import { nameOf, storageOf } from '../track/storage.ts';
 /** How long a page gets to replace what it replaces anyway, before what is still wrong counts. */
 const GRACE_MS = 500;
 const LOOP_PATIENCE_MS = 3000;
+/** The browser gives 2D canvases back in its own time. */
+const FLAT_PATIENCE_MS = 8000;
 const MOST_VERDICTS = 4;
 const MAX_EXCEPTIONS = 3;
 const MAX_NAMED = 3;
 
 const STOPPED = 'Everything was rebuilt, but the page has stopped drawing.';
-const UNSEEN = 'A canvas that is not in the document may stay blank after a crash, wherever it is shown.';
+const UNSEEN = 'Its picture is shown where the layer cannot see, and may stay blank there.';
 
 class Review {
   /** The GPU has finished the rebuild, with no error. */
@@ -83,19 +86,15 @@ function rowsOf(steps: Step[]): ResourceReport[] {
   return [...rows.values()];
 }
 
-function describe(rows: ResourceReport[]): string {
+function describe(rows: ResourceReport[], blank: Canvas[]): string {
   const phrases = rows.slice(0, MAX_NAMED).map((row) => {
     const age = row.ageMs ? `is as it was ${row.ageMs} ms earlier` : 'may not be as it was';
     return `${nameOf(row)} ${row.state === 'missing' ? 'is missing' : age}.`;
   });
-  return [...phrases, ...(rows.length > MAX_NAMED ? [`So are ${rows.length - MAX_NAMED} more.`] : [])].join(' ');
-}
-
-/** Beside a canvas in the document, a loose element that is not being drawn to was only used to export a picture. */
-function hasUnseen(canvases: KeptCanvas[], { atLoss }: Cycle): boolean {
-  const unseen = canvases.filter(({ context }) => !isInDocument(context.canvas));
-  const hasSeen = unseen.length < canvases.length;
-  return unseen.some(({ context, frame }) => !hasSeen || !('isConnected' in context.canvas) || frame >= atLoss.frame);
+  if (rows.length > MAX_NAMED) phrases.push(`So are ${rows.length - MAX_NAMED} more.`);
+  for (const canvas of blank.slice(0, MAX_NAMED))
+    phrases.push(`The picture that was copied to ${labelOfCanvas(canvas)} is missing.`);
+  return phrases.join(' ');
 }
 
 /** Gives the verdict, unless it only repeats the last. */
@@ -118,17 +117,21 @@ export function reviewIfDue(shadow: Shadow): void {
   if (cycle?.recoveredBy !== 'layer') return;
   const review = reviewOf(cycle);
   const log = logOf(shadow);
-  const mayChange = review.isOpen || log.hasDamage || cycle.report?.verdict !== 'recovered';
-  if (!review.isSound || !mayChange || review.verdicts >= MOST_VERDICTS) return;
-
+  if (!review.isSound || review.verdicts >= MOST_VERDICTS) return;
   const canvases = canvasesOf(shadow).filter(({ shown }) => shown?.isWanted);
+  const { blank, isUnseen } = screenOf(shadow, canvases);
+  if (!review.isOpen && !log.hasDamage && !blank.length && cycle.report?.verdict === 'recovered') return;
+
+  // What the page paints on a 2D canvas that is still lost goes nowhere, so only its later frames count.
+  if (timing.now() - (cycle.restoredAt ?? 0) < FLAT_PATIENCE_MS && awaitsFlats.run(device)) watchLoop(shadow, cycle);
   const pictures = canvases.flatMap(({ shown }) => shown?.whole ?? []);
   const rows = rowsOf(damageBehind(shadow, pictures.length ? { parts: pictures } : { isWanted }));
   // Work that shows nothing may simply have been done.
   const awaitsLoop = cycle.atLoss.animated && !review.hasRun && (pictures.length > 0 || review.exceptions > 0);
   const elapsed = timing.now() - review.since;
   const isAtWork = !review.wasRefused && log.steps.some(({ kind }) => kind === 'submit');
-  if (review.isOpen && (awaitsLoop ? elapsed < LOOP_PATIENCE_MS || isAtWork : rows.length && elapsed < GRACE_MS)) {
+  const isWrong = rows.length > 0 || blank.length > 0 || isUnseen;
+  if (review.isOpen && (awaitsLoop ? elapsed < LOOP_PATIENCE_MS || isAtWork : isWrong && elapsed < GRACE_MS)) {
     if (awaitsLoop && host.isHidden()) {
       review.since = timing.now();
       announce(shadow, cycle, { unobservable: 'The page is hidden, so it cannot draw.' });
@@ -137,15 +140,15 @@ export function reviewIfDue(shadow: Shadow): void {
     return;
   }
   review.isOpen = false;
-  const isUnseen = cycle.mayBeReal && hasUnseen(canvases, cycle);
-  const isMissing = pictures.length > 0 && rows.some(({ state }) => state === 'missing');
+  const isMissing = blank.length > 0 || (pictures.length > 0 && rows.some(({ state }) => state === 'missing'));
+  const missing = describe(rows, blank);
   if (shadow.isListenedTo && (isMissing || isUnseen)) {
-    handOver(device, 'contentLost', isMissing ? describe(rows) : UNSEEN);
+    handOver(device, 'contentLost', isMissing ? missing : UNSEEN);
     return;
   }
   announce(shadow, cycle, {
     notDrawing: awaitsLoop && review.exceptions > 0 && 'The page threw, and stopped drawing.',
-    contentMissing: describe(rows),
+    contentMissing: missing,
     doubt: isUnseen ? UNSEEN : awaitsLoop && (review.wasRefused ? 'The browser refuses its frames.' : STOPPED),
     nothingWrong: 'The layer rebuilt everything.',
   });

@@ -26,6 +26,9 @@ export interface Mapping {
   to: number;
   /** The native buffer that is mapped. Without one, the ranges are memory of our own. */
   holder?: GPUBuffer;
+  /** The device of that, and whether it counts this among its mappings in use. */
+  native: NativeDevice;
+  isInUse?: boolean;
   ranges: [offset: number, data: ArrayBuffer, length: number][];
   /** Set while it is pending. */
   abort?: (reason: unknown) => void;

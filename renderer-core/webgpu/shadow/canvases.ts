@@ -10,8 +10,6 @@ import { KeptTexture } from './textures.ts';
 export class KeptCanvas {
   /** The content of the texture that the page was last given. */
   shown: Content | undefined;
-  /** The frame in which it was given that. */
-  frame = 0;
   /** The native texture into which a redo has drawn that again. */
   redrawn: GPUTexture | undefined;
   readonly reference = weakly(this);
@@ -28,23 +26,21 @@ export class KeptCanvas {
   }
 }
 
-const byContext = new WeakMap<object, KeptCanvas>();
+/** By their canvases too. */
+const byContext = new WeakMap<object, KeptCanvas | undefined>();
 const knownOf = stateOn((_: Shadow) => new Set<Weak<KeptCanvas>>());
 
 export const canvasOf = (context: object): KeptCanvas | undefined => byContext.get(context);
 
 /** The page has configured a context, for a protected device or not, or has unconfigured it. */
-export function setCanvas(context: object, canvas: KeptCanvas | undefined): void {
+export function setCanvas(context: GPUCanvasContext, canvas: KeptCanvas | undefined): void {
   const earlier = byContext.get(context);
   if (earlier) {
     earlier.shown = undefined;
     knownOf(earlier.shadow).delete(earlier.reference);
   }
-  if (!canvas) byContext.delete(context);
-  else {
-    byContext.set(context, canvas);
-    knownOf(canvas.shadow).add(canvas.reference);
-  }
+  for (const key of [context, context.canvas]) byContext.set(key, canvas);
+  if (canvas) knownOf(canvas.shadow).add(canvas.reference);
 }
 
 export function canvasesOf(shadow: Shadow): KeptCanvas[] {
@@ -67,7 +63,6 @@ export class CanvasTexture extends KeptTexture {
     this.content.canBeRead = false;
     this.content.isShown = isShownBy(reference, this.content, width, height);
     canvas.shown = this.content;
-    canvas.frame = shadow.device.clock.frame;
   }
 
   /** One that the canvas no longer shows is still needed where the same pass wrote something else. */

@@ -25,6 +25,11 @@ export class NativeDevice {
   isSound: Promise<boolean> = Promise.resolve(true);
   /** The features and limits of the page's device that it does not have. */
   lacks: string[] = [];
+  /** Set once its loss is known. A simulated one may leave it working for a while, and no answer counts from then on. */
+  lostAt: number | undefined;
+  /** How many of its mappings have memory that the page holds or is about to read, and what waits for the last to end. */
+  mappingsInUse = 0;
+  whenUnmapped: (() => void) | undefined;
   private readonly idleProbes: GPUBuffer[] = [];
 
   constructor(readonly raw: GPUDevice) {
@@ -47,7 +52,7 @@ export class NativeDevice {
       }
       probe.unmap();
       this.idleProbes.push(probe);
-      return true;
+      return !this.lostAt;
     });
   }
 
@@ -55,7 +60,7 @@ export class NativeDevice {
   async read(
     size: number,
     fill: (encoder: GPUCommandEncoder, buffer: GPUBuffer) => void,
-    take: (bytes: Uint8Array<ArrayBuffer>) => void,
+    take: (bytes: Uint8Array<ArrayBuffer>) => unknown,
   ): Promise<'refused' | 'lost' | undefined> {
     let buffer!: GPUBuffer;
     let mapped!: Promise<boolean>;
@@ -71,8 +76,10 @@ export class NativeDevice {
         );
       });
       if (await error) return 'refused';
-      if (!(await mapped) || buffer.mapState !== 'mapped') return 'lost';
-      take(new Uint8Array(buffer.getMappedRange()));
+      const isGone = (): boolean => !!this.lostAt || buffer.mapState !== 'mapped';
+      if (!(await mapped) || isGone()) return 'lost';
+      await take(new Uint8Array(buffer.getMappedRange()));
+      if (isGone()) return 'lost';
     } catch {
       // Main memory has no room.
       return 'refused';

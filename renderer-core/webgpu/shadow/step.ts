@@ -16,7 +16,7 @@ export abstract class Step {
    * - `work`: the GPU makes what it writes.
    * - `submit`: work of which it is not yet known whether it ran.
    * - `gap`: a write that we could not keep.
-   * - `placeholder`: a checkpoint whose bytes have yet to come.
+   * - `placeholder`: a checkpoint whose bytes have yet to come, or a mark that keeps its place.
    */
   abstract readonly kind: 'bytes' | 'batch' | 'image' | 'work' | 'submit' | 'gap' | 'placeholder';
   abstract readonly writes: readonly Access[];
@@ -33,7 +33,7 @@ export abstract class Step {
     return NONE;
   }
 
-  abstract redo(native: NativeDevice): void;
+  abstract redo(native: NativeDevice, lostAt: number): void;
 }
 
 export class Placeholder extends Step {

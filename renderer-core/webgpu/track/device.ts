@@ -15,8 +15,6 @@ export const ownAdapters = new WeakSet<GPUAdapter>();
 
 /** Makes a loss that was simulated look like a real one, before anyone else hears of it. */
 export const disguiseLoss = new Job<Device, [GPUDeviceLostInfo]>();
-/** Runs a function once the page has given back its mapped ranges. True if it has taken that on. */
-export const afterUnmapping = new Job<Device, [() => void], boolean>();
 
 /** A device of the page's, and then each one that the page gets to replace it. */
 export class Device extends Gpu implements Identity {
@@ -62,13 +60,15 @@ export class Device extends Gpu implements Identity {
 
   runOn(backing: GPUDevice, adapter: GPUAdapter): void {
     Object.assign(this, { backing, hardware: readAdapter(adapter), doomed: false });
-    void backing.lost.then((info) => {
-      if (backing !== this.backing) return;
-      if (this.doomed && this.cycle?.label.cause !== 'deliberate') disguiseLoss.run(this, info);
-      if (this.phase !== 'live') return;
-      this.lossInfo = info;
-      this.expectedLoss ??= { label: labelOfLoss(info) };
-      noticeLoss(this);
-    });
+    void backing.lost.then((info) => this.noteLost(backing, info));
+  }
+
+  noteLost(backing: GPUDevice, info: GPUDeviceLostInfo): void {
+    if (backing !== this.backing) return;
+    if (this.doomed && this.cycle?.label.cause !== 'deliberate') disguiseLoss.run(this, info);
+    if (this.phase !== 'live') return;
+    this.lossInfo = info;
+    this.expectedLoss ??= { label: labelOfLoss(info) };
+    noticeLoss(this);
   }
 }

@@ -71,11 +71,8 @@ export async function runProgram(device, seed, { point, rest }) {
       usage,
       mappedAtCreation,
     });
-    // A simulated loss would detach a range that is kept for long.
-    if (mappedAtCreation && !slips()) {
-      new Uint8Array(buffer.getMappedRange(0, 1024)).set(noise(1024));
-      buffer.unmap();
-    }
+    if (mappedAtCreation) new Uint8Array(buffer.getMappedRange(0, 1024)).set(noise(1024));
+    if (mappedAtCreation && !slips()) buffer.unmap();
     buffers.push(buffer);
     return buffer;
   }
@@ -253,7 +250,7 @@ export async function runProgram(device, seed, { point, rest }) {
       await point();
       const range = new Uint8Array(staging.buffer.getMappedRange(256 * below(2), 256));
       tell('staged', digest(range));
-      await point('mapped');
+      await point();
       range.set(noise(200));
       encoding().copyBufferToBuffer(staging.buffer, 0, buffer(COPY_DST), offset(), 512);
       staging.buffer.unmap();

@@ -39,14 +39,13 @@ async function trial({ seed, answers, last }, device, contextId, crash) {
     heard = message;
   });
 
-  async function point(name) {
+  async function point() {
     if (!losses.has(++points)) return;
     const { generation, state } = row();
     if (crash) await crash();
     else void vitals.simulateGpuSwitch({ contextId, outageMs: pick([0, 200]) });
     // Sometimes the whole recovery falls between two calls.
-    if (state === 'alive' && (crash || name !== 'mapped') && chance(0.4))
-      while (row().generation === generation && !heard) await sleep(50);
+    if (state === 'alive' && chance(0.4)) while (row().generation === generation && !heard) await sleep(50);
   }
 
   const got = await runProgram(device, seed, { point, rest: sleep }).catch((error) => [error.stack]);
