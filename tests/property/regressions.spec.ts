@@ -65,6 +65,11 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'a canvas given as bytes to a packed format comes back as the GPU rounded it': `${TEXTURE}
+      texImage2D(TEXTURE_2D, 0, RGBA4, RGBA, UNSIGNED_BYTE, canvasElement(1, 1, 32))`,
+    'the browser decides whether an image may give no layers': `texture = createTexture(); bindTexture(TEXTURE_3D, texture)
+      texImage3D(TEXTURE_3D, 0, RGBA8, 4, 4, 0, 0, RGBA, UNSIGNED_BYTE, bitmap(4, 4, 1)); LOSE; RESTORE
+      texSubImage3D(TEXTURE_3D, 0, 0, 0, 0, 1, 1, 1, RGBA, UNSIGNED_BYTE, bitmap(4, 4, 2))`,
     "a look at a stencil image raises no error if the faces' masks differ": `stencilMaskSeparate(BACK, 1); ${FRAMEBUFFER}
       ${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, STENCIL_INDEX8, 8, 4); stencilMaskSeparate(FRONT, 0)
       framebufferRenderbuffer(FRAMEBUFFER, STENCIL_ATTACHMENT, RENDERBUFFER, renderbuffer); clear(STENCIL_BUFFER_BIT)`,
@@ -296,6 +301,13 @@ for (const [api, cases] of Object.entries(CASES)) {
     });
   }
 }
+
+test('the browser decides what can be bound after a capture that it refused to begin', async () => {
+  const text = `${CAPTURING}; bindBufferBase(TRANSFORM_FEEDBACK_BUFFER, 1, output); beginTransformFeedback(POINTS)
+    drawArrays(POINTS, 0, 3); feedback = createTransformFeedback(); bindTransformFeedback(TRANSFORM_FEEDBACK, feedback)
+    useProgram(null); SETTLE`;
+  expect(await run({ api: 'webgl2', lines: text.split(/; |\n */) })).toMatchObject({ problem: null, outcome: 'exact' });
+});
 
 test('a WebGL 1 drawing buffer that cannot be copied is reported as unprotected', async () => {
   const lines = ["getExtension('EXT_sRGB')", 'drawingBufferStorage(SRGB8_ALPHA8, 8, 8)'];

@@ -51,7 +51,7 @@ export function sharedTrials() {
     const { page } = await openFor();
     const failure = await page.evaluate((program) => withoutLayer(program), program).catch((error) => error);
     await page.close();
-    return isCrash(failure);
+    return failure === true || isCrash(failure);
   }
 
   return async (program) => {
@@ -59,7 +59,9 @@ export function sharedTrials() {
     if (!open.has(mode)) open.set(mode, await openFor(mode));
     const current = open.get(mode);
     try {
-      return await inTime(current.page.evaluate((program) => trial(program), program));
+      const result = await inTime(current.page.evaluate((program) => trial(program), program));
+      if (result.gpuDied) throw new Error('The GPU process crashed.');
+      return result;
     } catch (error) {
       current.trials = TRIALS_PER_PAGE;
       if (isCrash(error) && (await crashesWithoutLayer(program)))

@@ -23,7 +23,7 @@ import { upToDate } from './pending.ts';
 import { copySource } from './quad.ts';
 import { backingOf, free, Resource, renew, swapHold, toHandle, withDeleteStatus } from './resource.ts';
 import type { ShaderObject } from './shaders.ts';
-import { feedbacksOf } from './transform-feedback.ts';
+import { barsBinding } from './transform-feedback.ts';
 
 export class Program extends Resource {
   /** Pending until the next link: only linking changes what a program runs. */
@@ -163,7 +163,8 @@ function linkProgram(context: Context, program: Program): void {
 }
 
 function useProgram(context: Context, program: Program | null): void {
-  if (feedbacksOf(context).feedback.capturing || (program && (program.deleted || !program.link?.linked))) return;
+  if (barsBinding(context, GL.CURRENT_PROGRAM, program)) return;
+  if (program && (program.deleted || !program.link?.linked)) return;
   const programs = programsOf(context);
   const previous = programs.current;
   programs.current = program;

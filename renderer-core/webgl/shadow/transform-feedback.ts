@@ -6,7 +6,7 @@ import { type CallTable, command, retargeting } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { type BufferRange, restoreRanges } from './buffers.ts';
 import { type Program, programsOf } from './programs.ts';
-import { backingOf, Resource, resourcesOf, swapHold } from './resource.ts';
+import { askBinding, backingOf, Resource, resourcesOf, swapHold } from './resource.ts';
 
 /** What a transform feedback object holds. The default one has no object of its own. */
 export class FeedbackState {
@@ -103,6 +103,12 @@ export const feedbackStates = (context: Context): FeedbackState[] => [
   ...resourcesOf(context).flatMap((resource) => (resource instanceof TransformFeedback ? resource.state : [])),
 ];
 
+/** Whether a capture has kept the running call from binding the object. Where that is disputed, only GL knows. */
+export function barsBinding(context: Context, pname: number, object: Resource | null): boolean {
+  const { capturing, disputed } = feedbacksOf(context).feedback;
+  return capturing || (disputed && askBinding(context, pname) !== object);
+}
+
 function hasOutputs({ buffers }: FeedbackState, { varyings, varyingMode }: LinkSource): boolean {
   const needed = varyingMode === GL.SEPARATE_ATTRIBS ? varyings.length : Math.min(varyings.length, 1);
   for (let index = 0; index < needed; index++) if (!buffers[index]?.buffer) return false;
@@ -139,7 +145,7 @@ function end(context: Context): void {
 
 export const transformFeedbackCalls: CallTable = {
   bindTransformFeedback: command('uO', (context, target: number, feedback: TransformFeedback | null) => {
-    if (target !== GL.TRANSFORM_FEEDBACK || feedbacksOf(context).feedback.capturing) return;
+    if (target !== GL.TRANSFORM_FEEDBACK || barsBinding(context, GL.TRANSFORM_FEEDBACK_BINDING, feedback)) return;
     if (feedback) feedback.everBound = true;
     feedbacksOf(context).bound = feedback;
   }),

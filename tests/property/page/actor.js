@@ -25,6 +25,8 @@ export class Actor {
   phantoms = [];
   /** The name of what GL took last at each framebuffer's points. */
   attached = new Map();
+  /** The buffers that have been given to a vertex array. */
+  pointedAt = new Set();
   /** The program that was in use after the last `useProgram`. */
   program = null;
 
@@ -86,6 +88,11 @@ export class Actor {
     const codes = [];
     for (let code = this.gl.getError(); code; code = this.gl.getError()) codes.push(`0x${code.toString(16)}`);
     return codes.sort();
+  }
+
+  /** A dead GPU process gives no version. */
+  get isDead() {
+    return !/\(./.test(this.gl.getParameter(this.gl.VERSION)?.slice(0, -1));
   }
 
   /** The program's objects of one kind, as [name, handle]. */

@@ -13,13 +13,26 @@ const BUFFER_TARGETS = [
   'TRANSFORM_FEEDBACK',
 ].map((name) => `${name}_BUFFER`);
 
+const CONTENTS = /^(read\(|canvas$|\w+\d($| level| sampled))/;
+
+const attachment = (gl, index, name) =>
+  gl.getFramebufferAttachmentParameter(
+    gl.FRAMEBUFFER,
+    gl.COLOR_ATTACHMENT0 + index,
+    gl[`FRAMEBUFFER_ATTACHMENT_${name}`],
+  );
+
 /** A pointer without a buffer is not even sent on to be refused. */
 const isRefusedPointer = ({ gl }, refused) => refused || !gl.getParameter(gl.ARRAY_BUFFER_BINDING);
 const isRefused = (_, refused) => refused;
 const hasRivalAttachments = ({ gl }) =>
   !gl.readBuffer && gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_UNSUPPORTED;
-const drawsToNoCanvasBuffer = ({ gl }) =>
-  gl.readBuffer && !gl.getParameter(gl.FRAMEBUFFER_BINDING) && gl.getParameter(gl.DRAW_BUFFER0) === gl.NONE;
+
+function drawsToRgbLayer({ gl }) {
+  if (!gl.readBuffer || !gl.getParameter(gl.FRAMEBUFFER_BINDING)) return false;
+  const get = (name) => attachment(gl, 0, name);
+  return get('OBJECT_TYPE') === gl.TEXTURE && get('TEXTURE_LAYER') > 0 && get('BLUE_SIZE') > 0 && !get('ALPHA_SIZE');
+}
 
 /** The bytes of a buffer, or 0 for one that has been deleted. */
 function sizeOf(gl, buffer) {
@@ -55,10 +68,10 @@ const MISLEADING = [
   [/^framebuffer(Texture|Renderbuffer)/, isRefused, /FRAMEBUFFER_ATTACHMENT_/],
   // While WebGL 1's depth and stencil points conflict, its GPU process keeps whichever image came first.
   [/^framebuffer(Texture|Renderbuffer)/, hasRivalAttachments, /(DEPTH|STENCIL)_ATTACHMENT \w+_COMPONENT_TYPE/],
-  // It checks such a clear against the canvas all the same, once any context has been made or given an extension.
-  [/^drawBuffers/, drawsToNoCanvasBuffer, /^errors of clearBufferu?iv\(COLOR/],
   // What lies past the end of a vertex buffer is undefined: ANGLE gives the bytes of other buffers.
-  [/^drawArrays/, overruns, /^(read\(|canvas$|\w+\d($| level| sampled))/],
+  [/^drawArrays/, overruns, CONTENTS],
+  // ANGLE drops the clear of one layer of an RGB 3D texture when another is cleared.
+  [/^clear(\(|Buffer)/, drawsToRgbLayer, CONTENTS],
   // It resets the other draw buffers' masks when it resizes; the layer puts back what the page had set.
   [/^gl\.(canvas|drawingBuffer)|^drawingBuffer/, () => true, /^draw buffer [1-9] COLOR_WRITEMASK/],
 ];
@@ -95,17 +108,15 @@ const staleTargets = (gl) =>
       gl[target] && !gl.getParameter(gl[`${target}_BINDING`]) && gl.getBufferParameter(gl[target], gl.BUFFER_USAGE),
   ).map((target) => `bindBuffer(${target}, null)`);
 
-function staleRanges(gl) {
-  const lines = (gl.bindBufferBase ? ['UNIFORM_BUFFER', 'TRANSFORM_FEEDBACK_BUFFER'] : []).flatMap((target) => {
-    const get = (part, index) => gl.getIndexedParameter(gl[`${target}_${part}`], index);
-    return [0, 1, 2]
-      .filter((index) => !get('BINDING', index) && get('SIZE', index))
-      .map((index) => `bindBufferBase(${target}, ${index}, null)`);
-  });
+/** Unbinds the indexed points of which `get` gives answers that `matches` picks. */
+function unbindRanges(gl, matches) {
+  const lines = (gl.bindBufferBase ? ['UNIFORM_BUFFER', 'TRANSFORM_FEEDBACK_BUFFER'] : []).flatMap((target) =>
+    [0, 1, 2]
+      .filter((index) => matches((part) => gl.getIndexedParameter(gl[`${target}_${part}`], index)))
+      .map((index) => `bindBufferBase(${target}, ${index}, null)`),
+  );
   return lines.length && gl.getParameter(gl.TRANSFORM_FEEDBACK_ACTIVE) ? ['endTransformFeedback()', ...lines] : lines;
 }
-
-const drawBuffersOf = new WeakMap();
 
 /** Unbinds, on the first texture units, each target at which the twin says that nothing is bound. */
 function emptyUnits(gl) {
@@ -175,17 +186,6 @@ const MENDS = [
         )
         .map(({ target, point }) => detach(target, point)),
   ],
-  // An image that is attached to a draw buffer which is off is checked as if it were on, until that is said again.
-  [
-    /^(drawBuffers\(|framebuffer(Texture|Renderbuffer))/,
-    (twin, { refused, line }) => {
-      const framebuffer = boundAt(twin, 'FRAMEBUFFER');
-      if (refused || !framebuffer) return [];
-      if (!line.startsWith('drawBuffers')) return drawBuffersOf.get(framebuffer) ?? [];
-      drawBuffersOf.set(framebuffer, [line]);
-      return [];
-    },
-  ],
   // A texture that a framebuffer holds is still sampled, though `getParameter` says that none is bound.
   [
     /^deleteTexture/,
@@ -221,13 +221,52 @@ const MENDS = [
     },
   ],
   // A buffer that something else holds stays bound in the GPU process, though `getParameter` says that none is.
-  [/^deleteBuffer/, ({ gl }) => [...staleTargets(gl), ...staleRanges(gl)]],
+  [/^deleteBuffer/, ({ gl }) => [...staleTargets(gl), ...unbindRanges(gl, (get) => !get('BINDING') && get('SIZE'))]],
+  [
+    /^vertexAttribI?Pointer/,
+    ({ gl, pointedAt }) => {
+      pointedAt.add(gl.getParameter(gl.ARRAY_BUFFER_BINDING));
+      return [];
+    },
+  ],
+  // The renderer binds the buffer to the plain target before the GPU process refuses the call.
+  [
+    /^bindBuffer(Base|Range)\((UNIFORM|TRANSFORM_FEEDBACK)_BUFFER,/,
+    (_, { refused, line }) => (refused ? [`bindBuffer(${line.split(/[(,]/)[1]}, null)`] : []),
+  ],
 ];
 
-export function mendsAfter(twin, line, circumstances) {
-  const mends = MENDS.filter(([calls]) => calls.test(line));
+/** The same, for lines that must run before the call. */
+const PRECAUTIONS = [
+  // An image whose draw buffer is off is checked as if it were on, from when it is attached or any other context is
+  // made, until `drawBuffers` is called again.
+  [
+    /^(clear(\(|Buffer)|(multiD|d)raw[AER])/,
+    ({ gl, scope }) => {
+      if (!scope.drawBuffers) return [];
+      const isCanvas = !gl.getParameter(gl.FRAMEBUFFER_BINDING);
+      const buffers = (isCanvas ? [0] : [0, 1, 2]).map((index) => gl.getParameter(ENUMS.DRAW_BUFFER0 + index));
+      const isIdle = (buffer, index) => !buffer && (isCanvas || attachment(gl, index, 'OBJECT_TYPE'));
+      return buffers.some(isIdle) ? [`drawBuffers([${buffers}])`] : [];
+    },
+  ],
+  // A deleted buffer that a vertex array holds stays at its indexed points, and a whole one leaves no trace to ask for.
+  [
+    /^deleteBuffer/,
+    ({ gl, pointedAt, variables }, { line }) => {
+      const buffer = variables[line.slice('deleteBuffer('.length, -1)];
+      return buffer && pointedAt.has(buffer) ? unbindRanges(gl, (get) => get('BINDING') === buffer) : [];
+    },
+  ],
+];
+
+const linesFrom = (rules) => (twin, line, circumstances) => {
+  const mends = rules.filter(([calls]) => calls.test(line));
   if (!mends.length) return [];
   const lines = mends.flatMap(([, mend]) => mend(twin, { ...circumstances, line }));
   twin.takeErrors();
   return lines;
-}
+};
+
+export const mendsBefore = linesFrom(PRECAUTIONS);
+export const mendsAfter = linesFrom(MENDS);

@@ -1,7 +1,7 @@
 import { Actor, learnEnums } from './actor.js';
 import { advance, nextTask, reallyWait } from './clock.js';
 import { contentsOf } from './contents.js';
-import { mendsAfter, misledGetters } from './quirks.js';
+import { mendsAfter, mendsBefore, misledGetters } from './quirks.js';
 import { learnParameters, stateOf } from './state.js';
 
 /** The twin lives in a frame that the layer is not installed in. Its natives also lose the subject unseen. */
@@ -153,8 +153,10 @@ class Trial {
       // Only the other markers end the task: a loss comes in the middle of one.
       if (line === 'LOSE') this.markers.LOSE();
       else if (this.markers[line]) await this.markers[line]();
-      const difference = this.step(line);
-      if (difference) await this.differ(...difference);
+      for (const next of [...mendsBefore(this.twin, line), line]) {
+        const difference = this.step(next);
+        if (difference) await this.differ(...difference);
+      }
       pending.unshift(...mendsAfter(this.twin, line, { refused: this.refused, lossy }));
     }
   }
@@ -205,14 +207,16 @@ globalThis.trial = async (program) => {
   const stages = [() => trial.run(program.lines), () => trial.compare(stateOf), () => trial.compare(contentsOf, true)];
   let reached = 0;
   while (reached < (program.stages ?? stages.length) && !trial.over) await stages[reached++]();
+  const gpuDied = !!trial.problem && trial.twin.isDead;
   await trial.end();
   const { outcome, problem, excuse, trace } = trial;
-  return { outcome, problem, excuse, trace, stages: reached };
+  return { outcome, problem, excuse, trace, stages: reached, gpuDied };
 };
 
-/** Runs the lines on the twin alone, to see whether the browser survives them. */
+/** Runs the lines on the twin alone, to see whether they end the page or, as it returns, the GPU process. */
 globalThis.withoutLayer = ({ api, attributes, lines }) => {
   const twin = new Actor(untouched, api, attributes);
   for (const line of lines) twin.run(line);
   twin.takeErrors();
+  return twin.isDead;
 };

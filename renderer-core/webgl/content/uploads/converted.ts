@@ -13,10 +13,14 @@ import { isImageSource, type Region, type Writer } from './unpacking.ts';
 const SMALL_BYTES = 2 ** 16;
 const MAX_PIXELS_PER_UPLOADED = 4;
 
+const isPacked = (type: number): boolean => !!PIXEL_TYPES[type]?.[1];
+
 /** The GPU filters a video's colours in its own way, and rounds to packed and integer formats unlike the CPU. */
 function mayDiffer(source: unknown, format: Format, type: number): boolean {
   const tag = tagOf(source) ?? '';
-  return tag.includes('Video') || ((isInteger(format) || !!PIXEL_TYPES[type]?.[1]) && /Canvas|Bitmap/.test(tag));
+  // Bytes may be given for a packed format.
+  const rounds = isInteger(format) || isPacked(type) || (format.renderable === true && isPacked(format.types[0]));
+  return tag.includes('Video') || (rounds && /Canvas|Bitmap/.test(tag));
 }
 
 const holdsSnapshot = ({ patches }: Surface): boolean => patches.some(({ snapshot }) => snapshot);

@@ -68,8 +68,8 @@ function specify(
   const texture = textureFor(context, where);
   if (!texture || isFixed(texture) || !format || !write || !fitsLimits(context, texture, format, where)) return;
   if (isDepthOrStencil(format) && !context.webgl2 && write !== eraser) return;
-  // Browsers differ on whether a side of 0 is a power of two.
-  const emptyLevel = where.index > 0 && !(where.width && where.height);
+  // Browsers differ on whether a side of 0 is a power of two, and on whether an image can give no layers.
+  const emptyLevel = !where.depth || (where.index > 0 && !(where.width && where.height));
   if (!allocate(texture, texture.bytesWith([where.target], format, where, where.index), doubtful || emptyLevel)) return;
   write(texture.define(where.target, where.index, format, where.width, where.height, where.depth));
   setBytes(texture, texture.bytes);
