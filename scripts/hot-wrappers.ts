@@ -3,7 +3,8 @@ import { CALLS } from '../renderer-core/webgl/calls/table.ts';
 import { countOf } from '../renderer-core/webgl/calls/tiers.ts';
 
 /** Engines call these hundreds of times in a frame, so each gets a wrapper of its own. */
-const HOT = `activeTexture bindBuffer bindBufferBase bindFramebuffer bindSampler bindTexture bindVertexArray blendFunc
+const HOT =
+  `activeTexture bindBuffer bindBufferBase bindBufferRange bindFramebuffer bindSampler bindTexture bindVertexArray blendFunc
   blendFuncSeparate bufferSubData colorMask depthFunc depthMask disable disableVertexAttribArray drawArrays
   drawArraysInstanced drawElements drawElementsInstanced enable enableVertexAttribArray frontFace scissor texParameteri
   uniform1f uniform1i uniform2f uniform2fv uniform3f uniform3fv uniform4f uniform4fv uniformMatrix3fv uniformMatrix4fv

@@ -1,5 +1,5 @@
 import type { Native } from '../../renderer-core/platform/values.ts';
-import { contextOfExtension, type Finder, wrapCall } from '../../renderer-core/webgl/calls/wrappers.ts';
+import { type Finder, wrapCall, wrapExtensionCall } from '../../renderer-core/webgl/calls/wrappers.ts';
 import type { RawContext } from '../../renderer-core/webgl/gl/driver.ts';
 import type { Context } from '../../renderer-core/webgl/track/context.ts';
 import { contextOf } from '../../renderer-core/webgl/track/context-stamp.ts';
@@ -16,7 +16,7 @@ export class GlPatches {
   constructor(adopt: (raw: RawContext) => Context | null) {
     const find: Finder = (raw) => contextOf(raw) ?? adopt(raw as RawContext);
     for (const api of [globalThis.WebGLRenderingContext, globalThis.WebGL2RenderingContext]) {
-      if (api) this.patchPrototype(api.prototype, find);
+      if (api) this.patchPrototype(api.prototype, (method, native) => wrapCall(method, native, find));
     }
     watchXrLayers(this.patcher);
   }
@@ -24,10 +24,10 @@ export class GlPatches {
   /** Extension prototypes are not global, so each is patched when its first object appears. */
   nativesOf(object: object): Record<string, Native> {
     const prototype = Object.getPrototypeOf(object);
-    return this.natives.get(prototype) ?? this.patchPrototype(prototype, contextOfExtension);
+    return this.natives.get(prototype) ?? this.patchPrototype(prototype, wrapExtensionCall);
   }
 
-  private patchPrototype(prototype: object, find: Finder): Record<string, Native> {
+  private patchPrototype(prototype: object, wrap: (method: string, native: Native) => Native): Record<string, Native> {
     const natives: Record<string, Native> = {};
     const descriptors: PropertyDescriptorMap = {};
     for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
@@ -36,7 +36,7 @@ export class GlPatches {
         if (typeof descriptor[part] !== 'function') continue;
         const method = part === 'value' ? name : `${part} ${name}`;
         natives[method] = descriptor[part];
-        this.patcher.patch(prototype, name, (native) => wrapCall(method, native, find), part);
+        this.patcher.patch(prototype, name, (native) => wrap(method, native), part);
         descriptors[name] = { ...Object.getOwnPropertyDescriptor(prototype, name), enumerable: false };
       }
     }

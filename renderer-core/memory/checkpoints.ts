@@ -12,6 +12,8 @@ export interface Writes {
   writtenAt: number;
   /** The time between the last two. */
   gap: number;
+  /** That time when it was last animated, since the next frames may be as slow. */
+  pace?: number;
   /** Frame after frame writes it. */
   isAnimated: boolean;
   /** It is cheap enough to read at once. */
@@ -19,8 +21,9 @@ export interface Writes {
 }
 
 /** Whether it has stopped changing, so that a copy would stay true. */
-export function hasSettled({ writtenAt, gap, isAnimated, urgent }: Writes, now: number): boolean {
-  const quietMs = isAnimated ? Math.max(ANIMATED_QUIET_MS, gap * 2) : urgent ? 0 : QUIET_MS;
+export function hasSettled({ writtenAt, gap, pace = 0, isAnimated, urgent }: Writes, now: number): boolean {
+  const firstQuietMs = Math.min(ANIMATED_QUIET_MS, Math.max(QUIET_MS, pace * 2));
+  const quietMs = isAnimated ? Math.max(ANIMATED_QUIET_MS, gap * 2) : urgent ? 0 : firstQuietMs;
   return now - writtenAt >= quietMs;
 }
 

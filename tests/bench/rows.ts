@@ -144,6 +144,7 @@ export const ROWS = {
     time(page, 'simulatedCycle'),
   ),
   'calls-batcher': submission('Batcher', BATCHER),
+  'calls-heap': submission('Calls of a compiled engine', { id: 'raw/heap', calls: 3000 }),
   'engines-three': submission('Calls recorded from three.js', recorded('three/crowd')),
   'engines-babylon': submission('Calls recorded from Babylon.js', recorded('babylon/crowd')),
   'engines-pixi': submission('Calls recorded from PixiJS', recorded('pixi/crowd')),

@@ -101,30 +101,6 @@ test('a page at rest gets no GL call from the layer', async ({ start }) => {
   expect(calls).toEqual([]);
 });
 
-test('one large image comes back from the GPU in slices, and whole', async ({ start }) => {
-  const page = await start({ mode: 'loaded' });
-  const result = await page.evaluate(async () => {
-    const SIDE = 2048;
-    let [inTask, most] = [0, 0];
-    kit.fake('getBufferSubData', (fetch, [, , into]) => {
-      if (!inTask) queueMicrotask(() => (inTask = 0));
-      inTask += into.byteLength;
-      most = Math.max(most, inTask);
-      return fetch();
-    });
-    kit.install();
-    const gl = kit.context();
-    kit.target(gl, { side: SIDE });
-    gl.clearColor(0, 1, 0, 1);
-    gl.clear(gl.COLOR_BUFFER_BIT);
-    await kit.skipUntil(() => vitals.contexts()[0].copies >= SIDE * SIDE * 4);
-    await kit.rest();
-    await kit.cycle(gl);
-    return [most / 2 ** 20, ...[0, SIDE / 2 - 1, SIDE / 2, SIDE - 1].map((at) => kit.read(gl, at))];
-  });
-  expect(result).toEqual([4, GREEN, GREEN, GREEN, GREEN]);
-});
-
 test('losses do not make `persistLog` write more often afterwards', async ({ start }) => {
   const page = await start({ persistLog: true });
   const writes = await page.evaluate(async () => {

@@ -182,3 +182,70 @@ for (const mode of ['observe', 'protect'])
     }, mode);
     expect(general).toBe(0);
   });
+
+const MIXES = {
+  webgl2: (gl, { at, heap, buffer }) => {
+    gl.uniform4fv(at.colors, heap, 8, 12);
+    gl.uniform4fv(at.colors, heap.subarray(0, 8));
+    gl.uniformMatrix4fv(at.view, false, heap, 4, 16);
+    gl.uniform1i(at.lit, 1);
+    gl.uniform1f(null, 1);
+    gl.vertexAttrib4fv(1, heap);
+    gl.bindBufferRange(gl.UNIFORM_BUFFER, 0, buffer, 0, 16);
+    for (const turn of ['enable', 'disable']) {
+      gl[turn](gl.DEPTH_TEST);
+      kit.draw(gl);
+    }
+  },
+  webgl: (gl, { arrays, array, instancing }) => {
+    arrays.bindVertexArrayOES(array);
+    arrays.bindVertexArrayOES(null);
+    instancing.vertexAttribDivisorANGLE(1, 1);
+    instancing.drawArraysInstancedANGLE(gl.TRIANGLES, 0, 3, 2);
+  },
+};
+
+for (const [api, mix] of Object.entries(MIXES))
+  test(`${api}: nor do ${api === 'webgl' ? "an extension's calls" : 'heaps, ranges and depth switches'}, after a recovery too`, async ({
+    start,
+  }) => {
+    const page = await start({ mode: 'loaded' });
+    await page.evaluate(`self.mix = ${mix}`);
+    const general = await page.evaluate(async (api) => {
+      let asked = 0;
+      kit.fake('isContextLost', (ask) => {
+        asked++;
+        return ask();
+      });
+      kit.install();
+      const gl = kit.context(api);
+      const program = kit.program(
+        gl,
+        'uniform vec4 colors[3];uniform mat4 view;uniform bool lit;void main(){gl_FragColor=lit?view*colors[2]:colors[0];}',
+      );
+      const arrays = gl.getExtension('OES_vertex_array_object');
+      const things = {
+        at: Object.fromEntries(['colors', 'view', 'lit'].map((name) => [name, gl.getUniformLocation(program, name)])),
+        heap: new Float32Array(64),
+        buffer: kit.quad(gl),
+        arrays,
+        array: arrays?.createVertexArrayOES(),
+        instancing: gl.getExtension('ANGLE_instanced_arrays'),
+      };
+      async function usualCount() {
+        const counts = [];
+        for (let frame = 0; frame < 32; frame++) {
+          await kit.skip(50);
+          mix(gl, things);
+          asked = 0;
+          for (let count = 0; count < 10; count++) mix(gl, things);
+          counts.push(asked);
+        }
+        return counts.sort((a, b) => a - b)[8];
+      }
+      const before = await usualCount();
+      await kit.cycle(gl);
+      return [before, await usualCount(), gl.getError()];
+    }, api);
+    expect(general).toEqual([0, 0, 0]);
+  });

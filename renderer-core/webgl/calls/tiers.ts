@@ -3,9 +3,10 @@
 import type { Native } from '../../platform/values.ts';
 import type { RawContext } from '../gl/driver.ts';
 import { quickSlotOf, SETTER_TYPES, type UniformType } from '../gl/uniforms.ts';
+import type { Program } from '../shadow/programs.ts';
 import { boundResourceOf, quickResourceOf, resourceOf } from '../shadow/resource.ts';
-import { type Texture, unitsOf } from '../shadow/textures.ts';
-import { type VertexArray, vertexArraysOf } from '../shadow/vertex-arrays.ts';
+import type { Texture } from '../shadow/textures.ts';
+import type { VertexArray } from '../shadow/vertex-arrays.ts';
 import type { Call, CallSpec, Handler, Tier } from '../track/call.ts';
 import { fastPathsOf } from '../track/context-stamp.ts';
 
@@ -110,10 +111,9 @@ const texture: Maker = (native, slower) =>
     if (!bound || bound.quickOn !== fast.driverId || bound.target !== target || this.POINTS)
       return slower.call(this, target, handle);
     native.call(this, target, bound.backing);
-    const { context } = fast;
-    const units = unitsOf(context);
+    const { units } = bound;
     units.textures[units.active * 4 + bound.binding] = bound;
-    bound.usedFrame = context.clock.frame;
+    bound.usedFrame = fast.context.clock.frame;
   };
 
 const vertexArray: Maker = (native, slower) =>
@@ -125,7 +125,22 @@ const vertexArray: Maker = (native, slower) =>
     if (!array || array.quickOn !== fast.driverId || this.POINTS) return slower.call(this, handle);
     // This throws if it is another kind of object.
     native.call(this, array.backing);
-    vertexArraysOf(fast.context).bound = array;
+    array.arrays.bound = array;
+  };
+
+const program: Maker = (native, slower) =>
+  function (this: RawContext, handle: object) {
+    const next = boundResourceOf(handle) as Program | undefined;
+    const fast = fastPathsOf(this);
+    // Leaving a deleted program frees it.
+    if (!fast || next?.quickOn !== fast.driverId || next.programs?.current?.deleted || this.POINTS)
+      return slower.apply(this, arguments as never);
+    native.call(this, next.backing);
+    const { programs } = next;
+    if (programs.current) programs.current.holders--;
+    next.holders++;
+    programs.current = next;
+    fast.useLink(next.link);
   };
 
 /** What the browser makes of a number, by its letter in a signature. */
@@ -135,6 +150,7 @@ const CONVERSIONS: Record<string, (value: number) => number | boolean> = {
   l: (value) => Math.trunc(value) || 0,
   f: (value) => +value,
   b: (value) => !!value,
+  '.': (value) => value,
 };
 
 const conversionsOf = ({ signature }: Call) => [...signature].map((letter) => CONVERSIONS[letter]);
@@ -168,13 +184,36 @@ const numbers: Maker = (native, slower, call) => {
   };
 };
 
-/** Its last argument is the object, after at most two numbers. */
+/** For any use of a uniform's setter that its own tier leaves: an array, part of a heap, a boolean, or no location. */
+const anyUniform: Maker = (native, slower, call) => {
+  const record = call.record as Handler;
+  const [, B, C, D, E] = conversionsOf(call);
+  return function (this: RawContext, location: object, b: number, c: number, d: number, e: number) {
+    const slot = quickSlotOf(location);
+    const fast = fastPathsOf(this);
+    const { length } = arguments;
+    if (!fast?.link || (location && slot?.link !== fast.link) || length < 2)
+      return slower.apply(this, arguments as never);
+    const backing = slot ? slot.backing : location;
+    if (length === 2) native.call(this, backing, b);
+    else if (length === 3) native.call(this, backing, b, c);
+    else if (length === 4) native.call(this, backing, b, c, d);
+    else native.call(this, backing, b, c, d, e);
+    try {
+      if (slot) record(fast.context, slot, B(b), C(c), D(d), E?.(e));
+    } catch (error) {
+      fast.context.fault(error);
+    }
+  };
+};
+
+/** One argument is the object. At most two numbers come before it, and a range may follow. */
 const binding: Maker = (native, slower, call) => {
   const count = countOf(call);
   const { prepare, unobserved } = call;
   const record = call.record as Handler;
-  const lookUp = call.tier === 'binding' ? boundResourceOf : resourceOf;
-  return function (this: RawContext, a: number, b: number, c: unknown) {
+  const lookUp = call.tier === 'binding' || call.tier === 'program' ? boundResourceOf : resourceOf;
+  return function (this: RawContext, a: number, b: number, c: unknown, d: number, e: number) {
     const fast = fastPathsOf(this);
     if (!fast?.takesEnums || arguments.length !== count) return slower.apply(this, arguments as never);
     let object = count === 1 ? a : count === 2 ? b : c;
@@ -187,13 +226,15 @@ const binding: Maker = (native, slower, call) => {
       return slower.apply(this, arguments as never);
     if (count === 1) native.call(this, object);
     else if (count === 2) native.call(this, a, object);
-    else native.call(this, a, b, object);
+    else if (count === 3) native.call(this, a, b, object);
+    else native.call(this, a, b, object, d, e);
     if (skips) return;
     try {
       context.clock.touch();
       if (count === 1) record(context, resource);
       else if (count === 2) record(context, a >>> 0, resource);
-      else record(context, a >>> 0, b >>> 0, resource);
+      else if (count === 3) record(context, a >>> 0, b >>> 0, resource);
+      else record(context, a >>> 0, b >>> 0, resource, Math.trunc(d) || 0, Math.trunc(e) || 0);
     } catch (error) {
       context.fault(error);
     }
@@ -225,10 +266,14 @@ const MAKERS: Record<Tier, Maker> = {
   draw,
   texture,
   vertexArray,
+  program,
   numbers,
   binding,
   bufferUpload,
 };
+
+/** These tiers take only objects that have been bound before. */
+const FIRST_BINDS: Partial<Record<Tier, Maker>> = { texture: binding, vertexArray: binding, program: binding };
 
 /**
  * Functions made from one piece of source share what the engine learns of them, and it then compiles none of them well.
@@ -239,7 +284,6 @@ const ownMakers: Record<string, Maker[] | undefined> = {};
 export function wrapAtTier(native: Native, general: Native, call: Call): Native {
   const { tier, name } = call;
   if (!tier) return general;
-  // These two take only objects that have been bound before.
-  const slower = tier === 'texture' || tier === 'vertexArray' ? binding(native, general, call) : general;
+  const slower = (call.setter ? anyUniform : FIRST_BINDS[tier])?.(native, general, call) ?? general;
   return (ownMakers[name]?.pop() ?? MAKERS[tier])(native, slower, call);
 }

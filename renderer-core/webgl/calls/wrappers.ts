@@ -15,15 +15,16 @@ import { callFor } from './table.ts';
 import { wrapAtTier } from './tiers.ts';
 
 /** The context that a call on this object belongs to, if it is one that we watch. */
-export type Finder = (receiver: object, call: Call) => Context | null | undefined;
+export type Finder = (receiver: object) => Context | null | undefined;
 
-export function contextOfExtension(receiver: object, call: Call): Context | undefined {
+function contextOfExtension(receiver: object, call: Call): Context | undefined {
   const extension = extensionOf(receiver);
   if (!extension) return;
   const { context, shadow, name } = extension;
   if (contextOf(context.raw) !== context) return;
   // The loss extension outlives a loss. Where the browser has disconnected it, the page may not know that there was one.
   if (
+    !call.tier &&
     isLoseExtension(name) &&
     (receiver === context.loseExtension || context.mode === 'protect' || shadow === context.shadow)
   )
@@ -34,12 +35,12 @@ export function contextOfExtension(receiver: object, call: Call): Context | unde
   if (context.phase !== 'lost') deadExtensionUse.notify(context, name, call);
 }
 
-/** Makes the wrapper of any method of a context or an extension, at the tier that the call table gives it. */
-export function wrapCall(method: string, native: Native, find: Finder): Native {
+/** Makes the wrapper of a context's method, at the tier that the call table gives it. */
+export function wrapCall(method: string, native: Native, find: Finder, entry?: Native): Native {
   const call = callFor(method);
   function general(this: object): unknown {
-    boundary.entry = wrapper;
-    const context = find(this, call);
+    boundary.entry = entry ?? wrapper;
+    const context = find(this);
     if (!context) return Reflect.apply(native, this, arguments);
     const args = takeList(arguments.length);
     for (let index = 0; index < arguments.length; index++) args[index] = arguments[index];
@@ -49,7 +50,21 @@ export function wrapCall(method: string, native: Native, find: Finder): Native {
       returnList(args);
     }
   }
-  // An extension's object is not stamped with its context, which the faster tiers go by.
-  const wrapper = method === call.core ? wrapAtTier(native, general, call) : general;
+  const wrapper = wrapAtTier(native, general, call);
+  return wrapper;
+}
+
+/** The same for an extension's method. It is called as if it were the context's, which the tiers go by. */
+export function wrapExtensionCall(method: string, native: Native): Native {
+  const call = callFor(method);
+  function onDriver(this: object): unknown {
+    return Reflect.apply((contextOf(this) as Context).gl[method], undefined, arguments);
+  }
+  function wrapper(this: object): unknown {
+    boundary.entry = wrapper;
+    const context = contextOfExtension(this, call);
+    return context ? Reflect.apply(onContext, context.raw, arguments) : Reflect.apply(native, this, arguments);
+  }
+  const onContext = wrapCall(method, onDriver, contextOf, wrapper);
   return wrapper;
 }

@@ -1,22 +1,24 @@
 import { shadowState } from '../../lifecycle/gpu.ts';
 import { isTestPattern, PATTERN_SIDE, testPattern } from '../../platform/scratch-canvas.ts';
 import { timing } from '../../platform/timing.ts';
+import { type Box, byteRange } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import { type Driver, isAlive } from '../gl/driver.ts';
 import { deleteBoundFeedback, deleteQuietly } from '../gl/link.ts';
-import { arrayFor, type NumberArray, type NumberArrayConstructor, pixelBytes } from '../gl/pixel-types.ts';
+import { type NumberArray, pixelBytes, viewAs } from '../gl/pixel-types.ts';
 import { type Buffer, buffersOf } from '../shadow/buffers.ts';
 import { type Content, copiesOf } from '../shadow/content.ts';
-import type { Revision } from '../shadow/redo-log.ts';
 import type { Context } from '../track/context.ts';
+import { Delivery } from './delivery.ts';
 import { progressOf } from './progress.ts';
 import { fillScratch, withScratchTexture } from './scratch-texture.ts';
+import { type Conversion, markFor, type Pull, Transfer } from './transfer.ts';
 
-/** Put at the end of each destination. If it is still there afterwards, GL refused the read. */
-const UNREAD = new Uint8Array([0xa7, 0x1d, 0xc3, 0x5e]);
+/** What one slice of background work takes from the GPU, which the page waits for. */
+export const SLICE_BYTES = 4 * 2 ** 20;
 
-/** Takes what was read, and says whether it was kept. */
-type Receiver = (data: NumberArray) => boolean;
+/** Takes the bytes of each box, and says whether they were kept. */
+type Receiver = (...data: Uint8Array[]) => boolean;
 
 /** Pixels straight into an array, pixels by way of a buffer, and a buffer's own bytes. */
 type Path = 'direct' | 'staged' | 'buffer';
@@ -29,30 +31,34 @@ const honesty = new WeakMap<Driver, Partial<Record<Path, boolean>>>();
 
 interface Read {
   path: Path;
-  size: number;
-  array: NumberArrayConstructor;
-  data?: Uint8Array;
-  /** How much of `data` has come from `staging`. */
-  fetched: number;
-  staging?: WebGLBuffer;
-  content: Content | null;
-  version: number;
-  /** What it is a copy of, if only the GPU had that. */
-  revision: Revision | null;
+  transfers: Transfer[];
+  delivery: Delivery | null;
   receive: Receiver;
+}
+
+type Size = Pick<Box, 'width' | 'height'>;
+
+interface PixelOptions {
+  /** Only these are read. */
+  parts?: Box[];
+  convert?: Conversion;
+  /** Runs `read` with the same image bound in a later task. False if that has changed. */
+  reopen?: (read: () => void) => boolean;
 }
 
 /**
  * Reads that are taken together, under `borrow`. In WebGL 2 they go to staging buffers and are fetched after a
- * fence, so nothing waits for the GPU. WebGL 1 can only block.
+ * fence, so nothing waits for the GPU. WebGL 1 can only block, so it puts off what can be read later.
  */
 export class Batch {
   private readonly reads: Read[] = [];
+  private readonly stagings: WebGLBuffer[] = [];
   readonly takenAt = timing.now();
   private readonly gl: Driver;
   private readonly honest: Partial<Record<Path, boolean>>;
   private readonly pixelPath: Path;
   private fence: WebGLSync | null = null;
+  private isPutOff = false;
   /** How many of the last reads are of the pattern. */
   private tests = 0;
   bytes = 0;
@@ -60,6 +66,8 @@ export class Batch {
   constructor(
     private readonly context: Context,
     private readonly blocking = !context.webgl2 || buffersOf(context).avoidsFences,
+    /** Its contents need not be from one moment. */
+    private readonly mayPutOff = false,
   ) {
     this.gl = context.gl;
     this.honest = honesty.get(this.gl) ?? {};
@@ -70,79 +78,98 @@ export class Batch {
 
   private add(
     path: Path,
-    size: number,
-    array: NumberArrayConstructor,
     content: Content | null,
+    parts: Box[] | undefined,
     receive: Receiver,
-  ): Read {
-    const { gl } = this;
-    const revision = content?.dirty ? copiesOf(this.context).redo.present(content) : null;
-    const read: Read = { path, size, array, content, version: content?.version ?? 0, revision, receive, fetched: 0 };
-    const mark = size < UNREAD.length ? UNREAD.subarray(0, 0) : UNREAD;
-    if (path === 'direct' || (path === 'buffer' && this.blocking)) {
-      read.data = new Uint8Array(size);
-      read.data.set(mark, size - mark.length);
-    } else {
-      const target = path === 'buffer' ? GL.COPY_WRITE_BUFFER : GL.PIXEL_PACK_BUFFER;
-      read.staging = gl.createBuffer();
-      gl.bindBuffer(target, read.staging);
-      // Chromium warns of a buffer that is meant for reading and is read without a fence.
-      gl.bufferData(target, size, this.blocking ? GL.STREAM_COPY : GL.STREAM_READ);
-      gl.bufferSubData(target, size - mark.length, mark);
+  ): Transfer[] | undefined {
+    if (this.honest[path] === false) {
+      // Content that cannot be read truly keeps no copy, so a loss reports it.
+      if (content) copiesOf(this.context).unsaved.delete(content);
+      return;
     }
-    this.reads.push(read);
-    this.bytes += size;
-    return read;
+    const transfers: Transfer[] = [];
+    this.reads.push({ path, transfers, receive, delivery: content && new Delivery(content, !!parts, this.takenAt) });
+    return transfers;
   }
 
-  /** Content that cannot be read truly keeps no copy, so a loss reports it. */
-  private refuses(path: Path, content: Content | null): boolean {
-    const refused = this.honest[path] === false;
-    if (refused && content) copiesOf(this.context).unsaved.delete(content);
-    return refused;
+  /** Has `fill` write a staging buffer at the target, and returns how to get at its bytes. */
+  private stage(target: number, size: number, fill: () => void): Pull {
+    const { gl } = this;
+    const staging = gl.createBuffer();
+    const mark = markFor(size);
+    this.stagings.push(staging);
+    gl.bindBuffer(target, staging);
+    // Chromium warns of a buffer that is meant for reading and is read without a fence.
+    gl.bufferData(target, size, this.blocking ? GL.STREAM_COPY : GL.STREAM_READ);
+    gl.bufferSubData(target, size - mark.length, mark);
+    fill();
+    gl.bindBuffer(target, null);
+    return (offset, into) => {
+      gl.bindBuffer(GL.COPY_READ_BUFFER, staging);
+      gl.getBufferSubData(GL.COPY_READ_BUFFER, offset, into);
+      return true;
+    };
   }
 
   /** Reads the bound framebuffer. */
   readPixels(
-    size: { width: number; height: number },
+    { width, height }: Size,
     layout: number,
     type: number,
     content: Content | null,
     receive: Receiver,
+    { parts, convert, reopen }: PixelOptions = {},
   ): void {
-    const { gl } = this;
-    const { width, height } = size;
-    if (this.refuses(this.pixelPath, content)) return;
-    const { data, array } = this.add(
-      this.pixelPath,
-      width * height * pixelBytes(layout, type),
-      arrayFor(type),
-      content,
-      receive,
-    );
-    if (data) gl.readPixels(0, 0, width, height, layout, type, new array(data.buffer));
-    else {
-      gl.readPixels(0, 0, width, height, layout, type, 0);
-      gl.bindBuffer(GL.PIXEL_PACK_BUFFER, null);
+    const { gl, pixelPath } = this;
+    const transfers = this.add(pixelPath, content, parts, receive);
+    if (!transfers) return;
+    for (const box of parts ?? [{ x: 0, y: 0, width, height }]) {
+      const rowBytes = box.width * pixelBytes(layout, type);
+      const size = rowBytes * box.height;
+      const readRows = (offset: number, length: number, into: NumberArray | number): void =>
+        gl.readPixels(box.x, box.y + offset / rowBytes, box.width, length / rowBytes, layout, type, into as Uint8Array);
+      let open: PixelOptions['reopen'];
+      const direct: Pull = (offset, into) => {
+        const read = (): void => readRows(offset, into.length, viewAs(type, into));
+        if (open) return open(read);
+        read();
+        return true;
+      };
+      const isStaged = pixelPath === 'staged';
+      const pull = isStaged ? this.stage(GL.PIXEL_PACK_BUFFER, size, () => readRows(0, size, 0)) : direct;
+      const transfer = new Transfer(size, rowBytes, pull, convert);
+      transfers.push(transfer);
+      this.bytes += transfer.cost;
+      if (isStaged) continue;
+      if (this.mayPutOff && this.bytes > SLICE_BYTES) open = reopen;
+      if (open) this.isPutOff = true;
+      else transfer.fetch(Number.POSITIVE_INFINITY);
     }
   }
 
-  readBuffer({ backing, content }: Buffer, receive: Receiver): void {
+  readBuffer({ backing, content }: Buffer, parts: Box[] | undefined, receive: Receiver): void {
     const { gl } = this;
-    if (this.refuses('buffer', content)) return;
+    const transfers = this.add('buffer', content, parts, receive);
+    if (!transfers) return;
     // A buffer cannot be read while the bound feedback object has it.
     const neutral = gl.createTransformFeedback();
     gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, neutral);
     gl.bindBuffer(GL.COPY_READ_BUFFER, backing);
-    this.readBoundBuffer(content.size, content, receive);
+    for (const range of parts ?? [content.extent]) transfers.push(this.readBoundBuffer(range));
     deleteBoundFeedback(gl, neutral);
   }
 
-  private readBoundBuffer(size: number, content: Content | null, receive: Receiver): void {
-    const { gl } = this;
-    const { data } = this.add('buffer', size, Uint8Array, content, receive);
-    if (data) gl.getBufferSubData(GL.COPY_READ_BUFFER, 0, data);
-    else gl.copyBufferSubData(GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER, 0, 0, size);
+  private readBoundBuffer({ x: start, width: size }: Box): Transfer {
+    const { gl, blocking } = this;
+    const direct: Pull = (_, into) => {
+      gl.getBufferSubData(GL.COPY_READ_BUFFER, start, into);
+      return true;
+    };
+    const copy = (): void => gl.copyBufferSubData(GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER, start, 0, size);
+    const transfer = new Transfer(size, 1, blocking ? direct : this.stage(GL.COPY_WRITE_BUFFER, size, copy));
+    this.bytes += size;
+    if (blocking) transfer.fetch(size);
+    return transfer;
   }
 
   /** Reads the pattern through a path. It is judged before the other reads are delivered. */
@@ -153,7 +180,7 @@ export class Batch {
       const source = gl.createBuffer();
       gl.bindBuffer(GL.COPY_READ_BUFFER, source);
       gl.bufferData(GL.COPY_READ_BUFFER, pattern, GL.STATIC_DRAW);
-      this.readBoundBuffer(pattern.length, null, isTestPattern);
+      this.add(path, null, undefined, isTestPattern)?.push(this.readBoundBuffer(byteRange(0, pattern.length)));
       deleteQuietly(gl, 'deleteBuffer', source);
     } else {
       const size = { width: PATTERN_SIDE, height: PATTERN_SIDE };
@@ -171,69 +198,58 @@ export class Batch {
     const untested = [...new Set(reads.map(({ path }) => path))].filter((path) => this.honest[path] === undefined);
     for (const path of untested) this.addTest(path);
     this.tests = untested.length;
-    if (this.blocking) this.finish();
-    else {
+    if (!this.blocking) {
       this.fence = gl.fenceSync(GL.SYNC_GPU_COMMANDS_COMPLETE, 0);
       gl.flush();
+    }
+    if (this.blocking && !this.isPutOff) this.finish();
+    else {
       batchesOf(context).push(this);
+      if (this.blocking) context.clock.hurry();
     }
   }
 
   get ready(): boolean {
-    const passed = !!this.fence && this.gl.getSyncParameter(this.fence, GL.SYNC_STATUS) === GL.SIGNALED;
+    const passed =
+      this.blocking || (!!this.fence && this.gl.getSyncParameter(this.fence, GL.SYNC_STATUS) === GL.SIGNALED);
     if (!passed) progressOf(this.context).noteWait(this.takenAt, false);
     return passed;
   }
 
-  /** Takes at most so many bytes from the staging buffers. Returns whether it has them all. */
+  /** Fetches at most so many bytes. Returns whether it has them all. */
   fetch(most: number): boolean {
-    const { gl } = this;
+    const pending = this.reads.flatMap(({ transfers }) => transfers).filter(({ state }) => state === 'pending');
     let room = most;
-    for (const read of this.reads) {
-      const { staging, size, fetched } = read;
-      if (!staging) continue;
+    for (const transfer of pending) {
       if (room <= 0) return false;
-      read.data ??= new Uint8Array(size);
-      read.fetched = Math.min(size, fetched + room);
-      room -= read.fetched - fetched;
-      gl.bindBuffer(GL.COPY_READ_BUFFER, staging);
-      gl.getBufferSubData(GL.COPY_READ_BUFFER, fetched, read.data.subarray(fetched, read.fetched));
-      if (read.fetched < size) return false;
-      deleteQuietly(gl, 'deleteBuffer', staging);
-      read.staging = undefined;
+      const { cost } = transfer;
+      transfer.fetch(room);
+      room -= cost;
     }
-    return true;
+    return pending.every(({ state }) => state !== 'pending');
   }
 
   finish(): void {
     const { gl } = this;
     this.fetch(Number.POSITIVE_INFINITY);
+    for (const staging of this.stagings) deleteQuietly(gl, 'deleteBuffer', staging);
     if (this.fence) deleteQuietly(gl, 'deleteSync', this.fence);
     const alive = isAlive(gl);
-    if (alive || this.blocking) progressOf(this.context).noteWait(this.takenAt, alive);
+    if (alive || (this.blocking && !this.isPutOff)) progressOf(this.context).noteWait(this.takenAt, alive);
     // What a dying GPU process returns must never replace a good copy.
     if (!alive) return;
-    for (const { path, data } of this.reads.splice(this.reads.length - this.tests))
-      this.honest[path] = isTestPattern(data as Uint8Array);
-    // What came by a dishonest path stays unsaved, and the next batch takes another.
-    for (const read of this.reads) if (this.honest[read.path]) this.deliver(read);
-  }
-
-  private deliver({ data, size, array, content, version, revision, receive }: Read): void {
-    const current = content?.version === version;
-    // Overtaken by an upload, it is of no use; overtaken by the GPU, it is a checkpoint.
-    if (!data || (content && !current && !content.dirty)) return;
-    const kept =
-      !UNREAD.every((byte, index) => data[size - UNREAD.length + index] === byte) && receive(new array(data.buffer));
-    if (!content) return;
-    if (kept) content.overBudget = false;
-    if (kept && revision) copiesOf(this.context).redo.noteCopied(revision);
-    else if (kept && content.dirty) content.copiedRevision = null;
-    if (!kept) copiesOf(this.context).unsaved.delete(content);
-    else if (current) content.markSaved();
-    else content.dirtySince = this.takenAt;
+    for (const read of this.reads.splice(this.reads.length - this.tests)) this.honest[read.path] = handOn(read);
+    // What came by a dishonest path, or changed while it was being read, stays unsaved for the next batch.
+    for (const read of this.reads) {
+      if (!this.honest[read.path] || read.transfers.some(({ state }) => state === 'outdated')) continue;
+      if (read.delivery) read.delivery.complete(() => handOn(read));
+      else handOn(read);
+    }
   }
 }
+
+const handOn = ({ transfers, receive }: Read): boolean =>
+  transfers.every(({ state }) => state === 'done') && receive(...transfers.map(({ data }) => data as Uint8Array));
 
 /** Under `borrow`: the bound 8-bit framebuffer's pixels, at once. Undefined if no honest path gives them. */
 export function readNow(context: Context, width: number, height: number): Uint8Array | undefined {
@@ -242,7 +258,7 @@ export function readNow(context: Context, width: number, height: number): Uint8A
   for (let tries = 0; tries < 2 && !pixels; tries++) {
     const batch = new Batch(context, true);
     batch.readPixels({ width, height }, GL.RGBA, GL.UNSIGNED_BYTE, null, (data) => {
-      pixels = data as Uint8Array;
+      pixels = data;
       return true;
     });
     batch.close();
@@ -252,5 +268,5 @@ export function readNow(context: Context, width: number, height: number): Uint8A
 
 export const hasTriedBlockingReads = ({ gl }: Context): boolean => honesty.get(gl)?.direct !== undefined;
 
-/** Those whose fences have yet to pass, oldest first. */
+/** Those that have yet to be fetched, oldest first. */
 export const batchesOf = shadowState((_: Context): Batch[] => []);

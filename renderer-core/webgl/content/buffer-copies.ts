@@ -1,4 +1,5 @@
 import { within } from '../../platform/values.ts';
+import { byteRange } from '../gl/box.ts';
 import { isForReading, usableBuffer } from '../shadow/buffers.ts';
 import { type CallTable, command } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
@@ -20,7 +21,7 @@ function copyBufferSubData(
   if (source === target && Math.abs(start - offset) < size) return;
   const { content } = source;
   if (!content.exact || content.tainted) {
-    noteWrite(target.content, size === target.content.size, content.rely());
+    noteWrite(target.content, size === target.content.size, content.rely(), byteRange(offset, size));
     target.content.awaited ||= isForReading(target);
     recordCall(context, () => [reading(content), bufferAt(from, source), bufferAt(to, target)]);
   } else target.content.write(offset, content.store ?? new Uint8Array(size), content.store ? start : 0, size);

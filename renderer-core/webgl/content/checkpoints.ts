@@ -8,27 +8,24 @@ import { type Content, copiesOf } from '../shadow/content.ts';
 import { scratchTarget } from '../shadow/quad.ts';
 import { feedbacksOf } from '../shadow/transform-feedback.ts';
 import type { Context } from '../track/context.ts';
-import { Batch, batchesOf, hasTriedBlockingReads, readNow } from './batch.ts';
+import { Batch, batchesOf, hasTriedBlockingReads, readNow, SLICE_BYTES } from './batch.ts';
 import { canDrawAside } from './draw-aside.ts';
 import { inspectionOf } from './inspection.ts';
 import { readBack } from './readback.ts';
 
-/** One slice of background work reads no more than this, unless one image is larger. */
-const SLICE_BYTES = 8 * 2 ** 20;
-/** What one slice takes from staging buffers, which the page waits for. */
-const FETCH_BYTES = 4 * 2 ** 20;
 const SLICE_CONTENTS = 24;
 const INSPECT_EVERY_MS = 1000;
 /** The page's present state keeps it from being read. It stays unsaved, and the page's next call wakes us. */
 const mustWait = ({ context, owner, isTestBuffer }: Content): boolean =>
   owner?.kind === 'buffer' ? feedbacksOf(context).feedback.locked : isTestBuffer && !canDrawAside(context);
 
-export function save(context: Context, contents: Content[], blocking?: boolean, most = Number.POSITIVE_INFINITY): void {
+/** With `asSlice`, it takes only the first few, and a large one may come over several tasks. */
+export function save(context: Context, contents: Content[], blocking?: boolean, asSlice = false): void {
   if (!contents.length) return;
   borrow(context, () => {
-    const batch = new Batch(context, blocking);
+    const batch = new Batch(context, blocking, asSlice);
     for (const content of contents) {
-      if (batch.bytes >= most) break;
+      if (asSlice && batch.bytes >= SLICE_BYTES) break;
       if (mustWait(content)) continue;
       const fits = withinBudget(context.host, content.bytes - content.copyBytes) || content.reserve(content.bytes);
       // A dying GPU process refuses everything, which is no reason to give content up.
@@ -44,7 +41,7 @@ export function save(context: Context, contents: Content[], blocking?: boolean, 
 function checkpointIfDue(context: Context, changing: Content[], now: number): void {
   const { redo } = copiesOf(context);
   const building = changing.filter((content) => content.accumulates || (content.needed && content.drawnOver));
-  const bytes = building.reduce((sum, content) => sum + content.bytes, 0);
+  const bytes = building.reduce((sum, content) => sum + content.unsavedBytes, 0);
   const interval = checkpointInterval(bytes, redo.halfFull);
   if (!building.some(({ accumulates, dirtySince }) => accumulates && now - dirtySince >= interval)) return;
   redo.rebase();
@@ -67,7 +64,7 @@ function fetchSlice(context: Context, batches: Batch[]): void {
   let isWhole = true;
   while (isWhole && batches[0]?.ready) {
     borrow(context, () => {
-      isWhole = batches[0].fetch(FETCH_BYTES);
+      isWhole = batches[0].fetch(SLICE_BYTES);
       if (isWhole) batches.shift()?.finish();
       else context.clock.hurry();
     });
@@ -98,7 +95,7 @@ export function saveWhatIsDue(context: Context, now: number): void {
   }
   checkpointIfDue(context, changing, now);
   const before = unsaved.size;
-  save(context, settled.slice(0, SLICE_CONTENTS), undefined, SLICE_BYTES);
+  save(context, settled.slice(0, SLICE_CONTENTS), undefined, true);
   // A blocking slice leaves no batch to wait for.
   if (batches.length || (settled.length > 1 && unsaved.size < before)) clock.hurry();
 }
@@ -126,7 +123,7 @@ export function saveDuringStall(context: Context): void {
   const affordable: Content[] = [];
   for (const content of unsaved) {
     if (allowance.isSpent) break;
-    if (!content.scratch && content.dirty && allowance.spend(content.bytes)) affordable.push(content);
+    if (!content.scratch && content.dirty && allowance.spend(content.unsavedBytes)) affordable.push(content);
   }
   save(context, affordable, true);
 }

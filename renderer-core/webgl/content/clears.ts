@@ -1,3 +1,4 @@
+import { type Box, contains } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import type { Content } from '../shadow/content.ts';
 import {
@@ -9,12 +10,11 @@ import {
   surfaceAt,
   viewsOf,
 } from '../shadow/framebuffers.ts';
-import { type Box, contains } from '../shadow/patches.ts';
 import { isEnabled, slotFor } from '../shadow/state.ts';
 import type { Surface } from '../shadow/surface.ts';
 import { type CallTable, command, type Handler, retargeting } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
-import { isTaken, scissorCovers, writesEveryChannel } from './coverage.ts';
+import { isTaken, scissorBox, scissorCovers, writesEveryChannel } from './coverage.ts';
 import { beginPicture, readSurface } from './picture-frames.ts';
 import { drawFramebuffer, readFramebuffer, reading, state } from './redo/bindings.ts';
 import { noteErased, noteWrite, recordCall } from './redo/record.ts';
@@ -48,7 +48,8 @@ function noteClear(context: Context, mask: number, depth: number, stencil: numbe
     for (let index = 0; mask & GL.COLOR_BUFFER_BIT && index < drawBufferCount(context); index++) {
       const target = only < 0 || only === index ? colorTarget(context, index, view) : undefined;
       if (!target) continue;
-      noteWrite(target, scissorCovers(context, target) && writesEveryChannel(context, index) && isTaken(target), false);
+      const covers = scissorCovers(context, target) && writesEveryChannel(context, index) && isTaken(target);
+      noteWrite(target, covers, false, scissorBox(context));
     }
     const depthImage = mask & GL.DEPTH_BUFFER_BIT && surfaceAt(context, framebuffer, DEPTH_SLOT, view);
     if (depthImage && slotFor(context, 'depthMask')?.args[0] !== 0) {
@@ -98,7 +99,7 @@ function noteBlit(context: Context, from: Box, to: Box, mask: number): void {
   if (!drawn) beginPicture(context);
   for (let index = 0; mask & GL.COLOR_BUFFER_BIT && index < drawBufferCount(context); index++) {
     const target = colorTarget(context, index, 0);
-    if (target) noteWrite(target, covers(target, color), !!color?.rely());
+    if (target) noteWrite(target, covers(target, color), !!color?.rely(), drawn ? to : undefined);
     sources[0] = color;
   }
   for (const slot of [DEPTH_SLOT, STENCIL_SLOT]) {

@@ -1,8 +1,10 @@
+import { type Box, overlapOf } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import { tryCall } from '../gl/driver.ts';
 import { isInteger } from '../gl/formats.ts';
 import { borrow } from '../shadow/borrow.ts';
 import type { Content } from '../shadow/content.ts';
+import { framebuffersOf } from '../shadow/framebuffers.ts';
 import { scratchTarget } from '../shadow/quad.ts';
 import { isEnabled, slotFor } from '../shadow/state.ts';
 import type { Surface } from '../shadow/surface.ts';
@@ -23,6 +25,27 @@ const boxCovers = (box: Float64Array | undefined, { width, height }: Surface): b
 
 export const scissorCovers = (context: Context, surface: Surface): boolean =>
   !isEnabled(context, GL.SCISSOR_TEST) || boxCovers(slotFor(context, 'scissor')?.args, surface);
+
+function boxOf(context: Context, method: string, margin = 0): Box | undefined {
+  const args = slotFor(context, method)?.args;
+  return (
+    args && { x: args[0] - margin, y: args[1] - margin, width: args[2] + 2 * margin, height: args[3] + 2 * margin }
+  );
+}
+
+/** Outside this, the running call leaves an attachment as it is. A canvas may be wiped, so it is always read whole. */
+export const scissorBox = (context: Context): Box | undefined =>
+  context.protecting && framebuffersOf(context).drawFramebuffer && isEnabled(context, GL.SCISSOR_TEST)
+    ? boxOf(context, 'scissor')
+    : undefined;
+
+/** The same for a draw to a framebuffer. Points and lines may spill out of the viewport. */
+export function drawnBox(context: Context): Box | undefined {
+  const scissor = scissorBox(context);
+  const isFilled = (running.args[0] as number) >>> 0 >= GL.TRIANGLES && !slotFor(context, 'polygonMode');
+  const viewport = isFilled ? boxOf(context, 'viewport', 1) : undefined;
+  return scissor && viewport ? overlapOf(scissor, viewport) : (scissor ?? viewport);
+}
 
 export function writesEveryChannel(context: Context, drawBuffer: number): boolean {
   const all = slotFor(context, 'colorMask');

@@ -1,6 +1,6 @@
 import * as GL from '../gl/constants.ts';
 import { deleteQuietly } from '../gl/link.ts';
-import { arrayFor } from '../gl/pixel-types.ts';
+import { arrayFor, type NumberArray } from '../gl/pixel-types.ts';
 import { scratchTarget } from '../shadow/quad.ts';
 import { backingOf } from '../shadow/resource.ts';
 import type { Surface } from '../shadow/surface.ts';
@@ -62,12 +62,13 @@ c=vec4(uvec4(floatBitsToUint(textureLod(t,${where},0.).r))>>uvec4(0,8,16,24)&255
     for (const pname of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER])
       gl.samplerParameteri(sampler, pname, GL.NEAREST);
   });
-  batch.readPixels(surface, GL.RGBA, GL.UNSIGNED_BYTE, surface, (bytes) => {
-    const depths = new Float32Array(bytes.buffer);
+  const convert = (pixels: ArrayBuffer): NumberArray => {
+    const depths = new Float32Array(pixels);
     const kept = new (arrayFor(type))(depths.length);
     for (let index = 0; index < depths.length; index++) kept[index] = encode(depths[index]);
-    return surface.keep(type, kept);
-  });
+    return kept;
+  };
+  batch.readPixels(surface, GL.RGBA, GL.UNSIGNED_BYTE, surface, (data) => surface.keep(type, data), { convert });
   deleteQuietly(gl, 'deleteSampler', sampler);
   release();
   return true;

@@ -1,4 +1,5 @@
 import { memoryOf } from '../../memory/state.ts';
+import { byteRange } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import type { Link, LinkSource } from '../gl/link.ts';
 import type { Uniform } from '../gl/uniforms.ts';
@@ -16,23 +17,26 @@ import {
 import { programsOf } from '../shadow/programs.ts';
 import { resourceOf } from '../shadow/resource.ts';
 import { samplersOf } from '../shadow/samplers.ts';
-import { isEnabled, slotFor } from '../shadow/state.ts';
+import { isEnabled, slotFor, testsOf } from '../shadow/state.ts';
 import type { Surface } from '../shadow/surface.ts';
 import { boundTexture, unitsOf } from '../shadow/textures.ts';
 import { feedbacksOf } from '../shadow/transform-feedback.ts';
 import { vertexArraysOf } from '../shadow/vertex-arrays.ts';
 import { type CallTable, command } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
-import { drawRepairs, estimateCoverage, mayCover, writesEveryChannel } from './coverage.ts';
+import { drawnBox, drawRepairs, estimateCoverage, mayCover, writesEveryChannel } from './coverage.ts';
 import { drew, inspectionOf, sampled } from './inspection.ts';
 import { beginPicture } from './picture-frames.ts';
 import { type Binding, capture, drawFramebuffer, program, reading, state, vertices } from './redo/bindings.ts';
-import { mayRecord, noteWrite, recordCall } from './redo/record.ts';
+import { mayRecord, noteUnseenWrites, noteWrite, recordCall } from './redo/record.ts';
 
 const REMEASURE_MS = 1000;
 const measuredWith = new WeakMap<Surface, { source: LinkSource; at: number }>();
 /** The depth images that the running draw tests against and does not write. */
 const testedOnly: Content[] = [];
+
+/** The targets of which it writes only a part. */
+const boxed: Content[] = [];
 
 /** Returns whether the input is tainted, and notes content that one frame hands to the next. */
 function use(context: Context, content: Content | undefined): boolean {
@@ -129,7 +133,9 @@ function noteImages(context: Context, link: Link, view: number, recording: boole
     const uncleared =
       !index && !depth && !stencil && viewsOf(framebuffer) === 1 && target.writtenFrame !== context.clock.frame;
     if (uncleared) covers = repairs(context, target, link, tainted);
-    noteWrite(target, covers && writesEveryChannel(context, index), tainted);
+    const box = framebuffer && recording ? drawnBox(context) : undefined;
+    if (box) boxed.push(target);
+    noteWrite(target, covers && writesEveryChannel(context, index), tainted, box);
   }
   return tainted;
 }
@@ -168,15 +174,20 @@ function noteDraw(context: Context): void {
   if (capturing) {
     if (tracing && context.asksBindings) useCapturedInputs(context, link);
     feedback.advance();
-    for (const range of feedback.buffers) if (range?.buffer) noteWrite(range.buffer.content, false, tainted);
+    for (const range of feedback.buffers) {
+      if (range?.buffer)
+        noteWrite(range.buffer.content, false, tainted, range.size ? byteRange(range.offset, range.size) : undefined);
+    }
   }
   if (rasterizes && !framebuffer) beginPicture(context);
   for (let view = rasterizes ? viewsOf(framebuffer) - 1 : -1; view >= 0; view--) {
     tainted = noteImages(context, link, view, recording, tainted);
   }
   const recorded = recordCall(context, () => (capturing && advanced ? null : drawBindings(capturing, testedOnly)));
-  context.fast.noteDraw(!tracing && !tainted && !recorded && !testedOnly.length);
-  testedOnly.length = 0;
+  const repeatable = !tracing && !tainted && !recorded && !testedOnly.length;
+  if (repeatable) noteUnseenWrites(boxed);
+  context.fast.noteDraw(repeatable, testsOf(context));
+  testedOnly.length = boxed.length = 0;
 }
 
 const DRAW_METHODS = [

@@ -1,7 +1,7 @@
 import * as GL from '../gl/constants.ts';
 import { isAlive } from '../gl/driver.ts';
 import { deleteQuietly } from '../gl/link.ts';
-import { narrow, readPlan } from '../gl/read-formats.ts';
+import { narrowing, readPlan } from '../gl/read-formats.ts';
 import { type Buffer, BufferContent } from '../shadow/buffers.ts';
 import type { Content } from '../shadow/content.ts';
 import { Framebuffer, surfaceAt } from '../shadow/framebuffers.ts';
@@ -68,31 +68,39 @@ function attach(surface: Surface, framebuffer: WebGLFramebuffer): boolean {
   return surface instanceof TextureSurface ? attachTexture(surface) : attachRenderbuffer(surface);
 }
 
-/** Reads the bound framebuffer as the surface's copy. */
-function readBound(surface: Surface, batch: Batch): true {
-  const { format } = surface;
+/** Reads the bound framebuffer into the surface's copy. */
+function readBound(surface: Surface, batch: Batch, reopen?: (read: () => void) => boolean): void {
+  const { format, unsavedParts: parts } = surface;
   const plan = readPlan(format);
-  batch.readPixels(surface, plan.layout, plan.type, surface, (pixels) =>
-    surface.keep(plan.keptType, narrow(pixels, format, plan)),
-  );
-  return true;
+  const keep = (...data: Uint8Array[]): boolean =>
+    data.every((bytes, index) => surface.keep(plan.keptType, bytes, parts?.[index]));
+  batch.readPixels(surface, plan.layout, plan.type, surface, keep, { parts, convert: narrowing(format, plan), reopen });
 }
 
-function saveColor(surface: Surface, batch: Batch): boolean {
+function whileAttached(surface: Surface, read: () => void): boolean {
   const { gl } = surface.context;
   const framebuffer = gl.createFramebuffer();
   gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
-  const readable = attach(surface, framebuffer) && readBound(surface, batch);
+  const readable = attach(surface, framebuffer);
+  if (readable) read();
   deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
   return readable;
+}
+
+function saveColor(surface: Surface, batch: Batch): boolean {
+  const { version } = surface;
+  const reopen = (read: () => void): boolean => surface.version === version && whileAttached(surface, read);
+  return whileAttached(surface, () => readBound(surface, batch, reopen));
 }
 
 /** Depth and multisampled colour are first blitted into a texture. */
 function saveResolved(surface: RenderbufferSurface, batch: Batch): boolean {
   if (surface.owner?.deleted || !surface.bytes || !surface.format.types.length) return false;
-  const saved = readResolved(surface, (texture) =>
-    surface.isTestBuffer ? saveDepth(surface, texture, batch) : readBound(surface, batch),
-  );
+  const saved = readResolved(surface, (texture) => {
+    if (surface.isTestBuffer) return saveDepth(surface, texture, batch);
+    readBound(surface, batch);
+    return true;
+  });
   // Each refusal would be a warning in the page's console.
   surface.unreadable = saved === undefined && isAlive(surface.context.gl);
   return !!saved;
@@ -102,7 +110,8 @@ function saveBuffer(content: BufferContent, batch: Batch): boolean {
   const buffer = content.owner as Buffer;
   // A deleted buffer cannot be bound, and an index buffer cannot be copied to a staging buffer.
   if (buffer.deleted || buffer.holdsIndices || buffer.captures || !content.size) return false;
-  batch.readBuffer(buffer, (bytes) => content.keep(bytes as Uint8Array));
+  const parts = content.unsavedParts;
+  batch.readBuffer(buffer, parts, (...data) => (parts ? content.keepParts(parts, data) : content.keep(data[0])));
   return true;
 }
 

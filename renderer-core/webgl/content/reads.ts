@@ -1,10 +1,12 @@
 import { shadowState } from '../../lifecycle/gpu.ts';
 import { handOver } from '../../lifecycle/losses.ts';
+import { type Box, byteRange } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import { pixelBytes } from '../gl/pixel-types.ts';
 import { boundBuffer } from '../shadow/buffers.ts';
 import { type Content, copiesOf } from '../shadow/content.ts';
 import { summaryOf } from '../shadow/over-budget.ts';
+import { pixelStore } from '../shadow/state.ts';
 import { always, type CallTable, query } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { saveDuringStall } from './checkpoints.ts';
@@ -29,6 +31,15 @@ export function beforeRead(context: Context, content: Content | undefined): void
 
 const packBuffer = (context: Context) => boundBuffer(context, GL.PIXEL_PACK_BUFFER);
 
+/** The bytes of the pack buffer that a read can write. Undefined unless its rows are simply one after another. */
+function packedRange(context: Context, offset: number, rowBytes: number, rows: number): Box | undefined {
+  if ([GL.PACK_ROW_LENGTH, GL.PACK_SKIP_PIXELS, GL.PACK_SKIP_ROWS].some((pname) => pixelStore(context, pname))) return;
+  const alignment = pixelStore(context, GL.PACK_ALIGNMENT);
+  return rowBytes > 0
+    ? byteRange(Math.trunc(offset) || 0, Math.ceil(rowBytes / alignment) * alignment * rows)
+    : undefined;
+}
+
 export const readCalls: CallTable = {
   getBufferSubData: query('u', {
     waits: always,
@@ -52,7 +63,12 @@ export const readCalls: CallTable = {
       context.clock.touch();
       const covers = !offset && width * height * pixelBytes(layout, type) === content.size && isTaken(content);
       content.awaited = true;
-      noteWrite(content, covers, !!source?.rely());
+      noteWrite(
+        content,
+        covers,
+        !!source?.rely(),
+        packedRange(context, offset, width * pixelBytes(layout, type), height),
+      );
       recordCall(context, () => [reading(source), readFramebuffer, bufferAt(GL.PIXEL_PACK_BUFFER, buffer), state]);
     },
   }),

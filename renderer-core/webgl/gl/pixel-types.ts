@@ -57,3 +57,9 @@ export const elementBytes = (view: ArrayBufferView): number => (view as NumberAr
 
 export const bytesOf = (view: ArrayBufferView): Uint8Array =>
   view instanceof Uint8Array ? view : new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+
+/** The bytes as the kind of array that carries the type. */
+export function viewAs(type: number, { buffer, byteOffset, length }: Uint8Array): NumberArray {
+  const array = arrayFor(type);
+  return new array(buffer, byteOffset, length / array.BYTES_PER_ELEMENT);
+}

@@ -36,22 +36,40 @@ export function toHalf(bits: number): number {
   return exponent < -10 ? sign : sign | ((fraction | 0x800000) >>> (14 - exponent));
 }
 
-/** Turns four-channel pixels from `readPixels` into the format's own channels and size. */
-export function narrow(pixels: NumberArray, format: Format, { type, keptType }: ReadPlan): NumberArray {
-  const channels = channelsOf(format.layout);
-  if (type === keptType && channels === 4) return pixels;
-  const count = pixels.length / 4;
-  const bits = PIXEL_TYPES[keptType]?.[1];
-  const kept = new (arrayFor(keptType))(bits ? count : count * channels);
-  const half = HALVES.includes(keptType);
-  const source = half ? new Uint32Array(pixels.buffer) : pixels;
-  for (let pixel = 0; pixel < count; pixel++) {
-    for (let channel = 0; channel < channels; channel++) {
-      const value = source[pixel * 4 + channel];
-      if (!bits) kept[pixel * channels + channel] = half ? toHalf(value) : value;
-      else if (type !== GL.UNSIGNED_BYTE) kept[pixel] |= value << (channel * 10);
-      else kept[pixel] = (kept[pixel] << bits[channel]) | Math.round((value * ((1 << bits[channel]) - 1)) / 255);
-    }
+/** The commonest case, as of an opaque canvas. Four pixels at a time become three words. */
+function dropAlpha(pixels: ArrayBuffer): Uint8Array {
+  const from = new Int32Array(pixels);
+  const to = new Int32Array(Math.ceil((from.length * 3) / 4));
+  for (let read = 0, write = 0; read < from.length; read += 4, write += 3) {
+    to[write] = (from[read] & 0xffffff) | (from[read + 1] << 24);
+    to[write + 1] = ((from[read + 1] >> 8) & 0xffff) | (from[read + 2] << 16);
+    to[write + 2] = ((from[read + 2] >> 16) & 0xff) | (from[read + 3] << 8);
   }
-  return kept;
+  return new Uint8Array(to.buffer, 0, from.length * 3);
+}
+
+/** Turns four-channel pixels from `readPixels` into the format's own channels and size. Undefined if they have those. */
+export function narrowing(
+  format: Format,
+  { type, keptType }: ReadPlan,
+): ((pixels: ArrayBuffer) => NumberArray) | undefined {
+  const channels = channelsOf(format.layout);
+  if (type === keptType && channels === 4) return;
+  if (type === GL.UNSIGNED_BYTE && keptType === type && channels === 3) return dropAlpha;
+  const bits = PIXEL_TYPES[keptType]?.[1];
+  const half = HALVES.includes(keptType);
+  return (pixels) => {
+    const source = half ? new Uint32Array(pixels) : new (arrayFor(type))(pixels);
+    const count = source.length / 4;
+    const kept = new (arrayFor(keptType))(bits ? count : count * channels);
+    for (let pixel = 0; pixel < count; pixel++) {
+      for (let channel = 0; channel < channels; channel++) {
+        const value = source[pixel * 4 + channel];
+        if (!bits) kept[pixel * channels + channel] = half ? toHalf(value) : value;
+        else if (type !== GL.UNSIGNED_BYTE) kept[pixel] |= value << (channel * 10);
+        else kept[pixel] = (kept[pixel] << bits[channel]) | Math.round((value * ((1 << bits[channel]) - 1)) / 255);
+      }
+    }
+    return kept;
+  };
 }

@@ -99,6 +99,10 @@ export class Uniform {
     const { components, columns, boolean } = this.type;
     const rows = components / columns;
     const end = Math.min(count, values.length - offset);
+    if (!transpose && !boolean) {
+      for (let index = 0; index < end; index++) values[offset + index] = source[start + index];
+      return;
+    }
     for (let index = 0; index < end; index++) {
       const inner = index % components;
       const value =

@@ -1,6 +1,7 @@
 import { shadowState } from '../../lifecycle/gpu.ts';
 import { Job } from '../../lifecycle/hooks.ts';
 import { isObject, within } from '../../platform/values.ts';
+import type { Box } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { bytesOf, elementBytes, type NumberArray, type NumberArrayConstructor } from '../gl/pixel-types.ts';
@@ -88,6 +89,15 @@ export class BufferContent extends Content {
     if (this.size !== bytes.length || !this.reserve(this.size)) return false;
     this.dropCopy();
     this.store = bytes;
+    return true;
+  }
+
+  /** Takes a readback of some parts into the copy. */
+  keepParts(parts: Box[], data: Uint8Array[]): boolean {
+    if (!this.store && !this.reserve(this.size)) return false;
+    if (this.copiedRevision) this.unshare();
+    this.store ??= new Uint8Array(this.size);
+    for (const [index, { x }] of parts.entries()) this.store.set(data[index], x);
     return true;
   }
 
@@ -351,7 +361,7 @@ function bufferSubData(
 export const bufferCalls: CallTable = {
   bindBuffer: plain('uO', bindBuffer, UNOBSERVED),
   bindBufferBase: plain('uuO', bindIndexed),
-  bindBufferRange: command('uuOll', (context, target, index, buffer, offset: number, size: number) => {
+  bindBufferRange: plain('uuOll', (context, target, index, buffer, offset: number, size: number) => {
     if (!buffer) bindIndexed(context, target, index, null);
     else if (offset >= 0 && size > 0 && offset + size < 2 ** 31)
       bindIndexed(context, target, index, buffer, offset, size);

@@ -3,7 +3,9 @@ import { Hook } from '../../lifecycle/hooks.ts';
 import { withinBudget } from '../../memory/copy-budget.ts';
 import { ledgerOf } from '../../memory/ledger.ts';
 import { timing } from '../../platform/timing.ts';
+import { areaOf, type Box, byteRange, overlapOf } from '../gl/box.ts';
 import type { Context } from '../track/context.ts';
+import { Changes } from './changes.ts';
 import { noteOverBudget } from './over-budget.ts';
 import type { Patch } from './patches.ts';
 import { RedoLog, type Revision } from './redo-log.ts';
@@ -64,11 +66,17 @@ export class Content {
   dirtySince = 0;
   /** Counts writes, so that a readback can tell whether it was overtaken. */
   version = 0;
+  /** Where it differs from our copy. Without this it may be anywhere. */
+  changes: Changes | undefined;
+  /** Counts what has been done to our copy, so that a readback of some parts can tell whether the rest still fits. */
+  copyEdits = 0;
   /** Who gave it its content; null while it is as allocated. */
   origin: 'upload' | 'gpu' | null = null;
   /** Frames in a row that wrote it, and the time between the last two. */
   streak = 0;
   gap = 0;
+  /** That time, when it was last animated. */
+  pace = 0;
   /** Every frame writes it, however far apart they are: a GPU often hangs for seconds before it is reset. */
   perFrame = false;
   writtenFrame = 0;
@@ -165,6 +173,20 @@ export class Content {
     return 0;
   }
 
+  get extent(): Box {
+    return byteRange(0, this.bytes);
+  }
+
+  /** The parts whose readback would make our copy true. Undefined if that takes all of it. */
+  get unsavedParts(): Box[] | undefined {
+    return this.overBudget ? undefined : this.changes?.parts;
+  }
+
+  get unsavedBytes(): number {
+    const area = this.unsavedParts?.reduce((sum, part) => sum + areaOf(part), 0);
+    return area === undefined ? this.bytes : (this.bytes * area) / areaOf(this.extent);
+  }
+
   protected dropCopy(): void {}
 
   /** It is about to differ from what it was. */
@@ -190,6 +212,7 @@ export class Content {
     this.reserve(0);
     this.dropCopy();
     this.copiedRevision = null;
+    this.copyEdits++;
   }
 
   /** Back to how it was allocated. */
@@ -222,6 +245,7 @@ export class Content {
     this.leaveCopyToLog(covers);
     this.revision = null;
     this.version++;
+    this.copyEdits++;
     if (this.mayBeTarget) this.context.fast.forgetDraw();
     if (covers || !this.origin) this.origin = 'upload';
     if (!covers) return;
@@ -230,8 +254,8 @@ export class Content {
     this.setTainted(false);
   }
 
-  /** The GPU wrote it; `tainted` says that the inputs were. */
-  noteGpuWrite(covers: boolean, tainted: boolean): void {
+  /** The GPU wrote it; `tainted` says that the inputs were. Nothing outside `box` has changed. */
+  noteGpuWrite(covers: boolean, tainted: boolean, box?: Box): void {
     const { clock } = this.context;
     this.changed();
     if (this.writtenFrame !== clock.frame) this.drawnOver = !covers;
@@ -239,6 +263,8 @@ export class Content {
     this.version++;
     this.revision = null;
     this.origin = 'gpu';
+    if (box) this.changes ??= new Changes(this.dirty ? this.version - 1 : 0);
+    this.changes?.note(this.version, box && overlapOf(box, this.extent));
     if (!this.dirty) {
       this.dirtySince = clock.frameStart;
       this.saveSoon();
@@ -257,6 +283,7 @@ export class Content {
     const continues = this.gap < (neighbouring ? SLOW_FRAME_MS : STREAK_GAP_MS);
     this.perFrame = neighbouring && (this.perFrame || this.streak > 1);
     this.streak = continues ? this.streak + 1 : 1;
+    if (this.isAnimated) this.pace = this.gap;
     this.writtenFrame = frame;
     this.writtenAt = frameStart;
   }
@@ -277,6 +304,7 @@ export class Content {
   markSaved(): void {
     copiesOf(this.context).unsaved.delete(this);
     this.dirty = false;
+    this.changes = undefined;
   }
 
   /** A loss took it, and our copy is not what it was. */

@@ -1,20 +1,8 @@
+import type { Box } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
-import { arrayFor } from '../gl/pixel-types.ts';
+import { viewAs } from '../gl/pixel-types.ts';
 import type { Context } from '../track/context.ts';
 import { canvasSettingsOf } from './state.ts';
-
-export interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
-
-export const contains = (outer: Box, inner: Box): boolean =>
-  outer.x <= inner.x &&
-  outer.y <= inner.y &&
-  outer.x + outer.width >= inner.x + inner.width &&
-  outer.y + outer.height >= inner.y + inner.height;
 
 /** Where an upload's rows lie in the page's memory. */
 export interface Rows {
@@ -70,7 +58,7 @@ export function uploadPatch(context: Context, target: number, level: number, lay
   const { gl, webgl2 } = context;
   const { x, y, width, height, layout, type, data, snapshot } = patch;
   const premultiply = snapshot?.premultiply ?? patch.premultiply;
-  const pixels = snapshot?.source ?? new (arrayFor(type))((data as Uint8Array).buffer);
+  const pixels = snapshot?.source ?? viewAs(type, data as Uint8Array);
   const where = layer < 0 ? [x, y, ...(snapshot && !webgl2 ? [] : [width, height])] : [x, y, layer, width, height, 1];
   if (snapshot) setUnpacking(context, snapshot, patch.firstRow);
   if (premultiply) gl.pixelStorei(GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);

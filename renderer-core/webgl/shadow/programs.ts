@@ -21,11 +21,13 @@ import type { Context } from '../track/context.ts';
 import { completionWhileWaiting, knownCompletion, noteCompletion } from './completion.ts';
 import { upToDate } from './pending.ts';
 import { copySource } from './quad.ts';
-import { backingOf, free, Resource, renew, swapHold, toHandle, withDeleteStatus } from './resource.ts';
+import { backingOf, Resource, renew, swapHold, toHandle, withDeleteStatus } from './resource.ts';
 import type { ShaderObject } from './shaders.ts';
-import { barsBinding } from './transform-feedback.ts';
+import { barsBinding, feedbacksOf } from './transform-feedback.ts';
 
 export class Program extends Resource {
+  /** At hand for the fast path. */
+  readonly programs = programsOf(this.context);
   /** Pending until the next link: only linking changes what a program runs. */
   readonly shaders: ShaderObject[] = [];
   readonly bindings = new Map<string, number>();
@@ -154,6 +156,7 @@ function linkProgram(context: Context, program: Program): void {
   const snapshot = shaders.map(({ type, compiled }) => ({ type, text: compiled }));
   program.link = new Link({ shaders: snapshot, bindings: new Map(bindings), varyings, varyingMode }, program);
   program.linkCount++;
+  program.quickOn = 0;
   program.validated = program.pinned = program.completed = false;
   linked.notify(context, program);
   if (programsOf(context).current !== program) return;
@@ -168,9 +171,9 @@ function useProgram(context: Context, program: Program | null): void {
   const programs = programsOf(context);
   const previous = programs.current;
   programs.current = program;
-  // This is `swapHold`, which is slow for having seen every kind of object.
-  if (program) program.holders++;
-  if (previous && --previous.holders === 0 && previous.deleted) free(previous);
+  // It may be freed, and must no longer be current by then.
+  swapHold(previous, program);
+  if (program && !feedbacksOf(context).everBegun) program.quickOn = program.driverId;
   noteCurrent(context, program ? program.link : null);
 }
 
@@ -259,7 +262,7 @@ export const programCalls: CallTable = {
   bindAttribLocation: command('Ous', bindAttribLocation),
   transformFeedbackVaryings: command('O.u', transformFeedbackVaryings),
   linkProgram: retargeting('O', linkProgram, { prepare: prepareLink }),
-  useProgram: plain('O', useProgram, { prepare: reflect }),
+  useProgram: plain('O', useProgram, { prepare: reflect, tier: 'program' }),
   validateProgram: command('O', (_, program: Program) => {
     program.validated = true;
   }),

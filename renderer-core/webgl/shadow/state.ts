@@ -3,7 +3,7 @@ import { within } from '../../platform/values.ts';
 import * as GL from '../gl/constants.ts';
 import { isAlive } from '../gl/driver.ts';
 import type { Condition } from '../gl/formats.ts';
-import { type CallSpec, type CallTable, command, plain, query } from '../track/call.ts';
+import { type CallSpec, type CallTable, plain, query } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { hasExtension } from '../track/extensions.ts';
 
@@ -209,11 +209,14 @@ function recall({ slots, recent }: ReturnType<typeof glStateOf>, key: number, ha
   return slot;
 }
 
+const bitOfTest = (cap: number): number => (cap === GL.DEPTH_TEST ? 1 : 2);
+
 function setter(method: string): CallSpec {
   const [signature, accepts, keyedBy, shares = method] = SETTERS[method];
   const firstKey = FIRST_KEYS[shares];
   const count = signature.length;
   const switches = shares === 'enable';
+  const enables = method === 'enable';
   const traits: Partial<CallSpec> =
     accepts === isAttribute ? { role: 'attribute', numbers: 'values' } : { numbers: NUMBERS[method] };
   return plain(
@@ -233,10 +236,10 @@ function setter(method: string): CallSpec {
       if (count > 2) args[2] = c;
       if (count > 3) args[3] = d;
       if (count > 4) args[4] = e;
+      if (!switches) return;
       // These decide which images a draw writes.
-      if (switches && (a === GL.DEPTH_TEST || a === GL.STENCIL_TEST || a === GL.RASTERIZER_DISCARD)) {
-        context.fast.forgetDraw();
-      }
+      if (a === GL.RASTERIZER_DISCARD) context.fast.forgetDraw();
+      else if (enables && (a === GL.DEPTH_TEST || a === GL.STENCIL_TEST)) context.fast.expectTest(bitOfTest(a));
     },
     traits,
   );
@@ -247,7 +250,7 @@ for (const method in SETTERS) {
   const spec = setter(method);
   stateCalls[method] = spec;
   if (spec.role !== 'attribute') continue;
-  stateCalls[`${method}v`] = command(
+  stateCalls[`${method}v`] = plain(
     'u.',
     (context, index: number, list: ArrayLike<number>) => {
       const values = 'length' in list ? list : [...(list as Iterable<number>)];
@@ -273,6 +276,11 @@ export const slotFor = (context: Context, method: string, key = 0): StateSlot | 
 
 export const isEnabled = (context: Context, cap: number): boolean =>
   glStateOf(context).slots.get(FIRST_KEYS.enable + cap)?.method === 'enable';
+
+/** The depth and stencil tests that are on, as `FastPaths` counts them. */
+export const testsOf = (context: Context): number =>
+  (isEnabled(context, GL.DEPTH_TEST) ? bitOfTest(GL.DEPTH_TEST) : 0) |
+  (isEnabled(context, GL.STENCIL_TEST) ? bitOfTest(GL.STENCIL_TEST) : 0);
 
 export const pixelStore = (context: Context, pname: number): number =>
   slotFor(context, 'pixelStorei', pname)?.args[1] ?? PIXEL_STORE_DEFAULTS[pname] ?? 0;

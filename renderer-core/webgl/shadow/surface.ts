@@ -1,10 +1,11 @@
 import { withinBudget } from '../../memory/copy-budget.ts';
+import { areaOf, type Box, contains } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import { type Format, imageBytes, isDepthOrStencil } from '../gl/formats.ts';
 import { pixelBytes } from '../gl/pixel-types.ts';
 import type { Context } from '../track/context.ts';
 import { Content, type Copy } from './content.ts';
-import { type Box, contains, type Patch, type Rows } from './patches.ts';
+import type { Patch, Rows } from './patches.ts';
 import type { Revision } from './redo-log.ts';
 import type { Resource } from './resource.ts';
 
@@ -166,21 +167,24 @@ export abstract class Surface extends Content implements Box {
     }
   }
 
-  /** Takes a readback as the copy. */
-  keep(type: number, pixels: ArrayBufferView): boolean {
-    const { width, height, format } = this;
-    const data = new Uint8Array(pixels.buffer);
-    return this.add({
-      x: 0,
-      y: 0,
-      width,
-      height,
-      layout: format.layout,
-      type,
-      premultiply: false,
-      bytes: data.length,
-      data,
-    });
+  override get extent(): Box {
+    return this;
+  }
+
+  /** Parts go on top of the patches, which must be bytes and must not pile up. */
+  override get unsavedParts(): Box[] | undefined {
+    const parts = super.unsavedParts;
+    if (!parts || this.patches.some(({ snapshot }) => snapshot)) return undefined;
+    const staying = this.patches.filter((patch) => !parts.some((part) => contains(part, patch)));
+    const sizes = [...staying.map(({ bytes }) => bytes), ...parts.map((part) => areaOf(part) * this.format.bytes)];
+    const total = sizes.reduce((sum, bytes) => sum + bytes + PATCH_OVERHEAD, 0);
+    return total <= this.bytes * MAX_OVERLAP ? parts : undefined;
+  }
+
+  /** Takes a readback of the box into the copy. */
+  keep(type: number, data: Uint8Array, { x, y, width, height }: Box = this): boolean {
+    const { layout } = this.format;
+    return this.add({ x, y, width, height, layout, type, premultiply: false, bytes: data.length, data });
   }
 }
 

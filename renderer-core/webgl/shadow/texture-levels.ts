@@ -1,4 +1,5 @@
 import { Job } from '../../lifecycle/hooks.ts';
+import { contains } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import { type Format, imageBytes, isDepthOrStencil } from '../gl/formats.ts';
@@ -7,7 +8,7 @@ import { arrayFor } from '../gl/pixel-types.ts';
 import { readPlan } from '../gl/read-formats.ts';
 import type { Context } from '../track/context.ts';
 import type { Loss } from './content.ts';
-import { contains, type Patch, uploadPatch } from './patches.ts';
+import { type Patch, uploadPatch } from './patches.ts';
 import type { Revision } from './redo-log.ts';
 import { Surface } from './surface.ts';
 import { type Shape, shapeOf } from './texture-shapes.ts';

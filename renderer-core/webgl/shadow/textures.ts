@@ -40,6 +40,8 @@ export const largestSide = ({ limits }: { limits: Record<string, number> }, targ
       : limits.MAX_TEXTURE_SIZE;
 
 export class Texture extends Resource {
+  /** At hand for the fast path. */
+  readonly units = unitsOf(this.context);
   /** Fixed by its first binding; 0 before that. */
   target = 0;
   /** Its place among a unit's four bindings. */

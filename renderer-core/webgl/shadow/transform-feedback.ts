@@ -89,6 +89,8 @@ export class TransformFeedback extends Resource {
 
 class Feedbacks {
   bound: TransformFeedback | null = null;
+  /** A capture bars a change of program, which that call's fastest path does not check. */
+  everBegun = false;
   readonly defaultFeedback = new FeedbackState();
 
   get feedback(): FeedbackState {
@@ -116,7 +118,10 @@ function hasOutputs({ buffers }: FeedbackState, { varyings, varyingMode }: LinkS
 }
 
 function begin(context: Context, primitive: number): void {
-  const { feedback } = feedbacksOf(context);
+  const feedbacks = feedbacksOf(context);
+  const { feedback, everBegun } = feedbacks;
+  if (!everBegun) for (const resource of resourcesOf(context)) resource.quickOn = 0;
+  feedbacks.everBegun = true;
   const program = programsOf(context).current;
   if (feedback.program || !program?.link) return;
   if (primitive !== GL.POINTS && primitive !== GL.LINES && primitive !== GL.TRIANGLES) return;

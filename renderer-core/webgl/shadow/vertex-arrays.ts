@@ -43,6 +43,8 @@ export class VertexState {
 
 export class VertexArray extends Resource {
   readonly state = new VertexState();
+  /** At hand for the fast path. */
+  readonly arrays = vertexArraysOf(this.context);
 
   override rebuild(gl: Driver): void {
     if (!this.everBound) return;

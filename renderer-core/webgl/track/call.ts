@@ -16,6 +16,7 @@ export type Tier =
   | 'binding'
   | 'texture'
   | 'vertexArray'
+  | 'program'
   | 'bufferUpload'
   | 'draw'
   | 'uniformScalar'
@@ -89,9 +90,9 @@ export const allocating = (signature: string, record: Handler, more?: Partial<Ca
 
 export const query = (signature: string, more?: Partial<CallSpec>): CallSpec => ({ signature, ...more });
 
-/** It only changes the shadow, and takes up to six numbers, or an object after up to two. */
+/** It only changes the shadow, and takes up to six numbers, or an object after up to two and before none or two. */
 export const plain = (signature: string, record: Handler, more?: Partial<CallSpec>): CallSpec =>
-  command(signature, record, { tier: signature.endsWith('O') ? 'binding' : 'numbers', ...more });
+  command(signature, record, { tier: signature.includes('O') ? 'binding' : 'numbers', ...more });
 
 /** A command after which the next draw may write something else. */
 export const retargeting = (signature: string, record?: Handler, more?: Partial<CallSpec>): CallSpec =>

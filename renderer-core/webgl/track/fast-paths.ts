@@ -8,6 +8,8 @@ export class FastPaths {
   driverId = -1;
   /** The next draw changes nothing that we track. */
   drawReady = false;
+  /** The tests, as bits, whose images the draws since `forgetDraw` have marked. */
+  private testsSeen = 0;
   /** They are on, and no constant of an extension is being looked out for. */
   takesEnums = false;
   /** They are on, and `unobserved` calls go straight to the browser. */
@@ -46,16 +48,23 @@ export class FastPaths {
     this.skipsBinds = this.areOn && asksBindings;
     this.units = this.context.hardware?.limits.MAX_COMBINED_TEXTURE_IMAGE_UNITS ?? 0;
     this.link = this.areOn ? this.current : null;
-    this.drawReady &&= this.areOn;
+    if (!this.areOn) this.forgetDraw();
   }
 
   /** A draw has been followed in full. If `repeatable`, more like it need not be. */
-  noteDraw(repeatable: boolean): void {
+  noteDraw(repeatable: boolean, tests: number): void {
     this.drawReady = repeatable && this.areOn;
+    this.testsSeen = this.drawReady ? this.testsSeen | tests : 0;
+  }
+
+  /** The depth or stencil test has been turned on, so draws write its image too. */
+  expectTest(test: number): void {
+    if (!(this.testsSeen & test)) this.drawReady = false;
   }
 
   /** Something has changed what a draw writes, or what we know of that. */
   forgetDraw(): void {
     this.drawReady = false;
+    this.testsSeen = 0;
   }
 }

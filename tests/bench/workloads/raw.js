@@ -122,6 +122,31 @@ run({
     return { draw };
   },
 
+  /** What a compiled engine does for each of 500 draws: values from its heap, a range of one buffer, a depth switch. */
+  heap() {
+    const gl = createContext(4, 4);
+    const program = useProgram(
+      gl,
+      'attribute vec2 at; uniform mat4 view; void main() { gl_Position = view * vec4(at, 0, 1); }',
+      'uniform vec4 lights[4]; void main() { gl_FragColor = lights[0] + lights[3]; }',
+    );
+    const [view, lights] = ['view', 'lights'].map((name) => gl.getUniformLocation(program, name));
+    const heap = new Float32Array(2 ** 16);
+    const blocks = kit.vertices(gl, heap);
+    const draw = () => {
+      for (let index = 0; index < 500; index++) {
+        gl.uniformMatrix4fv(view, false, heap, index * 32, 16);
+        gl.uniform4fv(lights, heap, index * 32 + 16, 16);
+        gl.uniform1f(null, 1);
+        gl.bindBufferRange(gl.UNIFORM_BUFFER, 0, blocks, index * 256, 256);
+        if (index % 2) gl.enable(gl.DEPTH_TEST);
+        else gl.disable(gl.DEPTH_TEST);
+        gl.drawArrays(gl.TRIANGLES, 0, 3);
+      }
+    };
+    return { draw };
+  },
+
   /** Fifty strokes a frame on a target that is never cleared. */
   strokes() {
     const gl = createContext(4, 4);

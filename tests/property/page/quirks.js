@@ -76,10 +76,12 @@ const MISLEADING = [
   [/^gl\.(canvas|drawingBuffer)|^drawingBuffer/, () => true, /^draw buffer [1-9] COLOR_WRITEMASK/],
 ];
 
-export const misledGetters = (twin, line, refused) =>
-  MISLEADING.flatMap(([calls, misleads, getters]) =>
-    calls.test(line) && misleads(twin, refused, line) ? getters : [],
-  );
+export function misledGetters(twin, line, refused) {
+  const rules = MISLEADING.filter(([calls]) => calls.test(line));
+  const getters = rules.flatMap(([, misleads, getters]) => (misleads(twin, refused, line) ? getters : []));
+  if (rules.length) twin.takeErrors();
+  return getters;
+}
 
 const boundAt = ({ gl }, target) =>
   gl.getParameter(target === 'READ_FRAMEBUFFER' ? ENUMS.READ_FRAMEBUFFER_BINDING : gl.FRAMEBUFFER_BINDING);

@@ -1,5 +1,6 @@
 import type { Feature } from '../../../lifecycle/host.ts';
 import { isObject } from '../../../platform/values.ts';
+import type { Box } from '../../gl/box.ts';
 import { type Buffer, recordBufferUpload } from '../../shadow/buffers.ts';
 import { type Content, copiesOf } from '../../shadow/content.ts';
 import type { Revision, Step } from '../../shadow/redo-log.ts';
@@ -27,17 +28,22 @@ interface Write {
 const writes: Write[] = [];
 
 /** The running call writes the content on the GPU. `recordCall` must follow. */
-export function noteWrite(content: Content, covers: boolean, tainted: boolean): void {
+export function noteWrite(content: Content, covers: boolean, tainted: boolean, box?: Box): void {
   const { revision, dirty, overBudget } = content;
   const before = revision && revision.shape === content.shape ? revision : !dirty && !overBudget;
   writes.push({ content, covers, before });
-  content.noteGpuWrite(covers, tainted);
+  content.noteGpuWrite(covers, tainted, box);
 }
 
 /** The running call leaves the content as it was allocated, which needs no step but does change what a redo holds. */
 export function noteErased(content: Content): void {
   writes.push({ content, covers: true, before: false });
   content.noteErased();
+}
+
+/** Later calls like the last will go unseen, and may write anywhere in what it did. */
+export function noteUnseenWrites(contents: Content[]): void {
+  for (const content of contents) content.changes?.note(content.version);
 }
 
 /** Whether a write to it would be recorded, as far as can be told before the write. */

@@ -1,3 +1,4 @@
+import { contains } from '../../gl/box.ts';
 import * as GL from '../../gl/constants.ts';
 import { type Driver, tryCall } from '../../gl/driver.ts';
 import { isDepthOrStencil } from '../../gl/formats.ts';
@@ -6,7 +7,7 @@ import { pixelBytes } from '../../gl/pixel-types.ts';
 import { type Buffer, BufferContent } from '../../shadow/buffers.ts';
 import type { Content, Copy } from '../../shadow/content.ts';
 import { generateLevels } from '../../shadow/mipmaps.ts';
-import { contains, type Patch, uploadPatch } from '../../shadow/patches.ts';
+import { type Patch, uploadPatch } from '../../shadow/patches.ts';
 import { paint } from '../../shadow/quad.ts';
 import type { Revision } from '../../shadow/redo-log.ts';
 import type { Renderbuffer, RenderbufferSurface } from '../../shadow/renderbuffers.ts';

@@ -1,7 +1,8 @@
 import { outsideZones } from '../../../platform/timing.ts';
 import { tagOf } from '../../../platform/values.ts';
+import { type Box, contains } from '../../gl/box.ts';
 import * as GL from '../../gl/constants.ts';
-import { type Box, contains, type Snapshot } from '../../shadow/patches.ts';
+import type { Snapshot } from '../../shadow/patches.ts';
 import { pixelStore } from '../../shadow/state.ts';
 import type { Level, TextureSurface } from '../../shadow/texture-levels.ts';
 import type { Context } from '../../track/context.ts';
@@ -108,9 +109,11 @@ function isOnlyClose(copy: Snapshot, { source, premultiply }: Snapshot, type: nu
   return (copy.source as ImageData).data.some((value, at) => at % 4 === 3 && value % 255);
 }
 
-function isStream({ streak, gap, bytes, needed, isFastPaced }: TextureSurface): boolean {
-  const isBrush = needed && bytes <= MAX_BRUSH_BYTES;
-  return streak > 2 && isFastPaced && gap < Math.max(STREAM_GAP_MS, bytes / STREAM_BYTES_PER_MS) && !isBrush;
+function isStream({ streak, gap, pace, bytes, needed, isFastPaced }: TextureSurface, source: TexImageSource): boolean {
+  if (needed && bytes <= MAX_BRUSH_BYTES) return false;
+  // A video that has been a stream and plays again need not prove it again.
+  if (pace && (source as HTMLVideoElement).paused === false) return true;
+  return streak > 2 && isFastPaced && gap < Math.max(STREAM_GAP_MS, bytes / STREAM_BYTES_PER_MS);
 }
 
 /** Records an upload from a canvas, image, bitmap or video. `imageHeight` is the rows from one layer to the next. */
@@ -150,7 +153,7 @@ export function storeSource(
   const readable = covers && depth === 1 && !level.index && STREAMABLE.includes(level.format.internal);
   if (readable) {
     first.countFrame();
-    if (isStream(first)) {
+    if (isStream(first, source)) {
       first.noteGpuWrite(true, false);
       first.drawnOver = false;
       first.origin = 'upload';

@@ -1,9 +1,9 @@
 import { tagOf, within } from '../../../platform/values.ts';
+import { type Box, contains } from '../../gl/box.ts';
 import * as GL from '../../gl/constants.ts';
 import { type Format, imageBytes } from '../../gl/formats.ts';
 import { arrayFor, bytesOf, carries, elementBytes, pixelBytes } from '../../gl/pixel-types.ts';
 import { boundBuffer, usableBuffer } from '../../shadow/buffers.ts';
-import { type Box, contains } from '../../shadow/patches.ts';
 import { pixelStore } from '../../shadow/state.ts';
 import type { Surface } from '../../shadow/surface.ts';
 import type { Level } from '../../shadow/texture-levels.ts';
@@ -55,7 +55,7 @@ export const gpuWriter =
   (level) => {
     const taint = tainted();
     eachSurface(level, where, (surface) =>
-      surface.noteGpuWrite(whole && contains(where, surface) && isTaken(surface), taint),
+      surface.noteGpuWrite(whole && contains(where, surface) && isTaken(surface), taint, whole ? where : undefined),
     );
   };
 

@@ -1,12 +1,12 @@
 import { memoryOf } from '../../../memory/state.ts';
 import { within } from '../../../platform/values.ts';
+import { type Box, contains } from '../../gl/box.ts';
 import * as GL from '../../gl/constants.ts';
 import { FORMATS, type Format, isDepthOrStencil, isInteger, unsizedFormat } from '../../gl/formats.ts';
 import { channelsOf } from '../../gl/pixel-types.ts';
 import { boundBuffer } from '../../shadow/buffers.ts';
 import { framebuffersOf } from '../../shadow/framebuffers.ts';
 import { hasPowerOfTwoSides } from '../../shadow/mipmaps.ts';
-import { type Box, contains } from '../../shadow/patches.ts';
 import type { RenderbufferSurface } from '../../shadow/renderbuffers.ts';
 import { allocate, setBytes } from '../../shadow/resource.ts';
 import { isLayered, type Level } from '../../shadow/texture-levels.ts';
@@ -182,7 +182,7 @@ function copyWriter(context: Context, where: Region, format: Format | undefined,
     const target = where.width && where.height && level.surfaceAt(where.z);
     if (!target) return;
     const isWhole = contains(where, target) && (!source || !from || contains(source, from));
-    noteWrite(target, isWhole && isTaken(target), tainted);
+    noteWrite(target, isWhole && isTaken(target), tainted, where);
     recordCall(context, () => [reading(source), readFramebuffer, copyTarget(target)]);
   };
 }
