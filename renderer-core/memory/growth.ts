@@ -26,8 +26,7 @@ function sample(trends: Map<string, Trend>, sites: Site[]): Site[] {
   const earlier = new Map(trends);
   trends.clear();
   return sites.filter((site) => {
-    const { key, bytes } = site;
-    const count = site.entries.length;
+    const { key, bytes, count } = site;
     const trend = earlier.get(key) ?? { first: bytes, bytes, count, at, rises: 0 };
     trends.set(key, trend);
     site.growth = bytes - trend.first;
@@ -51,7 +50,7 @@ export function followGrowth(gpu: Gpu, sites: Site[]): void {
     const part = parts.find((site) => leaking.has(site));
     const leak = leaking.has(line) ? line : part;
     if (!leak) continue;
-    const count = leak.entries.length;
+    const { count } = leak;
     const [most] = holdingsOf(part ?? parts[0]);
     reportFinding(gpu, 'growingSite', line.key, {
       detail: `It has grown by ${megabytes(leak.growth)} to ${megabytes(leak.bytes)}, in ${count} objects, such as ${most.count} × ${most.label}.`,

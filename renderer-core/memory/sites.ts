@@ -1,7 +1,5 @@
-import type { Gpu } from '../lifecycle/gpu.ts';
 import type { Holding, MemorySite, Stack } from '../log/events.ts';
 import { ownFrame } from '../log/own-frame.ts';
-import { type LedgerEntry, ledgerOf } from './ledger.ts';
 
 /** This many sites are listed whole, and as many again merged. */
 const MAX_LISTED = 50;
@@ -9,13 +7,18 @@ const MAX_LABELS = 8;
 /** A number that stands alone in a label, as in `tile 17`, but not one of `512x512 2D`. */
 const SERIAL = /(^|[^a-z\d])\d+(?![a-z\d])/gi;
 
+/** Objects whose labels differ at most by a serial number. */
+type Group = Holding & { kind: string };
+
 /** The live objects that one stack created. */
 export interface Site {
   key: string;
   stack: Stack;
   /** The innermost call of the page's own code. */
   line: Pick<Site, 'key' | 'stack'>;
-  entries: LedgerEntry[];
+  /** By label. */
+  groups: Map<string, Group>;
+  count: number;
   bytes: number;
   /** Since it was first seen. `followGrowth` sets it. */
   growth: number;
@@ -26,7 +29,7 @@ const keyOf = (stack: Stack): string => stack.map(({ url, line, column }) => `${
 
 const places = new WeakMap<Stack, Pick<Site, 'key' | 'stack' | 'line'>>();
 
-function placeOf({ stack = [] }: LedgerEntry) {
+export function placeOf(stack: Stack): Pick<Site, 'key' | 'stack' | 'line'> {
   let place = places.get(stack);
   if (!place) {
     const own = [ownFrame(stack) ?? []].flat();
@@ -46,49 +49,39 @@ function groupBy<T>(items: Iterable<T>, nameOf: (item: T) => string): [string, T
 }
 
 const bytesOf = (items: { bytes: number }[]): number => items.reduce((sum, { bytes }) => sum + bytes, 0);
-const largestFirst = <T extends { bytes: number }>(items: T[]): T[] => items.sort((a, b) => b.bytes - a.bytes);
+export const largestFirst = <T extends { bytes: number }>(items: T[]): T[] => items.sort((a, b) => b.bytes - a.bytes);
 
-export function sitesOf(gpu: Gpu): Site[] {
-  const holding = [...ledgerOf(gpu).entries].filter(({ stack, bytes }) => stack && bytes);
-  return largestFirst(
-    groupBy(holding, (entry) => placeOf(entry).key).map(([, entries]) => ({
-      ...placeOf(entries[0]),
-      entries,
-      bytes: bytesOf(entries),
-      growth: 0,
-    })),
-  );
+export function addTo(site: Site, { label: own, kind, bytes, count }: Group): void {
+  const label = own.replace(SERIAL, '$1#');
+  const group = site.groups.get(label) ?? { label, kind, bytes: 0, count: 0 };
+  site.groups.set(label, group);
+  for (const total of [site, group]) {
+    total.bytes += bytes;
+    total.count += count;
+  }
 }
 
 /** One site for each line of the page's own code, whoever called it and whichever way a library went on from it. */
 export const mergeByLine = (sites: Site[]): (Site & { parts: Site[] })[] =>
   largestFirst(
-    groupBy(sites, ({ line }) => line.key).map(([, parts]) => ({
-      ...parts[0].line,
-      line: parts[0].line,
-      parts,
-      entries: parts.flatMap(({ entries }) => entries),
-      bytes: bytesOf(parts),
-      growth: parts.reduce((sum, { growth }) => sum + growth, 0),
-    })),
+    groupBy(sites, ({ line }) => line.key).map(([, parts]) => {
+      const [{ line }] = parts;
+      const growth = parts.reduce((sum, part) => sum + part.growth, 0);
+      const merged = { ...line, line, parts, growth, groups: new Map(), count: 0, bytes: 0 };
+      for (const { groups } of parts) for (const group of groups.values()) addTo(merged, group);
+      return merged;
+    }),
   );
 
 /** What the objects are. Where an engine uploads everything from its render loop, only this tells them apart. */
-export function holdingsOf({ entries }: Site): Holding[] {
-  const objects = entries.map(({ resource, kind, bytes }) => ({
-    kind,
-    bytes,
-    label: resource.deref()?.summary().label ?? kind,
-  }));
-  const total = (list: typeof objects, nameOf: (object: (typeof objects)[number]) => string) =>
-    largestFirst(groupBy(list, nameOf).map(([label, members]) => ({ label, members, bytes: bytesOf(members) })));
-  const alike = total(objects, ({ label }) => label.replace(SERIAL, '$1#'));
-  const rest = alike.splice(MAX_LABELS).flatMap(({ members }) => members);
-  return [...alike, ...total(rest, ({ kind }) => `other ${kind}`)].map(({ label, members, bytes }) => ({
+export function holdingsOf({ groups }: Site): Holding[] {
+  const alike = largestFirst([...groups.values()]);
+  const others = groupBy(alike.splice(MAX_LABELS), ({ kind }) => `other ${kind}`).map(([label, members]) => ({
     label,
-    bytes,
-    count: members.length,
+    bytes: bytesOf(members),
+    count: members.reduce((sum, { count }) => sum + count, 0),
   }));
+  return [...alike, ...largestFirst(others)].map(({ label, bytes, count }) => ({ label, bytes, count }));
 }
 
 /** For the log. The small ones are merged, so that a leak through a thousand callers is not left off the list. */
@@ -97,7 +90,7 @@ export const listSites = (sites: Site[]): MemorySite[] =>
     (site) => ({
       stack: site.stack,
       bytes: site.bytes,
-      count: site.entries.length,
+      count: site.count,
       growth: site.growth,
       holdings: holdingsOf(site),
     }),

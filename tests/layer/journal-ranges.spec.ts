@@ -85,6 +85,8 @@ for (const api of APIS) {
         ];
         const work = () => {
           fill();
+          // A fast path does not notice the loss, and so would not go to the journal.
+          gl.flush();
           errors.set(gl, []);
           for (const [index, call] of [...everywhere, ...(api === 'webgl2' ? modern : [])].entries()) {
             call();

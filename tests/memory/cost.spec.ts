@@ -113,7 +113,7 @@ for (const api of APIS) {
       return reads.mostInTask;
     }, api);
     // The first slice also reads the pattern that tests the browser's honesty.
-    expect(mostInTask).toBe(25);
+    expect(mostInTask).toBe(13);
   });
 }
 

@@ -216,3 +216,20 @@ for (const api of APIS) {
     });
   }
 }
+
+test('objects are listed for the log a thousand at a time, and none is left out', async ({ start }) => {
+  const page = await start();
+  const result = await page.evaluate(async () => {
+    const gl = kit.context();
+    let [inTask, mostInTask] = [0, 0];
+    function get() {
+      if (!inTask++) queueMicrotask(() => (inTask = 0));
+      mostInTask = Math.max(mostInTask, inTask);
+      return 'tile';
+    }
+    self.kept = Array.from({ length: 3500 }, () => Object.defineProperty(kit.image(gl, null, 2), 'label', { get }));
+    const { sites } = await kit.skipUntil(() => kit.eventsOf('memory').find(({ sites }) => sites?.length));
+    return [mostInTask, sites.flatMap(({ holdings }) => holdings)];
+  });
+  expect(result).toEqual([1000, [{ label: 'tile', count: 3500, bytes: 3500 * 16 }]]);
+});

@@ -13,7 +13,10 @@ import { canDrawAside } from './draw-aside.ts';
 import { inspectionOf } from './inspection.ts';
 import { readBack } from './readback.ts';
 
-const SLICE_CONTENTS = 24;
+/** Each takes a round trip to begin, and another to fetch. */
+const SLICE_CONTENTS = 12;
+/** While more than a slice is waiting, the rest is looked through only this often. */
+const SURVEY_EVERY_MS = 200;
 const INSPECT_EVERY_MS = 1000;
 /** The page's present state keeps it from being read. It stays unsaved, and the page's next call wakes us. */
 const mustWait = ({ context, owner, isTestBuffer }: Content): boolean =>
@@ -59,16 +62,29 @@ function tryBlockingRead(context: Context): void {
   });
 }
 
-/** Finishes the batches whose fences have passed, and stops in one that is larger than a slice. */
-function fetchSlice(context: Context, batches: Batch[]): void {
-  let isWhole = true;
-  while (isWhole && batches[0]?.ready) {
-    borrow(context, () => {
-      isWhole = batches[0].fetch(SLICE_BYTES);
-      if (isWhole) batches.shift()?.finish();
-      else context.clock.hurry();
-    });
+/** Fetches a slice of the oldest batch, if the GPU has got that far. Returns whether it did. */
+function fetchSlice(context: Context, batches: Batch[]): boolean {
+  if (!batches[0]?.ready) return false;
+  borrow(context, () => {
+    if (batches[0].fetch(SLICE_BYTES)) batches.shift()?.finish();
+  });
+  return true;
+}
+
+const lastSurveyOf = stateOn((_: Context) => ({ at: 0 }));
+
+/** Sorts what can be read, oldest first, as far as a slice needs. */
+function survey(context: Context, now: number): Record<'settled' | 'changing', Content[]> {
+  const last = lastSurveyOf(context);
+  const settled: Content[] = [];
+  const changing: Content[] = [];
+  for (const content of copiesOf(context).unsaved) {
+    // A checkpoint takes all that is changing, or none.
+    if (settled.length > SLICE_CONTENTS && now - last.at < SURVEY_EVERY_MS) return { settled, changing: [] };
+    if (!mustWait(content)) (hasSettled(content, now) ? settled : changing).push(content);
   }
+  last.at = now;
+  return { settled, changing };
 }
 
 /** Between frames: reads back what has stopped changing, and checkpoints what never stops but builds on itself. */
@@ -76,18 +92,18 @@ export function saveWhatIsDue(context: Context, now: number): void {
   const { clock } = context;
   const batches = batchesOf(context);
   const { unsaved, redo } = copiesOf(context);
-  fetchSlice(context, batches);
+  const fetched = fetchSlice(context, batches);
   if (untriedStallers.delete(context)) tryBlockingRead(context);
   if (!context.protecting) unsaved.clear();
   redo.tidy(now, !batches.length && !unsaved.size);
-  const readable = [...unsaved].filter((content) => !mustWait(content));
-  if (batches.length || (readable.length && !feedbacksOf(context).feedback.locked)) clock.wake();
-  if (batches[0] && now - batches[0].takenAt < QUIET_MS) clock.hurry();
-  if (batches.length || !readable.length) return;
+  if (batches.length) clock.wake();
+  if ((fetched && (batches.length || unsaved.size)) || (batches[0] && now - batches[0].takenAt < QUIET_MS))
+    clock.hurry();
+  if (fetched || batches.length) return;
 
-  const settled: Content[] = [];
-  const changing: Content[] = [];
-  for (const content of readable) (hasSettled(content, now) ? settled : changing).push(content);
+  const { settled, changing } = survey(context, now);
+  if (!settled.length && !changing.length) return;
+  if (!feedbacksOf(context).feedback.locked) clock.wake();
   const inspection = inspectionOf(context);
   if (now - inspection.at >= INSPECT_EVERY_MS && changing.some(({ owner, isAnimated }) => owner && isAnimated)) {
     inspection.at = now;
