@@ -155,7 +155,7 @@ const MENDS = [
     ({ gl }, { refused, lossy }) =>
       refused && lossy && gl.getParameter(gl.TRANSFORM_FEEDBACK_PAUSED) ? ['pauseTransformFeedback()'] : [],
   ],
-  // The renderer takes a refused image to be attached, and on its deletion detaches what really is.
+  // The renderer takes a refused image to be attached.
   [
     /^framebuffer(Texture|Renderbuffer)/,
     (twin, { refused, line }) => {
@@ -178,15 +178,6 @@ const MENDS = [
       const mayConflict = !twin.gl.readBuffer && /DEPTH|STENCIL/.test(point);
       return endsImage || mayConflict ? [detach(target, point)] : [];
     },
-  ],
-  [
-    /^delete(Texture|Renderbuffer)/,
-    (twin, { line }) =>
-      twin.phantoms
-        .filter(
-          ({ image, target, framebuffer }) => line.endsWith(`(${image})`) && boundAt(twin, target) === framebuffer,
-        )
-        .map(({ target, point }) => detach(target, point)),
   ],
   // A texture that a framebuffer holds is still sampled, though `getParameter` says that none is bound.
   [
@@ -240,6 +231,16 @@ const MENDS = [
 
 /** The same, for lines that must run before the call. */
 const PRECAUTIONS = [
+  // On deleting an image that it takes to be attached, the renderer detaches what really is, or raises the error again.
+  [
+    /^delete(Texture|Renderbuffer)/,
+    (twin, { line }) =>
+      twin.phantoms
+        .filter(
+          ({ image, target, framebuffer }) => line.endsWith(`(${image})`) && boundAt(twin, target) === framebuffer,
+        )
+        .map(({ target, point }) => detach(target, point)),
+  ],
   // An image whose draw buffer is off is checked as if it were on, from when it is attached or any other context is
   // made, until `drawBuffers` is called again.
   [
