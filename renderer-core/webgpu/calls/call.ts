@@ -32,9 +32,10 @@ export class Call<K extends Kept = Kept> implements Recipe {
   /** `skipped` is an argument that is not copied, and `plain` a dictionary for which a WebGPU object may stand. */
   copy(plain = -1, skipped = -1): this {
     copying.tookIterator = false;
-    this.args = this.given.map((value, index) =>
-      index === skipped ? value : copyOf(value, index === plain ? 'size' : ''),
-    );
+    const { given } = this;
+    this.args = [];
+    for (let at = 0; at < given.length; at++)
+      this.args.push(at === skipped ? given[at] : copyOf(given[at], at === plain ? 'size' : ''));
     this.isChanged = copying.tookIterator;
     return this;
   }

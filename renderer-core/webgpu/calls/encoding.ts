@@ -1,15 +1,38 @@
+import { stateOn } from '../../lifecycle/hooks.ts';
 import { bytesOf } from '../shadow/arguments.ts';
-import { KeptBundle, KeptEncoder, KeptPass, type Recorder, Work } from '../shadow/encoders.ts';
+import { type Commands, KeptBundle, KeptEncoder, KeptPass, type Recorder, Work } from '../shadow/encoders.ts';
 import { keptBuffer, keptGroup, keptOf, keptPass, nativeOf } from '../shadow/kept.ts';
 import { noteInScope } from '../shadow/scopes.ts';
+import type { Shadow } from '../shadow/shadow.ts';
 import type { Wrap, Wrappers } from '../track/host.ts';
 import { everyMethod, intercept } from './call.ts';
 
 // The commands of encoders. A loss gives no notice, so all are kept until their work has been replaced or read back.
 
+const MOST_PASSES = 256;
+
+/** How many entries each pass of the last frame had. Its next is likely to have the same, and then need not grow. */
+const passesOf = stateOn((_: Shadow) => ({ frame: 0, begun: 0, lengths: [] as number[] }));
+
+function makeRoom(pass: KeptPass): Commands {
+  const passes = passesOf(pass.shadow);
+  const { frame } = pass.shadow.device.clock;
+  if (frame !== passes.frame) passes.begun = 0;
+  passes.frame = frame;
+  pass.place = passes.begun++ % MOST_PASSES;
+  pass.commands = new Array(passes.lengths[pass.place] ?? 0);
+  return pass.commands;
+}
+
+/** Returns false if a pass is open, which makes the encoder invalid. */
+function addWork(encoder: KeptEncoder, work: Work): boolean {
+  if (encoder.pass) encoder.isInvalid = true;
+  else encoder.works.push(work);
+  return !encoder.pass;
+}
+
 const encoderCommand = intercept<KeptEncoder>((call) => {
   const { self: encoder, method } = call;
-  const { shadow } = encoder;
   const { args } = call.copy(method.includes('Texture') ? 2 : -1);
   if (method === 'clearBuffer') call.forbid(args, 0, 'COPY_DST');
   else if (method.startsWith('copy')) {
@@ -17,24 +40,28 @@ const encoderCommand = intercept<KeptEncoder>((call) => {
     call.forbid(args, typeof args[1] === 'object' ? 1 : 2, 'COPY_DST');
   }
   const result = call.make();
-  const work = new Work(shadow, method, args);
-  const pass = method.startsWith('begin') ? new KeptPass(shadow, result, call.recipe) : undefined;
-  if (pass) pass.commands = work.commands;
-  if (encoder.pass) encoder.isInvalid = true;
-  else {
-    encoder.works.push(work);
-    encoder.pass = pass;
-  }
+  addWork(encoder, new Work(encoder.shadow, method, args));
   return result;
 });
 
-const finishEncoder = intercept<KeptEncoder>((call) => {
-  const { self: encoder } = call.copy();
-  const { shadow, works, isInvalid, pass } = encoder;
+const beginPass = intercept<KeptEncoder>((call) => {
+  const { self: encoder, method, args } = call.copy();
   const handle = call.make();
-  const buffer = new KeptEncoder(shadow, handle, { ...call.recipe, maker: shadow.handle });
-  Object.assign(buffer, { works, isInvalid: isInvalid || !!pass });
-  Object.assign(encoder, { works: [], isInvalid: true, pass: undefined });
+  const pass = new KeptPass(encoder.shadow, handle, call.recipe);
+  if (addWork(encoder, new Work(encoder.shadow, method, args, makeRoom(pass)))) encoder.pass = pass;
+  return handle;
+});
+
+const finishEncoder = intercept<KeptEncoder>((call) => {
+  const { self: encoder, method, args } = call.copy();
+  const { shadow } = encoder;
+  const handle = call.make();
+  const buffer = new KeptEncoder(shadow, handle, { maker: shadow.handle, method, args });
+  buffer.works = encoder.works;
+  buffer.isInvalid = encoder.isInvalid || !!encoder.pass;
+  encoder.works = [];
+  encoder.isInvalid = true;
+  encoder.pass = undefined;
   noteInScope(shadow, buffer);
   return handle;
 });
@@ -51,7 +78,7 @@ const passCommand = intercept<Recorder>((call) => {
   const isPart = method === 'setImmediates' || (method === 'setBindGroup' && given.length > 3);
   const result = (isPart ? call : call.copy()).make();
   const args = (isPart && PARTS[method](given as never)) || call.args;
-  self.commands.push(method, args.length, ...args);
+  self.add(method, args);
   return result;
 });
 
@@ -59,8 +86,8 @@ const endPass = intercept<KeptPass>((call) => {
   const { self: pass } = call;
   const encoder = keptOf(pass.recipe.maker) as KeptEncoder;
   call.make();
-  pass.commands.push('end', 0);
-  pass.commands = [];
+  pass.note('end', 0);
+  passesOf(pass.shadow).lengths[pass.place] = pass.take().length;
   if (encoder.pass === pass) encoder.pass = undefined;
 });
 
@@ -68,9 +95,9 @@ const finishBundle = intercept<Recorder>((call) => {
   const { self: encoder } = call.copy();
   const handle = call.make();
   const bundle = new KeptBundle(encoder.shadow, handle, call.recipe);
-  bundle.commands = encoder.commands;
+  bundle.commands = encoder.take();
   // A second `finish` gives an invalid bundle.
-  encoder.commands = ['popDebugGroup', 0];
+  encoder.note('popDebugGroup', 0);
   noteInScope(encoder.shadow, bundle);
   return handle;
 });
@@ -90,7 +117,7 @@ const FREQUENT: Record<string, Wrap> = {
       const pass = keptPass<Recorder>(this);
       if (!pass) return native.call(this, pipeline);
       native.call(pass.native(), pass.shadow.epoch ? nativeOf(pipeline) : pipeline);
-      pass.commands.push('setPipeline', 1, pipeline);
+      pass.note('setPipeline', 1, pipeline);
     },
   setBindGroup(native) {
     const general = passCommand(native);
@@ -99,10 +126,10 @@ const FREQUENT: Record<string, Wrap> = {
       const offsets = args[2];
       if (pass && args.length === 2) {
         native.call(pass.native(), args[0], groupNow(pass, args[1]));
-        pass.commands.push('setBindGroup', 2, args[0], args[1]);
+        pass.note('setBindGroup', 2, args[0], args[1]);
       } else if (pass && args.length === 3 && Array.isArray(offsets)) {
         native.call(pass.native(), args[0], groupNow(pass, args[1]), offsets);
-        pass.commands.push('setBindGroup', 3, args[0], args[1], offsets.slice());
+        pass.note('setBindGroup', 3, args[0], args[1], offsets.slice());
       } else return general.apply(this, args);
     };
   },
@@ -111,20 +138,20 @@ const FREQUENT: Record<string, Wrap> = {
       const pass = keptPass<Recorder>(this);
       if (!pass || args.length < 2) return native.apply(this, args);
       native.call(pass.native(), args[0], bufferNow(pass, args[1]), args[2], args[3]);
-      pass.commands.push('setVertexBuffer', 4, args[0], args[1], args[2], args[3]);
+      pass.note('setVertexBuffer', 4, args[0], args[1], args[2], args[3]);
     },
   setIndexBuffer: (native) =>
     function (this: object, buffer: unknown, format: unknown, offset: unknown, size: unknown) {
       const pass = keptPass<Recorder>(this);
       if (!pass) return native.call(this, buffer, format, offset, size);
       native.call(pass.native(), bufferNow(pass, buffer), format, offset, size);
-      pass.commands.push('setIndexBuffer', 4, buffer, format, offset, size);
+      pass.note('setIndexBuffer', 4, buffer, format, offset, size);
     },
   draw: (native) =>
     function (this: object, count: unknown, instances: unknown = 1, first: unknown = 0, firstInstance: unknown = 0) {
       const pass = keptPass<Recorder>(this);
       native.call(pass ? pass.native() : this, count, instances, first, firstInstance);
-      pass?.commands.push('draw', 4, count, instances, first, firstInstance);
+      pass?.note('draw', 4, count, instances, first, firstInstance);
     },
   drawIndexed: (native) =>
     function (
@@ -137,12 +164,17 @@ const FREQUENT: Record<string, Wrap> = {
     ) {
       const pass = keptPass<Recorder>(this);
       native.call(pass ? pass.native() : this, count, instances, first, base, firstInstance);
-      pass?.commands.push('drawIndexed', 5, count, instances, first, base, firstInstance);
+      pass?.note('drawIndexed', 5, count, instances, first, base, firstInstance);
     },
 };
 
 export const encodingCalls = (): Wrappers => ({
-  GPUCommandEncoder: { ...everyMethod('GPUCommandEncoder', encoderCommand), finish: finishEncoder },
+  GPUCommandEncoder: {
+    ...everyMethod('GPUCommandEncoder', encoderCommand),
+    beginRenderPass: beginPass,
+    beginComputePass: beginPass,
+    finish: finishEncoder,
+  },
   GPURenderPassEncoder: { ...everyMethod('GPURenderPassEncoder', passCommand), ...FREQUENT, end: endPass },
   GPUComputePassEncoder: { ...everyMethod('GPUComputePassEncoder', passCommand), end: endPass },
   GPURenderBundleEncoder: { ...everyMethod('GPURenderBundleEncoder', passCommand), finish: finishBundle },

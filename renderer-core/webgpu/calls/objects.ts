@@ -29,9 +29,7 @@ const MOST_QUERIES = 4096;
 
 /** The methods whose result needs more than its recipe. */
 const KEEPERS: Record<string, Keep> = {
-  createCommandEncoder: (...made) => new KeptEncoder(...made),
   createRenderBundleEncoder: (...made) => new Recorder(...made),
-  createView: (...made) => new KeptView(...made),
   importExternalTexture: (shadow, handle, recipe) => keptOf(handle) ?? new ExternalTexture(shadow, handle, recipe),
   createBindGroup(shadow, handle, recipe) {
     const group = new KeptBindGroup(shadow, handle, recipe);
@@ -63,12 +61,18 @@ function create(call: Call, keep: Keep = KEEPERS[call.method] ?? ((...made) => n
   call.keep(() => {
     const kept = isObject(handle) && keep(shadow, handle, call.recipe);
     // An encoder's errors come when it is finished.
-    if (kept && !call.method.endsWith('Encoder')) noteInScope(shadow, kept);
+    if (kept && !(kept instanceof Recorder)) noteInScope(shadow, kept);
   });
   return handle;
 }
 
 const createAny = intercept((call) => create(call.copy(0)));
+
+const createCommandEncoder = intercept((call) => {
+  const handle = call.copy(0).make();
+  new KeptEncoder(call.self.shadow, handle, call.recipe);
+  return handle;
+});
 
 const createBuffer = intercept((call) => {
   const [descriptor] = call.copy(0).args as [GPUBufferDescriptor];
@@ -107,19 +111,21 @@ const createTexture = intercept((call) => {
   return create(call, (shadow, handle, recipe) => new KeptTexture(shadow, handle, recipe, added));
 });
 
+const keepView: Keep = (shadow, handle, recipe) => new KeptView(shadow, handle, recipe);
+
 /** A view takes its texture's flags, and must not let the page bind what it could not. */
 const createView = intercept<KeptTexture>((call) => {
   const { self: texture, method, native, args } = call.copy(0);
   const descriptor: GPUTextureViewDescriptor = args[0] ?? {};
   if ((descriptor.usage ?? 0) & texture.added) {
     const decoy = texture.decoy();
-    return create(new Call(keptOf(decoy) as Kept, decoy, method, native, args));
+    return create(new Call(keptOf(decoy) as Kept, decoy, method, native, args), keepView);
   }
   if (texture.added & TEXTURE.TEXTURE_BINDING && !descriptor.usage) {
     call.args = [{ ...descriptor, usage: texture.usage }];
     call.isChanged = true;
   }
-  return create(call);
+  return create(call, keepView);
 });
 
 const createBindGroup = intercept((call) => {
@@ -185,6 +191,7 @@ export const objectCalls = (): Wrappers => ({
     ...everyMethod('GPUDevice', createAny),
     ...each('createRenderPipelineAsync createComputePipelineAsync', createPipelineAsync),
     createBuffer,
+    createCommandEncoder,
     createTexture,
     createBindGroup,
     destroy: destroyDevice,

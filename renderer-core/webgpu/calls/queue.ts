@@ -5,7 +5,7 @@ import { witnessOf } from '../content/witness.ts';
 import { bytesOf } from '../shadow/arguments.ts';
 import { KeptBuffer } from '../shadow/buffers.ts';
 import { encodeAll, KeptEncoder, Submit, type Work } from '../shadow/encoders.ts';
-import { keptBuffer, keptOf, nativeOf } from '../shadow/kept.ts';
+import { keptBuffer, keptOf } from '../shadow/kept.ts';
 import { logOf } from '../shadow/log.ts';
 import { calls } from '../shadow/native-device.ts';
 import { noteInScope } from '../shadow/scopes.ts';
@@ -18,10 +18,13 @@ import { mappingsOf } from './mapping.ts';
 
 /** Only a copy can use a buffer that `mapAsync` has mapped. */
 function usesMapped(shadow: Shadow, works: Work[]): boolean {
-  const suspects = mappingsOf(shadow).bindable ? works : works.filter(({ method }) => !method.startsWith('begin'));
-  return suspects.some(({ reads, writes }) =>
-    [...reads, ...writes].some(({ content }) => keptOf<KeptBuffer>(content.handle.deref())?.mapping),
-  );
+  const { bindable } = mappingsOf(shadow);
+  for (const work of works) {
+    if (!bindable && work.method.startsWith('begin')) continue;
+    if ([...work.reads, ...work.writes].some(({ content }) => keptOf<KeptBuffer>(content.handle.deref())?.mapping))
+      return true;
+  }
+  return false;
 }
 
 const isCommandBuffer = (kept: unknown): kept is KeptEncoder =>
@@ -30,20 +33,25 @@ const isCommandBuffer = (kept: unknown): kept is KeptEncoder =>
 const submit = intercept((call) => {
   const { shadow } = call.self;
   const [handles] = call.copy().args;
-  const buffers = Array.isArray(handles) ? handles.map((handle) => keptOf(handle)) : [undefined];
-  if (!buffers.every(isCommandBuffer)) return call.make();
+  if (!Array.isArray(handles)) return call.make();
+  const buffers: KeptEncoder[] = [];
+  for (const handle of handles) {
+    const buffer = keptOf(handle);
+    if (!isCommandBuffer(buffer)) return call.make();
+    buffers.push(buffer);
+  }
 
-  const natives = handles.map(nativeOf);
-  const step = new Submit(
-    buffers.map(({ works }) => works),
-    ++shadow.serial,
-  );
+  const natives: object[] = [];
+  const works: Work[][] = [];
   let isValid = true;
   // A command buffer is used up by its first submit, valid or not.
   for (const buffer of buffers) {
+    natives.push(buffer.native());
+    works.push(buffer.works);
     isValid &&= !buffer.isInvalid && !buffer.isSubmitted && buffer.shadow === shadow;
     buffer.isSubmitted = true;
   }
+  const step = new Submit(works, ++shadow.serial);
   call.keep(() => {
     isValid &&= !usesMapped(shadow, step.works);
     noteInScope(shadow, isValid && step);
@@ -74,13 +82,15 @@ const writeBuffer: Wrap = (native) => {
     if (!buffer || calls.areDirect || buffer.shadow.queue !== this || buffer.writableBytes < 0)
       return refuse.call(this, handle, at, data, start, count);
     const { shadow } = buffer;
-    native.call(shadow.native.queue, buffer.native(), at, data, start, count);
+    const isWhole = start === undefined && count === undefined;
+    // The browser takes time over each argument.
+    if (isWhole) native.call(shadow.native.queue, buffer.native(), at, data);
+    else native.call(shadow.native.queue, buffer.native(), at, data, start, count);
     const offset = Math.trunc(at);
-    const isWhole = start === undefined && count === undefined && data instanceof Float32Array;
-    const bytes = isWhole ? data : bytesOf(data, start, count);
+    const bytes = isWhole && data instanceof Float32Array ? data : bytesOf(data, start, count);
     const length = bytes.byteLength;
     if (offset % 4 || offset + length > buffer.writableBytes) noteInScope(shadow, false);
-    else if (length && shadow.keeps) keepWrite(buffer, offset, bytes, length);
+    else if (length) keepWrite(buffer, offset, bytes, length);
   };
 };
 

@@ -1,6 +1,7 @@
+import { stateOn } from '../../lifecycle/hooks.ts';
 import { Batch } from '../shadow/batch.ts';
 import { type KeptBuffer, Upload } from '../shadow/buffers.ts';
-import { logOf } from '../shadow/log.ts';
+import type { Shadow } from '../shadow/shadow.ts';
 import { fits, keepIfItFits } from './budget.ts';
 
 const MOST_IN_BATCH = 2 ** 12;
@@ -13,15 +14,23 @@ export function keepUpload({ shadow, content }: KeptBuffer, offset: number, data
   );
 }
 
+const batchSizeOf = stateOn((_: Shadow) => ({ entries: 0, bytes: 0 }));
+
 /** The same for `writeBuffer`. */
 export function keepWrite(buffer: KeptBuffer, offset: number, data: Uint8Array | Float32Array, length: number): void {
-  const { shadow } = buffer;
-  const log = logOf(shadow);
-  if (length > MOST_IN_BATCH || (length > log.room && !fits(shadow, length))) {
-    keepUpload(buffer, offset, data);
-    return;
-  }
-  if (log.open?.kind !== 'batch') log.add(new Batch());
+  const { log } = buffer;
+  const isQuick = length <= MOST_IN_BATCH && length <= log.room && log.open instanceof Batch;
+  if (!isQuick && !openBatch(buffer, offset, data, length)) return;
   (log.open as Batch).append(buffer, offset, data, length);
   log.grow(length);
+}
+
+/** Returns false if the write is not for a batch, and has been seen to. */
+function openBatch(buffer: KeptBuffer, offset: number, data: Uint8Array | Float32Array, length: number): boolean {
+  const { shadow, log } = buffer;
+  if (!shadow.keeps) return false;
+  const isSmall = length <= MOST_IN_BATCH && fits(shadow, length);
+  if (!isSmall) keepUpload(buffer, offset, data);
+  else if (!(log.open instanceof Batch)) log.add(new Batch(batchSizeOf(shadow)));
+  return isSmall;
 }

@@ -7,6 +7,7 @@ import type { Device } from '../track/device.ts';
 import { BUFFER } from '../track/flags.ts';
 
 const SLOTS = 1024;
+const MOST_READY = 64;
 
 /** The GPU has finished these submits, and each knows whether it ran. */
 export const witnessed = new Hook<Device, Submit[]>();
@@ -19,6 +20,8 @@ class Witness {
   private readonly ones = new Uint32Array(SLOTS).fill(1);
   private readonly buffer: GPUBuffer;
   private marked: Submit[] = [];
+  /** By slot. They are made between frames, as many as the last ones have used. */
+  private readonly marks: (GPUCommandBuffer | undefined)[] = [];
   private readonly reads = new Map<Promise<unknown>, number>();
 
   constructor(
@@ -46,9 +49,15 @@ class Witness {
   /** The command buffer to add to a submit. */
   mark(submit: Submit): GPUCommandBuffer {
     if (this.marked.length === SLOTS) void this.read();
-    const encoder = directly(() => this.native.raw.createCommandEncoder());
-    encoder.clearBuffer(this.buffer, this.marked.length * 4, 4);
-    this.marked.push(submit);
+    const slot = this.marked.push(submit) - 1;
+    const mark = this.marks[slot] ?? directly(() => this.encode(slot));
+    this.marks[slot] = undefined;
+    return mark;
+  }
+
+  private encode(slot: number): GPUCommandBuffer {
+    const encoder = this.native.raw.createCommandEncoder();
+    encoder.clearBuffer(this.buffer, slot * 4, 4);
     return encoder.finish();
   }
 
@@ -74,7 +83,11 @@ class Witness {
           else witnessed.notify(this.device, marked);
         });
       reads.set(reading, timing.now());
-      directly(() => native.queue.writeBuffer(this.buffer, 0, this.ones, 0, marked.length));
+      directly(() => {
+        native.queue.writeBuffer(this.buffer, 0, this.ones, 0, marked.length);
+        for (let slot = 0; slot < Math.min(marked.length + 1, MOST_READY); slot++)
+          this.marks[slot] ??= this.encode(slot);
+      });
     }
     return Promise.all(reads.keys());
   }

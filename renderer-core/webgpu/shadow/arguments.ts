@@ -38,19 +38,23 @@ export const copying = { tookIterator: false };
 /** `name` is the member's. A texture may be given as a `size`, or as the descriptor of another. */
 export function copyOf<T>(value: T, name = '', depth = 0): T {
   if (!isObject(value) || depth > DEEPEST) return value;
+  if (name !== 'size' && keptOf(value)) return value;
   if (Symbol.iterator in value) {
-    if ('next' in value) copying.tookIterator = true;
-    return Array.from(value as Iterable<unknown>, (item) => copyOf(item, '', depth + 1)) as T;
+    if (!Array.isArray(value) && 'next' in value) copying.tookIterator = true;
+    const items: unknown[] = [];
+    for (const item of value as Iterable<unknown>) items.push(copyOf(item, '', depth + 1));
+    return items as T;
   }
   const isPlain = name === 'constants' || Object.getPrototypeOf(value) === Object.prototype;
-  if (!isPlain && name !== 'size' && (keptOf(value) || tagOf(value)?.startsWith('GPU'))) return value;
+  if (!isPlain && name !== 'size' && tagOf(value)?.startsWith('GPU')) return value;
   const source = value as Record<string, unknown>;
   const copy: Record<string, unknown> = {};
   // The simple members of a plain object are all taken, so that those which the standard gains are not lost.
   for (const member of isPlain ? Object.keys(value) : MEMBERS) {
     const held = source[member];
-    if (NESTED.has(member)) copy[member] = copyOf(held, member, depth + 1);
-    else if (!isObject(held) || MEMBERS.has(member)) copy[member] = held;
+    if (!isObject(held)) copy[member] = held;
+    else if (NESTED.has(member)) copy[member] = copyOf(held, member, depth + 1);
+    else if (MEMBERS.has(member)) copy[member] = held;
   }
   return copy as T;
 }

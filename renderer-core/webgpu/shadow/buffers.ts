@@ -39,6 +39,7 @@ export class KeptBuffer extends Stored {
   private mapped: Mapping | undefined;
   /** How many bytes `writeBuffer` may write now. It is -1 if the buffer is mapped or destroyed, or lacks the flag. */
   writableBytes = -1;
+  readonly log = logOf(this.shadow);
 
   constructor(shadow: Shadow, handle: GPUBuffer, recipe: Recipe, usage: number) {
     super(shadow, handle, recipe, new Content(handle, handle.size));
@@ -97,7 +98,7 @@ export class KeptBuffer extends Stored {
   }
 
   readStaging(into: Uint8Array, from: number): void {
-    for (const step of logOf(this.shadow).steps) {
+    for (const step of this.log.steps) {
       if (!(step instanceof Upload) || step.content !== this.content) continue;
       step.each((offset, data) => {
         const part = data.subarray(Math.max(0, from - offset), Math.max(0, from + into.length - offset));

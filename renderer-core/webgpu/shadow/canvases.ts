@@ -4,7 +4,7 @@ import { TEXTURE } from '../track/flags.ts';
 import type { Content } from './content.ts';
 import { translate } from './kept.ts';
 import type { Shadow } from './shadow.ts';
-import { KeptTexture } from './textures.ts';
+import { KeptTexture, type Plan, planOf } from './textures.ts';
 
 /** A canvas as the page has configured it. Its last picture is kept as the work that drew it, so no frame is copied. */
 export class KeptCanvas {
@@ -12,6 +12,8 @@ export class KeptCanvas {
   shown: Content | undefined;
   /** The native texture into which a redo has drawn that again. */
   redrawn: GPUTexture | undefined;
+  /** That of its last texture, which the next will have unless it is resized. */
+  plan: Plan | undefined;
   readonly reference = weakly(this);
 
   constructor(
@@ -55,10 +57,11 @@ export class CanvasTexture extends KeptTexture {
 
   constructor(canvas: KeptCanvas, handle: GPUTexture) {
     const { shadow, reference, configuration } = canvas;
-    const { width, height, format } = handle;
-    const { usage = TEXTURE.RENDER_ATTACHMENT, viewFormats } = configuration;
+    const { width, height } = handle;
+    if (canvas.plan?.shape.width !== width || canvas.plan.shape.height !== height) canvas.plan = planOf(handle);
+    const { format, usage = TEXTURE.RENDER_ATTACHMENT, viewFormats } = configuration;
     const args = [{ size: [width, height], format, usage, viewFormats }];
-    super(shadow, handle, { maker: shadow.handle, method: 'createTexture', args });
+    super(shadow, handle, { maker: shadow.handle, method: 'createTexture', args }, 0, canvas.plan);
     this.canvas = reference;
     this.content.canBeRead = false;
     this.content.isShown = isShownBy(reference, this.content, width, height);

@@ -7,7 +7,7 @@ import type { NativeDevice } from './native-device.ts';
 import type { Shadow } from './shadow.ts';
 import { Step } from './step.ts';
 
-/** For each call: its method, how many arguments it has, and those. It is flat since a frame has thousands. */
+/** For each call: its method, how many arguments it has, and those. It is flat since a frame has thousands, and may end in unused room. */
 export type Commands = unknown[];
 
 /** An estimate of the memory behind a step, and behind an entry of its commands. */
@@ -15,7 +15,7 @@ const STEP_BYTES = 512;
 const ENTRY_BYTES = 8;
 
 function eachCall(commands: Commands, visit: (method: string, args: unknown[]) => void): void {
-  for (let at = 0; at < commands.length; at += 2 + (commands[at + 1] as number))
+  for (let at = 0; commands[at]; at += 2 + (commands[at + 1] as number))
     visit(commands[at] as string, commands.slice(at + 2, at + 2 + (commands[at + 1] as number)));
 }
 
@@ -41,6 +41,34 @@ export const bindingsOf = stateOn((_: Shadow) => ({ areWritable: false }));
 /** A pass's encoder, or a bundle's. */
 export class Recorder extends Kept {
   commands: Commands = [];
+  /** How many entries those have. */
+  length = 0;
+
+  add(method: string, args: unknown[]): void {
+    for (const entry of [method, args.length, ...args]) this.commands[this.length++] = entry;
+  }
+
+  /** The same for the most frequent calls, with no array. */
+  note(method: string, count: number, a?: unknown, b?: unknown, c?: unknown, d?: unknown, e?: unknown): void {
+    const { commands, length } = this;
+    commands[length] = method;
+    commands[length + 1] = count;
+    if (count > 0) commands[length + 2] = a;
+    if (count > 1) commands[length + 3] = b;
+    if (count > 2) commands[length + 4] = c;
+    if (count > 3) commands[length + 5] = d;
+    if (count > 4) commands[length + 6] = e;
+    this.length = length + 2 + count;
+  }
+
+  /** Gives the commands so far, and starts again. */
+  take(): Commands {
+    const { commands } = this;
+    commands.length = this.length;
+    this.commands = [];
+    this.length = 0;
+    return commands;
+  }
 
   override make(): object {
     return replay(super.make(), this.commands);
@@ -48,6 +76,9 @@ export class Recorder extends Kept {
 }
 
 export class KeptPass extends Recorder {
+  /** How many passes its frame had begun before it. */
+  place = 0;
+
   /** Its encoder makes it again, with the rest of its commands. */
   protected override refresh(): object {
     keptOf(this.recipe.maker)?.native();
@@ -88,13 +119,13 @@ export class KeptBundle extends Kept {
 /** A command of an encoder: a copy, or a whole pass. */
 export class Work extends Step {
   readonly kind = 'work';
-  commands: Commands = [];
   private found: Partial<Record<'reads' | 'writes', Access[]>> = {};
 
   constructor(
     private readonly shadow: Shadow,
     readonly method: string,
     private readonly args: unknown[],
+    private readonly commands: Commands = [],
   ) {
     super();
   }
@@ -163,7 +194,7 @@ export class KeptEncoder extends Kept {
 /** A submit is void as a whole if one command is invalid, and only the GPU process knows whether one is. */
 export class Submit extends Step {
   readonly kind = 'submit';
-  readonly works: Work[];
+  readonly works: Work[] = [];
   /** Undefined until the witness has told. */
   ran: boolean | undefined;
   /** We have made it, for a thumbnail. */
@@ -176,8 +207,12 @@ export class Submit extends Step {
     readonly serial: number,
   ) {
     super();
-    this.works = buffers.flat();
-    for (const work of this.works) this.bytes += work.weigh();
+    for (const works of buffers) {
+      for (const work of works) {
+        this.works.push(work);
+        this.bytes += work.weigh();
+      }
+    }
   }
 
   override get reads(): readonly Access[] {

@@ -43,21 +43,34 @@ export interface Image {
   aspect: GPUTextureAspect;
 }
 
+/** What follows from a texture's shape. */
+export interface Plan {
+  shape: TextureShape;
+  aspects: GPUTextureAspect[];
+  layers: number;
+  cells: number;
+  bytes: number;
+}
+
+export function planOf(handle: GPUTexture): Plan {
+  const { width, height, depthOrArrayLayers, mipLevelCount, sampleCount, dimension, format } = handle;
+  const shape = { width, height, depthOrArrayLayers, mipLevelCount, sampleCount, dimension, format };
+  const aspects = aspectsOf(format);
+  const layers = dimension === '3d' ? 1 : Math.min(depthOrArrayLayers, MOST_LAYERS);
+  const cells = Math.min(mipLevelCount, MOST_LEVELS) * layers * aspects.length;
+  return { shape, aspects, layers, cells, bytes: textureBytes(shape) };
+}
+
 export class KeptTexture extends Stored {
   readonly shape: TextureShape;
   private readonly aspects: GPUTextureAspect[];
   private readonly layers: number;
 
-  constructor(shadow: Shadow, handle: GPUTexture, recipe: Recipe, added = 0) {
-    const { width, height, depthOrArrayLayers, mipLevelCount, sampleCount, dimension, format } = handle;
-    const shape = { width, height, depthOrArrayLayers, mipLevelCount, sampleCount, dimension, format };
-    const aspects = aspectsOf(format);
-    const layers = dimension === '3d' ? 1 : Math.min(depthOrArrayLayers, MOST_LAYERS);
-    const cells = Math.min(mipLevelCount, MOST_LEVELS) * layers * aspects.length;
-    super(shadow, handle, recipe, new Content(handle, textureBytes(shape), cells));
-    this.shape = shape;
-    this.aspects = aspects;
-    this.layers = layers;
+  constructor(shadow: Shadow, handle: GPUTexture, recipe: Recipe, added: number, plan = planOf(handle)) {
+    super(shadow, handle, recipe, new Content(handle, plan.bytes, plan.cells));
+    this.shape = plan.shape;
+    this.aspects = plan.aspects;
+    this.layers = plan.layers;
     this.usage = ((recipe.args[0] as GPUTextureDescriptor).usage >>> 0) & ~added;
     this.added = added;
   }

@@ -51,11 +51,16 @@ class MadeStamp extends Stamp {
   static readQueue(raw: object): Made | undefined {
     return isObject(raw) && #made in raw ? raw.#made : undefined;
   }
+
+  static readBuffer(raw: unknown): Made | undefined {
+    return isObject(raw) && #made in raw ? raw.#made : undefined;
+  }
 }
 
 export const stamp = MadeStamp.put;
 export const madeOf = MadeStamp.read;
 export const madeOfQueue = MadeStamp.readQueue;
+export const madeOfBuffer = MadeStamp.readBuffer;
 
 export const isUnseen = (): boolean => isOurs;
 

@@ -84,6 +84,11 @@ export class Storage extends Listed implements Target {
     return this.buildingFrames >= FRAMES_TO_BUILD_UP;
   }
 
+  /** Another upload would tell nothing new. */
+  get isUploaded(): boolean {
+    return this.origin === 'page' && !this.buildingFrames;
+  }
+
   writtenByPage(): void {
     this.origin = 'page';
     this.buildingFrames = 0;

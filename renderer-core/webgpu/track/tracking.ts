@@ -10,7 +10,7 @@ import type { Device } from './device.ts';
 import { ERROR_SCOPES, listenForErrors } from './errors.ts';
 import { BUFFER } from './flags.ts';
 import { each, type WebGpuHost, type Wrap, type Wrappers } from './host.ts';
-import { after, given, Made, madeOf, madeOfQueue, stamp } from './made.ts';
+import { after, given, Made, madeOf, madeOfBuffer, madeOfQueue, stamp } from './made.ts';
 import {
   addBindGroup,
   addLayout,
@@ -114,12 +114,18 @@ const asyncPipeline: Wrap = (native) => {
   };
 };
 
+function isUploadedOn(queue: Made, raw: unknown): boolean {
+  const buffer = madeOfBuffer(raw) as Storage | undefined;
+  return buffer?.shadow === queue.shadow && buffer.isUploaded;
+}
+
 /** A frame may have thousands of these, and in a steady animation they tell nothing new. */
 const writeBuffer: Wrap = (native) => {
   const follow = after((self, args: [Place]) => noteUpload(self, args[0]))(native);
   return function (this: GPUQueue, ...args: unknown[]) {
     const queue = madeOfQueue(this);
-    return queue?.device.isSteady && !queue.isStale ? native.apply(this, args) : follow.apply(this, args);
+    const isKnown = queue && !queue.isStale && (queue.device.isSteady || isUploadedOn(queue, args[0]));
+    return isKnown ? native.apply(this, args) : follow.apply(this, args);
   };
 };
 
