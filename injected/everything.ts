@@ -1,3 +1,4 @@
+import { exceptionFindings } from '../renderer-core/diagnosis/exceptions.ts';
 import { explanations } from '../renderer-core/diagnosis/explanations.ts';
 import { droppedObjects, leaks } from '../renderer-core/memory/leaks.ts';
 import { memoryReports } from '../renderer-core/memory/reports.ts';
@@ -13,6 +14,7 @@ import { diagnosis as deviceDiagnosis } from '../renderer-core/webgpu/diagnose/d
 import { moduleReports } from '../renderer-core/webgpu/diagnose/module-reports.ts';
 import { outOfMemory } from '../renderer-core/webgpu/diagnose/out-of-memory.ts';
 import { faults } from '../renderer-core/webgpu/faults/faults.ts';
+import { filling } from '../renderer-core/webgpu/track/filling.ts';
 import type { InstallOptions, Vitals } from './api.ts';
 import type { Entry, Part } from './install.ts';
 import type { Installer } from './layer.ts';
@@ -55,6 +57,8 @@ const ALL_OF_WEBGPU: Part<DeviceHost> = {
   ...DEVICES,
   features: [
     ...DEVICES.features,
+    filling,
+    exceptionFindings,
     faults,
     outOfMemory,
     moduleReports,

@@ -1,4 +1,4 @@
-import { exceptions } from '../../renderer-core/diagnosis/exceptions.ts';
+import { exceptionFindings, exceptions } from '../../renderer-core/diagnosis/exceptions.ts';
 import { flatCanvases } from '../../renderer-core/flat/flats.ts';
 import { causes } from '../../renderer-core/lifecycle/causes.ts';
 import { memoryCleanUp } from '../../renderer-core/webgl/content/room/feature.ts';
@@ -11,5 +11,5 @@ export const CONTEXTS: Part<PageHost> = {
   family: 'webgl',
   Watcher: PageHost,
   // Each hook calls its features in this order.
-  features: [recovery, causes, flatCanvases, memoryCleanUp, exceptions, shortfalls],
+  features: [recovery, causes, flatCanvases, memoryCleanUp, exceptions, exceptionFindings, shortfalls],
 };

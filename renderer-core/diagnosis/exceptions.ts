@@ -28,7 +28,7 @@ interface Suspicion {
 export const suspicionOf = stateOn((_: Cycle): Suspicion => ({ pageRecovers: false, usedAt: 0, event: null }));
 
 /** An uncaught exception has been put down to this cycle. */
-export const pageThrew = new Hook<Gpu, Cycle>();
+export const pageThrew = new Hook<Gpu, Cycle, { message: string; stack: Stack }>();
 
 function lastUse({ cycle, clock }: Gpu): number {
   const { event, usedAt, pageRecovers } = suspicionOf(cycle as Cycle);
@@ -56,10 +56,7 @@ function fileException(host: Host, message: string, stack: Stack): void {
       );
     })
     .sort((a, b) => lastUse(b) - lastUse(a));
-  if (!gpu?.cycle) return;
-  pageThrew.notify(gpu, gpu.cycle);
-  const detail = scrubText(message.slice(0, MAX_TEXT));
-  reportForCycle(gpu, 'exceptionDuringCycle', placeOf(stack) || detail, () => ({ detail, stack }));
+  if (gpu?.cycle) pageThrew.notify(gpu, gpu.cycle, { message, stack });
 }
 
 /** Puts the page's uncaught exceptions down to the cycles that they belong to. */
@@ -77,3 +74,10 @@ export const exceptions: Feature = (host) => {
   host.listen('error', onThrown);
   host.listen('unhandledrejection', onThrown);
 };
+
+/** Gives each of those a finding. */
+export const exceptionFindings: Feature = (host) =>
+  pageThrew.on(host, (gpu, _, { message, stack }) => {
+    const detail = scrubText(message.slice(0, MAX_TEXT));
+    reportForCycle(gpu, 'exceptionDuringCycle', placeOf(stack) || detail, () => ({ detail, stack }));
+  });

@@ -46,6 +46,10 @@ function declareCases(crashes) {
 
   check('stagedInOutage', 'a dead device can stage', ({ result }) => expect(result).toEqual([3, 3, 3, 3]));
 
+  check('bitsInFloats', 'integers in an array of floats keep their bits', ({ result }) =>
+    expect(result).toEqual([1, 0x80000000, 0x7f800001, 2]),
+  );
+
   check('errors', 'scopes, messages and uncaptured errors are as without the loss', ({ result }) =>
     expect(result).toEqual({ scopes: [false, true], messages: 1, uncaptured: [true] }),
   );

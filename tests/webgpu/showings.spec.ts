@@ -23,10 +23,15 @@ async function pictureOf(canvas) {
 const expectPicture = (canvas, picture, message) =>
   expect.poll(async () => (await canvas.screenshot()).equals(picture), { message }).toBe(true);
 
-for (const entry of ['webgpu', 'index']) {
-  const title = `${entry}: a picture that passes through other canvases is the same after a crash, or is not called recovered`;
-  test(title, entry === 'index' ? ONLY_IN_FULL : {}, async ({ page, browser, server }) => {
-    const names = Object.keys(ALONE);
+const RUNS = [
+  ['webgpu', ['loopFromElement', 'loopThatAdds', 'stillCopy']],
+  ['webgpu', Object.keys(ALONE), ONLY_IN_FULL],
+  ['index', Object.keys(ALONE), ONLY_IN_FULL],
+];
+
+for (const [entry, names, details = {}] of RUNS) {
+  const title = `${entry}: ${names.length} pictures that pass through other canvases are the same after a crash, or are not called recovered`;
+  test(title, details, async ({ page, browser, server }) => {
     const expected = names.map((name) => (entry === 'webgpu' ? ALONE[name] : 'recovered'));
     await addKitAndLayer(page);
     server.add('/frames.html', names.map(() => '<iframe src="/" width="90" height="70"></iframe>').join(''));

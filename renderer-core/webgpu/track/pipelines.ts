@@ -5,7 +5,7 @@ import { callerStack } from '../../platform/stack.ts';
 import type { Device } from './device.ts';
 import { labelOfObject } from './identity.ts';
 import { given, Made, stamp } from './made.ts';
-import { isTarget, Listed, Storage, type Target } from './storage.ts';
+import { Listed, Storage } from './storage.ts';
 import { writableBindings } from './writable.ts';
 
 // Modules, pipelines, layouts and bind groups: what each was made from, and which bindings a shader can write.
@@ -42,7 +42,8 @@ export class Layout extends Made {
 }
 
 export class BindGroup extends Made {
-  readonly targets: Target[] = [];
+  /** What a shader can write through it. */
+  readonly targets: Made[] = [];
 }
 
 /** A pipeline that the page has asked for. */
@@ -122,7 +123,7 @@ export function addBindGroup(owner: Made, descriptor: GPUBindGroupDescriptor, ra
     if (!made) continue;
     group.holds.push(made);
     if (made instanceof Storage) made.bound = true;
-    if (layout?.writable?.includes(binding) && isTarget(made)) group.targets.push(made);
+    if (layout?.writable?.includes(binding)) group.targets.push(made);
   }
   stamp(raw, group);
 }

@@ -5,10 +5,9 @@ import { callerStack } from '../../platform/stack.ts';
 import { type Weak, weakly } from '../../platform/weak.ts';
 import type { Device } from './device.ts';
 import { Made, madeOf, stamp, unseen } from './made.ts';
-import type { Target } from './storage.ts';
 
 /** A canvas as configured for one device. Its context and its textures have this too. */
-export class Screen extends Made implements Target {
+export class Screen extends Made {
   /** Commands have been encoded that draw to it, and no frame has ended since. */
   drawnTo = false;
   /** The one that the page was last given. */
@@ -30,10 +29,6 @@ export class Screen extends Made implements Target {
   /** The page has not configured its context for another device since, nor unconfigured it. */
   get isCurrent(): boolean {
     return madeOf(this.context) === this;
-  }
-
-  writtenByGpu(): void {
-    this.drawnTo = true;
   }
 }
 

@@ -2,7 +2,6 @@ import { stateOn } from '../../lifecycle/hooks.ts';
 import type { ResourceSummary } from '../../log/events.ts';
 import { type LedgerEntry, newEntry, noteSize, objectsOf, type Tracked, track, untrack } from '../../memory/ledger.ts';
 import { callerStack } from '../../platform/stack.ts';
-import { timing } from '../../platform/timing.ts';
 import type { Device } from './device.ts';
 import { BUFFER } from './flags.ts';
 import { labelOfObject } from './identity.ts';
@@ -48,16 +47,8 @@ export abstract class Listed extends Made implements Tracked {
 export const nameOf = ({ kind, label }: ResourceSummary): string =>
   !label || label.endsWith(kind) ? `The ${label || kind}` : `The ${kind} "${label}"`;
 
-/** Something that calls can write to. */
-export interface Target {
-  /** `keeps` if the write may build on what was there. */
-  writtenByGpu(keeps: boolean): void;
-}
-
-export const isTarget = (made: Made | undefined): made is Made & Target => !!made && 'writtenByGpu' in made;
-
 /** A buffer or a texture with its views, and where its content came from. */
-export class Storage extends Listed implements Target {
+export class Storage extends Listed {
   /** Who first filled it. Null while it is empty. */
   origin: 'page' | 'gpu' | null = null;
   /** A bind group has it. */
@@ -67,8 +58,9 @@ export class Storage extends Listed implements Target {
   /** How many frames have written it on the GPU, and when the last one did. */
   writes = 0;
   writtenAt = 0;
-  private writtenFrame = 0;
-  private buildingFrames = 0;
+  writtenFrame = 0;
+  /** How many of those in a row have built on what it held. */
+  buildingFrames = 0;
 
   constructor(
     owner: Made,
@@ -82,28 +74,6 @@ export class Storage extends Listed implements Target {
 
   get accumulates(): boolean {
     return this.buildingFrames >= FRAMES_TO_BUILD_UP;
-  }
-
-  /** Another upload would tell nothing new. */
-  get isUploaded(): boolean {
-    return this.origin === 'page' && !this.buildingFrames;
-  }
-
-  writtenByPage(): void {
-    this.origin = 'page';
-    this.buildingFrames = 0;
-  }
-
-  writtenByGpu(keeps: boolean): void {
-    const { frame } = this.device.clock;
-    this.origin ??= 'gpu';
-    if (!keeps) this.buildingFrames = 0;
-    if (frame === this.writtenFrame) return;
-    this.writtenFrame = frame;
-    this.writtenAt = timing.now();
-    this.writes++;
-    // A buffer that nothing had filled is more likely an output than a simulation's state.
-    if (keeps && (this.kind === 'texture' || this.origin === 'page')) this.buildingFrames++;
   }
 }
 
@@ -125,7 +95,7 @@ export function addBuffer(owner: Made, raw: GPUBuffer): void {
   const purpose = PURPOSES.find(([flag]) => usage & flag)?.[1];
   const label = labelOfObject(raw) || (purpose ? `${purpose} buffer` : 'buffer');
   const buffer = new Storage(owner, 'buffer', label, `${size} ${usage}`);
-  if (raw.mapState === 'mapped' || usage & BUFFER.MAP_WRITE) buffer.writtenByPage();
+  if (raw.mapState === 'mapped' || usage & BUFFER.MAP_WRITE) buffer.origin = 'page';
   add(raw, buffer, size, size <= owner.device.raw.limits.maxBufferSize);
 }
 

@@ -10,7 +10,7 @@ import type { Device } from './device.ts';
 import { ERROR_SCOPES, listenForErrors } from './errors.ts';
 import { BUFFER } from './flags.ts';
 import { each, type WebGpuHost, type Wrap, type Wrappers } from './host.ts';
-import { after, given, Made, madeOf, madeOfBuffer, madeOfQueue, stamp } from './made.ts';
+import { after, given, Made, madeOf, stamp } from './made.ts';
 import {
   addBindGroup,
   addLayout,
@@ -18,14 +18,13 @@ import {
   addModule,
   addPipeline,
   addPipelineLayout,
-  BindGroup,
   type PipelineRequest,
   readPipeline,
 } from './pipelines.ts';
-import { noteConfigured, type Screen, screenBytes } from './screens.ts';
-import { addBuffer, addTexture, isTarget, noteDestroyed, Storage } from './storage.ts';
+import { noteConfigured, screenBytes } from './screens.ts';
+import { addBuffer, addTexture, noteDestroyed } from './storage.ts';
 
-// The calls that are always followed. None is a command of a render pass, of which a frame has thousands.
+// The calls that every entry follows: those that make objects, and `submit`.
 
 /** Frames that are no further apart than this are one run, and this many in a run are an animation. */
 const RUN_GAP_MS = 250;
@@ -61,33 +60,10 @@ function unsettle(device: Device): void {
   workOf(device).grewInFrame = workOf(device).frames;
 }
 
+/** The result is an object of its own. */
+export const plain = (kind: string): Wrap => after((self, _, result: object) => stamp(result, new Made(self, kind)));
 /** The result belongs to whatever made it. */
-const part = after((self, _, result: object) => stamp(result, self));
-const plain = (kind: string): Wrap => after((self, _, result: object) => stamp(result, new Made(self, kind)));
-
-/** A copy names a buffer, or a place in a buffer or texture. */
-type Place = { buffer?: object; texture?: object };
-const placeIn = (self: Made, place: Place): Made | undefined => given(self, place.texture ?? place.buffer ?? place);
-
-function noteUpload(self: Made, place: Place): void {
-  const target = placeIn(self, place);
-  if (target instanceof Storage) target.writtenByPage();
-  else if (isTarget(target)) target.writtenByGpu(false);
-}
-
-/** Data that comes through a staging buffer is still the page's. */
-function noteCopy(self: Made, from: Place, to: Place): void {
-  const [source, target] = [placeIn(self, from), placeIn(self, to)];
-  if (source instanceof Storage) source.copied = true;
-  const isUpload = source instanceof Storage && source.origin === 'page' && !source.writes;
-  if (isUpload && target instanceof Storage) target.writtenByPage();
-  else if (isTarget(target)) target.writtenByGpu(false);
-}
-
-function noteAttachment(self: Made, view: unknown, loadOp?: string): void {
-  const target = given(self, view);
-  if (isTarget(target)) target.writtenByGpu(loadOp === 'load');
-}
+export const part = after((self, _, result: object) => stamp(result, self));
 
 const asyncPipeline: Wrap = (native) => {
   let request: PipelineRequest | undefined;
@@ -114,21 +90,6 @@ const asyncPipeline: Wrap = (native) => {
   };
 };
 
-function isUploadedOn(queue: Made, raw: unknown): boolean {
-  const buffer = madeOfBuffer(raw) as Storage | undefined;
-  return buffer?.shadow === queue.shadow && buffer.isUploaded;
-}
-
-/** A frame may have thousands of these, and in a steady animation they tell nothing new. */
-const writeBuffer: Wrap = (native) => {
-  const follow = after((self, args: [Place]) => noteUpload(self, args[0]))(native);
-  return function (this: GPUQueue, ...args: unknown[]) {
-    const queue = madeOfQueue(this);
-    const isKnown = queue && !queue.isStale && (queue.device.isSteady || isUploadedOn(queue, args[0]));
-    return isKnown ? native.apply(this, args) : follow.apply(this, args);
-  };
-};
-
 const destroy: Wrap = (native) =>
   function (this: object) {
     native.call(this);
@@ -146,10 +107,7 @@ const CALLS: Wrappers = {
       if (isUnfilled(raw)) unsettle(self.device);
     }),
     createTexture: after((self, _, raw: GPUTexture) => addTexture(self, raw)),
-    createSampler: plain('sampler'),
-    createQuerySet: plain('query set'),
     createRenderBundleEncoder: plain('render bundle'),
-    createCommandEncoder: part,
     createShaderModule: after((self, [descriptor]: [never], raw: never) => addModule(self, descriptor, raw)),
     createBindGroupLayout: after((self, [descriptor]: [never], raw: never) => addLayout(self, descriptor, raw)),
     createPipelineLayout: after((self, [descriptor]: [never], raw: never) => addPipelineLayout(self, descriptor, raw)),
@@ -163,35 +121,6 @@ const CALLS: Wrappers = {
   GPUQueue: {
     submit: after(({ device, isStale }) => {
       if (!isStale) device.clock.touch();
-    }),
-    writeBuffer,
-    writeTexture: after((self, args: [Place]) => noteUpload(self, args[0])),
-    copyExternalImageToTexture: after((self, args: [unknown, Place]) => noteUpload(self, args[1])),
-  },
-  GPUCommandEncoder: {
-    beginRenderPass: after((self, [descriptor]: [GPURenderPassDescriptor], pass: object) => {
-      stamp(pass, self);
-      for (const color of descriptor.colorAttachments) {
-        noteAttachment(self, color?.view, color?.loadOp);
-        noteAttachment(self, color?.resolveTarget);
-      }
-      noteAttachment(self, descriptor.depthStencilAttachment?.view);
-    }),
-    beginComputePass: part,
-    // It may be called with or without the offsets.
-    copyBufferToBuffer: after((self, args: Place[]) => noteCopy(self, args[0], args[madeOf(args[1]) ? 1 : 2])),
-    ...each(
-      'copyBufferToTexture copyTextureToBuffer copyTextureToTexture',
-      after((self, [from, to]: Place[]) => noteCopy(self, from, to)),
-    ),
-    clearBuffer: after((self, [buffer]: [Place]) => noteUpload(self, buffer)),
-    resolveQuerySet: after((self, args: Place[]) => noteCopy(self, args[0], args[3])),
-  },
-  GPUComputePassEncoder: {
-    setBindGroup: after((self, args: unknown[]) => {
-      const group = given(self, args[1]);
-      if (!(group instanceof BindGroup)) return;
-      for (const target of group.targets) target.writtenByGpu(target instanceof Storage && target.kind === 'buffer');
     }),
   },
   GPURenderBundleEncoder: {
@@ -222,10 +151,6 @@ const CALLS: Wrappers = {
         native.call(this);
         stamp(this, undefined);
       },
-    getCurrentTexture: after((screen: Screen, _, texture: GPUTexture) => {
-      stamp(texture, screen);
-      screen.texture = texture;
-    }),
   },
 };
 
@@ -237,7 +162,7 @@ function begin(device: Device): void {
   listenForErrors(device);
 }
 
-/** Follows what the page makes with its devices, what it fills that with, and when it submits. */
+/** Follows what the page makes with its devices, and when it submits. */
 export const tracking: Feature<WebGpuHost> = (host) => {
   host.wrap(CALLS);
   host.wrap(ERROR_SCOPES);
