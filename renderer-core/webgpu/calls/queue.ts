@@ -90,7 +90,7 @@ const writeBuffer: Wrap = (native) => {
     const bytes = isWhole && data instanceof Float32Array ? data : bytesOf(data, start, count);
     const length = bytes.byteLength;
     if (offset % 4 || offset + length > buffer.writableBytes) noteInScope(shadow, false);
-    else if (length) keepWrite(buffer, offset, bytes, length);
+    else if (length && shadow.keeps) keepWrite(buffer, offset, bytes, length);
   };
 };
 

@@ -18,19 +18,12 @@ const batchSizeOf = stateOn((_: Shadow) => ({ entries: 0, bytes: 0 }));
 
 /** The same for `writeBuffer`. */
 export function keepWrite(buffer: KeptBuffer, offset: number, data: Uint8Array | Float32Array, length: number): void {
-  const { log } = buffer;
-  const isQuick = length <= MOST_IN_BATCH && length <= log.room && log.open instanceof Batch;
-  if (!isQuick && !openBatch(buffer, offset, data, length)) return;
+  const { shadow, log } = buffer;
+  if (length > MOST_IN_BATCH || (length > log.room && !fits(shadow, length))) {
+    keepUpload(buffer, offset, data);
+    return;
+  }
+  if (!(log.open instanceof Batch)) log.add(new Batch(batchSizeOf(shadow)));
   (log.open as Batch).append(buffer, offset, data, length);
   log.grow(length);
-}
-
-/** Returns false if the write is not for a batch, and has been seen to. */
-function openBatch(buffer: KeptBuffer, offset: number, data: Uint8Array | Float32Array, length: number): boolean {
-  const { shadow, log } = buffer;
-  if (!shadow.keeps) return false;
-  const isSmall = length <= MOST_IN_BATCH && fits(shadow, length);
-  if (!isSmall) keepUpload(buffer, offset, data);
-  else if (!(log.open instanceof Batch)) log.add(new Batch(batchSizeOf(shadow)));
-  return isSmall;
 }
