@@ -28,6 +28,18 @@ const isRefused = (_, refused) => refused;
 const hasRivalAttachments = ({ gl }) =>
   !gl.readBuffer && gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_UNSUPPORTED;
 
+const drawBuffersOf = (gl) =>
+  (gl.getParameter(gl.FRAMEBUFFER_BINDING) ? [0, 1, 2] : [0]).map((index) =>
+    gl.getParameter(ENUMS.DRAW_BUFFER0 + index),
+  );
+
+/** Whether the canvas, or an image of the bound framebuffer, has its draw buffer off. */
+const hasIdleImage = ({ gl, scope }) =>
+  !!scope.drawBuffers &&
+  drawBuffersOf(gl).some(
+    (buffer, index) => !buffer && (!gl.getParameter(gl.FRAMEBUFFER_BINDING) || attachment(gl, index, 'OBJECT_TYPE')),
+  );
+
 function drawsToRgbLayer({ gl }) {
   if (!gl.readBuffer || !gl.getParameter(gl.FRAMEBUFFER_BINDING)) return false;
   const get = (name) => attachment(gl, 0, name);
@@ -72,6 +84,8 @@ const MISLEADING = [
   [/^drawArrays/, overruns, CONTENTS],
   // ANGLE drops the clear of one layer of an RGB 3D texture when another is cleared.
   [/^clear(\(|Buffer)/, drawsToRgbLayer, CONTENTS],
+  // A blit leaves other memory's bytes in a new image whose draw buffer is off.
+  [/^blitFramebuffer/, (twin, refused) => !refused && hasIdleImage(twin), CONTENTS],
   // It resets the other draw buffers' masks when it resizes; the layer puts back what the page had set.
   [/^gl\.(canvas|drawingBuffer)|^drawingBuffer/, () => true, /^draw buffer [1-9] COLOR_WRITEMASK/],
 ];
@@ -245,13 +259,7 @@ const PRECAUTIONS = [
   // made, until `drawBuffers` is called again.
   [
     /^(clear(\(|Buffer)|(multiD|d)raw[AER])/,
-    ({ gl, scope }) => {
-      if (!scope.drawBuffers) return [];
-      const isCanvas = !gl.getParameter(gl.FRAMEBUFFER_BINDING);
-      const buffers = (isCanvas ? [0] : [0, 1, 2]).map((index) => gl.getParameter(ENUMS.DRAW_BUFFER0 + index));
-      const isIdle = (buffer, index) => !buffer && (isCanvas || attachment(gl, index, 'OBJECT_TYPE'));
-      return buffers.some(isIdle) ? [`drawBuffers([${buffers}])`] : [];
-    },
+    (twin) => (hasIdleImage(twin) ? [`drawBuffers([${drawBuffersOf(twin.gl)}])`] : []),
   ],
   // A deleted buffer that a vertex array holds stays at its indexed points, and a whole one leaves no trace to ask for.
   [
