@@ -133,6 +133,9 @@ const CASES = {
     'the driver decides what null means while an unpack buffer is bound': `${buffer('data', 'PIXEL_UNPACK_BUFFER')}
       texture = createTexture(); bindTexture(TEXTURE_2D_ARRAY, texture)
       texImage3D(TEXTURE_2D_ARRAY, 0, RGBA, 2, 2, 2, 0, RGBA, UNSIGNED_BYTE, null)`,
+    'and whether it may be flipped': `${buffer('data', 'PIXEL_UNPACK_BUFFER')}; pixelStorei(UNPACK_FLIP_Y_WEBGL, 1)
+      texture = createTexture(); bindTexture(TEXTURE_2D_ARRAY, texture)
+      texImage3D(TEXTURE_2D_ARRAY, 0, RGBA, 2, 2, 2, 0, RGBA, UNSIGNED_BYTE, null)`,
     'clearing one layer of a rebuilt 3D texture leaves the others': `texture = createTexture()
       bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 8, 8, 3, 0, RGBA, UNSIGNED_BYTE, u8(768, 1))
       LOSE; RESTORE; ${FRAMEBUFFER}; framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 0); ${CLEAR}`,

@@ -20,7 +20,7 @@ import { copyTarget, readFramebuffer, reading } from '../redo/bindings.ts';
 import { noteWrite, recordCall } from '../redo/record.ts';
 import { noteStrayCopy, withResult } from './converted.ts';
 import { sizeOf } from './image-sizes.ts';
-import { blockWriter, eraser, flat, type Region, region, type Writer, writerFor } from './unpacking.ts';
+import { blockWriter, eraser, flat, gpuWriter, type Region, region, type Writer, writerFor } from './unpacking.ts';
 
 const textureFor = (context: Context, { target, layered }: Region): Texture | null =>
   isLayered(target) === layered ? boundTexture(context, bindingTargetOf(target)) : null;
@@ -102,12 +102,14 @@ function texImage(
   if (!takes(format, layout, type)) return;
   // Both are errors by the specification, but a browser may ignore the border, or take null for the offset 0.
   const stray = pixels === null && !!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER);
+  const write = writerFor(context, where, layout, type, stray ? 0 : pixels, offset);
   specify(
     context,
     where,
     format,
     !!border || stray || (pixels !== null && type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV),
-    withResult(where, type, pixels, writerFor(context, where, layout, type, stray ? 0 : pixels, offset)),
+    // For null it may skip its other checks too, and then only the GPU knows what it got.
+    stray && !write ? gpuWriter(where, () => false, false) : withResult(where, type, pixels, write),
   );
 }
 
