@@ -136,6 +136,15 @@ const CASES = {
     'and whether it may be flipped': `${buffer('data', 'PIXEL_UNPACK_BUFFER')}; pixelStorei(UNPACK_FLIP_Y_WEBGL, 1)
       texture = createTexture(); bindTexture(TEXTURE_2D_ARRAY, texture)
       texImage3D(TEXTURE_2D_ARRAY, 0, RGBA, 2, 2, 2, 0, RGBA, UNSIGNED_BYTE, null)`,
+    'and what undefined means': `${buffer('data', 'PIXEL_UNPACK_BUFFER')}; texture = createTexture()
+      bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 2, 2, 2, 0, RGBA, UNSIGNED_BYTE, undefined)`,
+    'the browser decides whether none of an image may replace a level': `texture = createTexture()
+      bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 2, 2, 2, 0, RGBA, UNSIGNED_BYTE, u8(32, 1))
+      texImage3D(TEXTURE_3D, 0, RGBA, 0, 4, 1, 0, RGBA, UNSIGNED_BYTE, imageData(7, 7, 1))`,
+    'the browser decides whether there is a copy from a read buffer with no image': `${IMAGE}; ${FRAMEBUFFER}
+      ${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, DEPTH_COMPONENT16, 8, 8)
+      framebufferRenderbuffer(FRAMEBUFFER, DEPTH_ATTACHMENT, RENDERBUFFER, renderbuffer)
+      copyTexImage2D(TEXTURE_2D, 0, RGBA, 0, 0, 8, 8, 0)`,
     'clearing one layer of a rebuilt 3D texture leaves the others': `texture = createTexture()
       bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 8, 8, 3, 0, RGBA, UNSIGNED_BYTE, u8(768, 1))
       LOSE; RESTORE; ${FRAMEBUFFER}; framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 0); ${CLEAR}`,

@@ -10,7 +10,7 @@ import { isEnabled, slotFor } from '../shadow/state.ts';
 import type { Surface } from '../shadow/surface.ts';
 import { running } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
-import { drainErrors, errorsOf, takeErrors } from '../track/errors.ts';
+import { drainErrors, isRefusedOnTrial, takeErrors } from '../track/errors.ts';
 import { Batch } from './batch.ts';
 import { drawsAreCounted } from './draw-aside.ts';
 
@@ -59,11 +59,8 @@ export function writesEveryChannel(context: Context, drawBuffer: number): boolea
  * For a clear, copy or draw that would replace all of the content. Lost content is repaired only if GL takes the
  * call, and only GL knows all its reasons to refuse. Making such a call twice does no harm, so it is tried.
  */
-export function isTaken({ context, tainted }: Content): boolean {
-  const { call, args } = running;
-  if (!tainted || !context.protecting || !call) return true;
-  return !errorsOf(context, call.name, args).size;
-}
+export const isTaken = ({ context, tainted }: Content): boolean =>
+  !tainted || !context.protecting || !isRefusedOnTrial(context);
 
 /** Whether the state lets the running draw replace all that the surface holds. */
 export function mayCover(context: Context, surface: Surface): boolean {

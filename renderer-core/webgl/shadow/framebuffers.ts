@@ -2,9 +2,9 @@ import { shadowState } from '../../lifecycle/gpu.ts';
 import { within } from '../../platform/values.ts';
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
-import { always, type CallTable, command, enumQuery, plain, query, retargeting, running } from '../track/call.ts';
+import { always, type CallTable, command, enumQuery, plain, query, retargeting } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
-import { errorsOf } from '../track/errors.ts';
+import { isRefusedOnTrial } from '../track/errors.ts';
 import { hasExtension } from '../track/extensions.ts';
 import { drawingBufferOf, pictureOf } from './picture.ts';
 import type { Renderbuffer } from './renderbuffers.ts';
@@ -190,10 +190,8 @@ const isLevel = (context: Context, texture: Texture, level: number): boolean =>
     : !level;
 
 /** With no texture the other arguments are to be ignored, but a browser may refuse them. Detaching twice does no harm. */
-function isDetachRefused(context: Context, isUsual: boolean): boolean {
-  const { call, args } = running;
-  return !isUsual && context.protecting && !!call && errorsOf(context, call.name, args).size > 0;
-}
+const isDetachRefused = (context: Context, isUsual: boolean): boolean =>
+  !isUsual && context.protecting && isRefusedOnTrial(context);
 
 /** Where binds are not followed, a texture may be attached before we know its target. The call is taken to be valid. */
 function assumeTarget(texture: Texture | null, target: number): void {

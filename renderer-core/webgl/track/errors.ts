@@ -3,6 +3,7 @@ import { noticeLoss } from '../../lifecycle/losses.ts';
 import { memoryOf } from '../../memory/state.ts';
 import * as GL from '../gl/constants.ts';
 import { type Driver, isAlive, tryCall } from '../gl/driver.ts';
+import { running } from './call.ts';
 import type { Context } from './context.ts';
 
 /** A broken driver can report errors for ever. */
@@ -78,4 +79,10 @@ export function errorsOf(context: Context, method: string, args: unknown[]): Set
   drainErrors(context);
   if (!tryCall(context.gl, method, args)) return new Set([GL.INVALID_VALUE]);
   return dropDyingErrors(context, takeErrors(context.gl));
+}
+
+/** Tries the page's running call, where only the browser can judge it and making it twice does no harm. */
+export function isRefusedOnTrial(context: Context): boolean {
+  const { call, args } = running;
+  return !!call && errorsOf(context, call.name, args).size > 0;
 }

@@ -9,7 +9,7 @@ import type { Surface } from '../../shadow/surface.ts';
 import type { Level } from '../../shadow/texture-levels.ts';
 import { running } from '../../track/call.ts';
 import type { Context } from '../../track/context.ts';
-import { errorsOf } from '../../track/errors.ts';
+import { isRefusedOnTrial } from '../../track/errors.ts';
 import { isTaken } from '../coverage.ts';
 import { likelySizeOf, measure } from './image-sizes.ts';
 import { storeSource } from './sources.ts';
@@ -137,6 +137,8 @@ function sourceWriter(
   const { x, y, z, width, height, depth } = where;
   const { skipPixels, skipRows, imageHeight, firstRow, rows } = selectionOf(context, where);
   if (measured && (!size[0] || skipPixels + width > size[0] || skipRows + rows > size[1])) return;
+  // Browsers differ on whether none of an image may be uploaded.
+  if (!(width && height && depth) && isRefusedOnTrial(context)) return;
   // Browsers differ on skipping images of such a source, so only the GPU knows what it got.
   if (!measured || firstRow !== skipRows) return gpuWriter(where, () => false, !!measured);
   return (level) => {
@@ -192,8 +194,7 @@ function startOfBlocks(
 ): number | false {
   if (!context.webgl2 || !(offset || length)) return data.byteLength === bytes && 0;
   const unit = [1, elementBytes(data)].find((unit) => (length * unit || data.byteLength - offset * unit) === bytes);
-  const { call, args } = running;
-  const isRefused = elementBytes(data) > 1 && !!call && errorsOf(context, call.name, args).size > 0;
+  const isRefused = elementBytes(data) > 1 && isRefusedOnTrial(context);
   return !!unit && !isRefused && offset * unit;
 }
 

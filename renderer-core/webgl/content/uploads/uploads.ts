@@ -13,6 +13,7 @@ import { isLayered, type Level } from '../../shadow/texture-levels.ts';
 import { bindingTargetOf, boundTexture, largestSide, type Texture } from '../../shadow/textures.ts';
 import { allocating, type CallTable, command } from '../../track/call.ts';
 import type { Context } from '../../track/context.ts';
+import { isRefusedOnTrial } from '../../track/errors.ts';
 import { hasExtension } from '../../track/extensions.ts';
 import { isTaken } from '../coverage.ts';
 import { readSurface } from '../picture-frames.ts';
@@ -68,8 +69,8 @@ function specify(
   const texture = textureFor(context, where);
   if (!texture || isFixed(texture) || !format || !write || !fitsLimits(context, texture, format, where)) return;
   if (isDepthOrStencil(format) && !context.webgl2 && write !== eraser) return;
-  // Browsers differ on whether a side of 0 is a power of two, and on whether an image can give no layers.
-  const emptyLevel = !where.depth || (where.index > 0 && !(where.width && where.height));
+  // Browsers differ on whether a side of 0 is a power of two.
+  const emptyLevel = where.index > 0 && !(where.width && where.height);
   if (!allocate(texture, texture.bytesWith([where.target], format, where, where.index), doubtful || emptyLevel)) return;
   write(texture.define(where.target, where.index, format, where.width, where.height, where.depth));
   setBytes(texture, texture.bytes);
@@ -101,7 +102,7 @@ function texImage(
   if (texture?.immutable) noteStrayCopy(texture.levelAt(where.target, where.index), pixels);
   if (!takes(format, layout, type)) return;
   // Both are errors by the specification, but a browser may ignore the border, or take null for the offset 0.
-  const stray = pixels === null && !!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER);
+  const stray = (pixels === null || pixels === undefined) && !!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER);
   const write = writerFor(context, where, layout, type, stray ? 0 : pixels, offset);
   specify(
     context,
@@ -178,7 +179,7 @@ function copyWriter(context: Context, where: Region, format: Format | undefined,
     if ((needsAlpha ? 4 : channelsOf(format.layout)) > channelsOf(source.format.layout)) return;
     if (isInteger(format) !== isInteger(source.format) || (source as RenderbufferSurface).samples) return;
     if (context.webgl2 && isFloat(format) !== isFloat(source.format)) return;
-  } else if (framebuffersOf(context).readFramebuffer) return;
+  } else if (framebuffersOf(context).readFramebuffer && isRefusedOnTrial(context)) return;
   return (level) => {
     const tainted = !!source?.rely();
     const target = where.width && where.height && level.surfaceAt(where.z);
