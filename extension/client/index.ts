@@ -1,6 +1,7 @@
 import { computed, signal } from '@preact/signals';
 import * as v from 'valibot';
 import browser from 'webextension-polyfill';
+import { FAULTS_AT_START } from '../../injected/transport/protocol.ts';
 import { LIMITS } from '../../renderer-core/log/limits.ts';
 import { uniformsSchema } from '../../renderer-core/log/schema.ts';
 import { scrubUrl } from '../../renderer-core/log/scrub.ts';
@@ -70,8 +71,9 @@ export function createPanelClient(): PanelClient {
   });
   refreshHistory();
 
+  const { sitesOn, ...inspectedPage } = watchInspectedPage();
   return {
-    ...watchInspectedPage(),
+    ...inspectedPage,
     connected: live.connected,
     storageProblem: computed(() => live.storageProblem.value ?? readProblem.value),
     history,
@@ -98,8 +100,10 @@ export function createPanelClient(): PanelClient {
       await command({ name: 'setFaults', faults });
     },
     async reloadWithFaults(faults) {
-      await command({ name: 'armAfterReload', faults });
-      reload();
+      const arming = { faults, sites: sitesOn.value };
+      await command({ name: 'armAfterReload', ...arming });
+      const injectedScript = `globalThis[Symbol.for('${FAULTS_AT_START}')] = ${JSON.stringify(arming)};`;
+      void browser.devtools.inspectedWindow.reload({ injectedScript });
     },
     highlight(canvasOf) {
       command({ name: 'highlight', canvasOf }).catch(() => {});

@@ -76,6 +76,7 @@ export function watchInspectedPage() {
       const id = siteId.value;
       return typeof id === 'string' ? enabled.value && { id, settings: settingsOf(id) } : id;
     }),
+    sitesOn: computed(() => [...new Set([siteId.value ?? '', ...frameSites.value])].filter(settingsOf)),
     framesNotEnabled: computed(() => frameSites.value.filter((id) => id !== siteId.value && !enabled.value?.[id])),
   };
 }

@@ -16,8 +16,10 @@ export interface Remote extends Pick<Vitals, 'contexts' | 'simulateGpuSwitch' | 
 export interface Tools extends Omit<Vitals, keyof Protection> {
   readonly host: PageHost;
   readonly faults: FaultRegistry;
-  /** The name and URL of each worker that has linked. */
+  /** The script of each worker that has linked. */
   readonly workersWithLayer: Set<string>;
+  /** Under the extension, after a reload with faults: the sites of the tab's frames that are on. */
+  sitesWithLayer?: string[];
   /** Set once the log is being kept across loads. */
   persists?: boolean;
 }

@@ -23,7 +23,7 @@ export function runCommand(layer: FullLayer, command: Command): unknown {
     case 'setFaults':
       return layer.setFaults(command.faults);
     case 'armAfterReload':
-      return armAfterReload(layer, command.faults);
+      return armAfterReload(layer, command.faults, command.sites);
     case 'armIfMissed':
       return armIfMissed(layer, command.faults);
     case 'uniforms':

@@ -10,6 +10,9 @@ export const OFFER = 'gpu-vitals:offer';
 /** From a relay that started after the layer, and so missed its offer. */
 export const OFFER_AGAIN = 'gpu-vitals:offer-again';
 
+/** Marks the faults that a frame is to start with: in `sessionStorage`, in its name, and as a global symbol. */
+export const FAULTS_AT_START = 'gpu-vitals:faults';
+
 /** What each event on the shared node carries. */
 export type Topic = 'event' | 'replayed' | 'command' | 'reply';
 
@@ -17,7 +20,8 @@ export type Command =
   | { name: 'simulateGpuSwitch'; contextId?: string; options: SwitchOptions }
   | { name: 'stopGpuSwitch' }
   | { name: 'setFaults'; faults: Faults }
-  | { name: 'armAfterReload'; faults: Faults }
+  /** `sites` are those of the tab's frames that are on. */
+  | { name: 'armAfterReload'; faults: Faults; sites: string[] }
   /** For a frame that could not read what `armAfterReload` left. */
   | { name: 'armIfMissed'; faults: Faults }
   | { name: 'highlight'; canvasOf: string | null }

@@ -23,6 +23,10 @@ interface Known {
   onLink: (() => void)[];
 }
 
+/** What stays the same from one worker of a script to the next. Names are often numbered, and a blob's URL is new each time. */
+const scriptOf = ({ name, url }: Pick<Known, 'name' | 'url'>): string =>
+  url.startsWith('blob:') ? `blob:${name.replace(/\d+/g, '')}` : url;
+
 /** A worker's pictures may be shown here. */
 function followWorkerPictures(host: PageHost): void {
   const { layer } = host;
@@ -59,7 +63,7 @@ export function workers(host: PageHost): void {
     try {
       const [script, options] = args;
       const name = options?.name ?? '';
-      if (name && !layer.workersWithLayer.has(name + urlOf(script))) return args;
+      if (name && !layer.workersWithLayer.has(scriptOf({ name, url: urlOf(script) }))) return args;
       const value = name + TERMS_IN_NAME + JSON.stringify(terms());
       return args.length ? [script, Object.create(options ?? null, { name: { value } })] : args;
     } catch {
@@ -78,7 +82,7 @@ export function workers(host: PageHost): void {
         const { port1, port2 } = new MessageChannel();
         worker.postMessage({ [WORKERS]: terms() } satisfies Greeting, [port2]);
         entry.remote = addRemote(layer, port1);
-        if (!entry.url.startsWith('blob:')) layer.workersWithLayer.add(entry.name + entry.url);
+        layer.workersWithLayer.add(scriptOf(entry));
         for (const resolve of entry.onLink) resolve();
       }
       unlinked.delete(reference);

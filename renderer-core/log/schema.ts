@@ -326,7 +326,10 @@ export const eventSchema = v.variant('type', [
     errors: about(numbersByName, 'Totals, by error name, of the errors that followed the incident.'),
   }),
   event('memoryReleased', { contextId: id, textures: count, bytes }),
-  event('faults', { armed: faultsSchema }),
+  event('faults', {
+    armed: faultsSchema,
+    dueAtLoad: about(v.optional(v.boolean()), 'They were armed before the page loaded, and have only now arrived.'),
+  }),
   event('unmonitored', {
     kind: v.picklist(['workerCanvas', 'frame']),
     key: url,

@@ -1,5 +1,6 @@
 import { ONLY_IN_FULL } from '../support/full.ts';
-import { drawing, expect, inspect, test } from './support.ts';
+import { test } from './panel-support.ts';
+import { drawing, expect, inspect } from './support.ts';
 
 /** Worker script: allocates 4 MB in its first task, and says how that went. */
 const START_UP = `
@@ -53,3 +54,82 @@ test(
     expect(await inSandbox()).toEqual({});
   },
 );
+
+/** Tells the top page its own name, and whether its first context was lost at once. */
+const reporting = (id) =>
+  `<script>${drawing()}; top.postMessage('${id}' + name + (gl.isContextLost() ? ' lost' : ' fine'), '*')</script>`;
+
+// An opaque page has no storage, and neither have its frames.
+for (const [kind, headers] of Object.entries({
+  'an ordinary': {},
+  'a sandboxed': { 'Content-Security-Policy': 'sandbox allow-scripts' },
+})) {
+  test(
+    `faults are on time in each kind of frame of ${kind} page, in this tab and load alone, and a late one is named`,
+    ONLY_IN_FULL,
+    async ({ extension, inspect, page, server }) => {
+      const add = (id, more = '') => new URL(server.add(`/${id}.html`, reporting(id) + more)).pathname;
+      const sandbox = 'sandbox="allow-scripts"';
+      const url = server.add(
+        '/host.html',
+        `<script>var heard = []; onmessage = ({ data }) => heard.push(data)</script>${reporting('top')}
+        <iframe ${sandbox} src="${add('sandboxed', `<iframe src="${add('nested')}"></iframe>`)}"></iframe>
+        <iframe src="${server.otherSite}${add('crossSite')}"></iframe>
+        <script>var early = frames[0]</script>
+        <iframe src="data:text/html,${encodeURIComponent(reporting('data'))}"></iframe>
+        <iframe ${sandbox} src="${server.otherSite}${add('both')}"></iframe>
+        <iframe ${sandbox} srcdoc="${reporting('srcdoc')}"></iframe>`,
+        headers,
+      );
+      const all = (state) => 'both crossSite data nested sandboxed srcdoc top'.split(' ').map((id) => `${id} ${state}`);
+      const heardIn = (tab) => expect.poll(() => tab.evaluate('heard.toSorted()'));
+      await extension.enable(server.otherSite, { mode: 'observe' });
+      const { panel, button } = await inspect({ mode: 'observe', path: '/host.html' });
+      const late = panel.locator('.notice').filter({ hasText: 'Start-up not tested' });
+      await heardIn(page).toEqual(all('fine'));
+      await button('Faults').click();
+      await panel.getByLabel('Lose during start-up').check();
+      await Promise.all([page.waitForEvent('load'), button('Arm and reload').click()]);
+      await heardIn(page).toEqual(all('lost'));
+
+      const otherTab = await extension.context.newPage();
+      await otherTab.goto(url);
+      await heardIn(otherTab).toEqual(all('fine'));
+      await otherTab.close();
+
+      await page.evaluate((html) => {
+        heard.length = 0;
+        const frame = (source) =>
+          Object.assign(document.createElement('iframe'), { sandbox: 'allow-scripts', ...source });
+        const src = URL.createObjectURL(new Blob([html], { type: 'text/html' }));
+        document.body.appendChild(frame({ src }));
+        URL.revokeObjectURL(src);
+        document.body.appendChild(frame()).srcdoc = html;
+        const holder = document.body.appendChild(document.createElement('div'));
+        holder.attachShadow({ mode: 'closed' }).append(frame({ srcdoc: html }));
+      }, reporting('later'));
+      await heardIn(page).toEqual(['later lost', 'later lost', 'later lost']);
+      const asWritten = () =>
+        early === frames[0] &&
+        [...document.querySelectorAll('iframe')].every(
+          (frame, at) => frame.contentWindow === frames[at] && !frame.name,
+        );
+      expect(await page.evaluate(asWritten)).toBe(true);
+      await expect(panel.getByText('Faults armed:')).toBeVisible();
+      await expect(late).toBeHidden();
+
+      await page.evaluate((srcdoc) => {
+        heard.length = 0;
+        document.body.append(
+          Object.assign(document.createElement('iframe'), { sandbox: 'allow-scripts', name: 'Own', srcdoc }),
+        );
+      }, reporting('named'));
+      await heardIn(page).toEqual(['namedOwn fine']);
+      await expect(late).toContainText('too late for the frame about:srcdoc.');
+
+      await page.reload();
+      await heardIn(page).toEqual(all('fine'));
+      await expect(late).toBeHidden();
+    },
+  );
+}

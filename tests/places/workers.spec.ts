@@ -121,12 +121,18 @@ test("faults are in force in a worker's first task, and it keeps the name that i
     const linked = new Promise((resolve) => vitals.on('contextCreated', resolve));
     await Promise.all([start('/ships.js', 'known'), linked]);
     vitals.setFaults({ loseAtStartUp: true });
-    return Promise.all([start('/ships.js'), start('/ships.js', 'known'), start('/bare.js', 'em-pthread')]);
+    return Promise.all([
+      start('/ships.js'),
+      start('/ships.js', 'known'),
+      start('/bare.js', 'em-pthread'),
+      start('/ships.js', 'another'),
+    ]);
   });
   expect(started).toEqual([
     ['', true],
     ['known', true],
     ['em-pthread', false],
+    ['another', true],
   ]);
 });
 

@@ -20,6 +20,16 @@ export const NOTHING_ARMED: Armed = { faults: {}, stillToFire: [], missed: [], l
 export const hasEnded = ({ info, contexts }: Realm): boolean =>
   info?.kind !== 'page' && contexts.size > 0 && [...contexts.values()].every(({ collected }) => collected);
 
+/** It stays true of a realm that has ended, and of a loss that has since fired, until the user arms or disarms again. */
+function lateIn(realms: Realm[], setAt: number): Realm[] {
+  const arrivals = realms.flatMap(({ firstFaults }) => firstFaults ?? []);
+  const armedAt = Math.max(setAt, Math.min(...arrivals.map(({ time, dueAtLoad }) => (dueAtLoad ? 0 : time))));
+  return realms.filter(({ firstFaults, contexts }) => {
+    const [first] = contexts.values();
+    return first?.created && firstFaults && armedAt <= first.created.time && first.created.seq < firstFaults.seq;
+  });
+}
+
 /** Every realm reports its faults when they are set, at `setAt`. One that did not is gone. */
 export function armedIn(session: Session, setAt: number): Armed {
   const all = realmsOf(session);
@@ -33,12 +43,7 @@ export function armedIn(session: Session, setAt: number): Armed {
   const stillToFire = hasFired ? drawing.filter((realm) => realm.faults?.armed.loseAtCall) : [];
   if (hasFired && stillToFire.length === 0) delete faults.loseAtCall;
   const missed = Object.keys(faults).length > 0 ? drawing.filter((realm) => !realm.faults) : [];
-  const armedAt = Math.min(...present.map(({ firstFaults }) => firstFaults?.time ?? Infinity));
-  const late = drawing.filter(({ firstFaults, contexts }) => {
-    const [{ created }] = contexts.values();
-    return created && firstFaults && armedAt < created.time && created.seq < firstFaults.seq;
-  });
-  return { faults, stillToFire, missed, late };
+  return { faults, stillToFire, missed, late: lateIn(all, setAt) };
 }
 
 /** A context keeps the GPU that it came back on until its next restore, whatever is armed by then. */

@@ -1,3 +1,4 @@
+import { unmonitoredOf } from '../../../renderer-core/log/select.ts';
 import type { Realm } from '../../../renderer-core/log/session.ts';
 import { describeFaults } from '../../../renderer-core/log/wording/faults.ts';
 import { formatCount, formatDuration } from '../../../renderer-core/log/wording/format.ts';
@@ -32,11 +33,26 @@ function Progress({ round, rounds, outageMs, roundStartedAt }: LossProgress) {
   );
 }
 
+function CameLate({ realms }: { realms: Realm[] }) {
+  const workers = realms.filter(({ info }) => info?.kind === 'worker').length;
+  return (
+    <Notice tone="warning">
+      <b>Start-up not tested:</b> the faults came too late for {namesOf(realms)}.
+      {workers > 0 && ' To reach a worker in time, arm and reload again, or turn on Wrap workers.'}
+      {workers < realms.length && ' To reach a frame in time, open it in a tab of its own, or add it from a script and without a name.'}
+    </Notice>
+  );
+}
+
 /** Whatever the user has done to the page that still has an effect. */
 export function FaultNotices() {
-  const { client, armed, onWeakerGpu, losses, command, setFaults } = useStore();
+  const { client, live, armed, onWeakerGpu, losses, command, setFaults } = useStore();
   const { faults, stillToFire, missed, late } = armed.value;
   const phrases = describeFaults(faults);
+  const outOfReach = [
+    ...(live.value ? unmonitoredOf(live.value.session) : []).map(({ label }) => `the worker of ${label}`),
+    ...client.framesNotEnabled.value.map((site) => `frames from ${site}`),
+  ];
   const weakened = onWeakerGpu.value;
   const switchBack = () =>
     command(() => Promise.all(weakened.map(({ id }) => client.simulateGpuSwitch({ contextId: id }))));
@@ -56,9 +72,10 @@ export function FaultNotices() {
           <b>Faults armed:</b> {phrases.join('; ')}.
           {stillToFire.length > 0 && ` The loss has fired, except in ${namesOf(stillToFire)}.`}
           {missed.length > 0 && ` Not armed in ${namesOf(missed)}, which started without them.`}
-          {late.length > 0 && ` They came too late for the start-up of ${namesOf(late)}.`}
+          {outOfReach.length > 0 && ` They do not reach ${someOf(outOfReach)}, which GPU Vitals is not in.`}
         </Notice>
       )}
+      {late.length > 0 && <CameLate realms={late} />}
       {weakened.length > 0 && (
         <Notice tone="warning" action={<Button onClick={switchBack}>Switch back</Button>}>
           <b>Still on the weaker GPU:</b> {someOf(weakened.map(contextName))}. It takes another loss to leave it.

@@ -1,6 +1,6 @@
 import { created } from '../../lifecycle/gpu.ts';
 import { simulated } from '../../lifecycle/simulated.ts';
-import type { Faults } from '../../log/events.ts';
+import type { EventPayloads, Faults } from '../../log/events.ts';
 import { callerStack } from '../../platform/stack.ts';
 import type { Native } from '../../platform/values.ts';
 import { calling } from '../calls/hooks.ts';
@@ -41,7 +41,7 @@ export class FaultRegistry {
     driverChanged.on(host, this.driverChanged);
   }
 
-  arm(faults: Faults): void {
+  arm(faults: Faults, note?: Pick<EventPayloads['faults'], 'dueAtLoad'>): void {
     this.armed = checkFaults(faults);
     this.calls = new WeakMap();
 
@@ -50,7 +50,7 @@ export class FaultRegistry {
       for (const gl of new Set([context.home, context.gl])) this.driverChanged(context, gl);
     }
     this.armOtherApi(this.armed);
-    this.host.emit('faults', { armed: this.armed });
+    this.host.emit('faults', { armed: this.armed, ...note });
   }
 
   private readonly created = (context: Context): void => {

@@ -103,3 +103,10 @@ test('a worker whose start-up the faults missed is named, and one that was armed
   expect(late(...worker, arms('p', armed), arms('w', armed))).toEqual([]);
   expect(late(arms('p', armed), worker[0], arms('w', armed), worker[1])).toEqual([]);
 });
+
+test('a late start-up is named when nothing was on time, after the loss has fired or the frame has gone, until a disarm', () => {
+  const due = ['faults', { realm: 'f', armed: { loseAtCall: 1 }, dueAtLoad: true }];
+  const { session } = runOf(realm('f', 'frame'), draws('f'), due, arms('f', {}), ['contextCollected', { realm: 'f' }]);
+  expect(armedIn(session, 0)).toMatchObject({ faults: {}, late: [{ id: 'f' }] });
+  expect(armedIn(session, session.lastTime).late).toEqual([]);
+});
