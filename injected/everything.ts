@@ -19,6 +19,7 @@ import type { InstallOptions, Vitals } from './api.ts';
 import type { Entry, Part } from './install.ts';
 import type { Installer } from './layer.ts';
 import { installProtection, PROTECTING } from './protection.ts';
+import { canvasOrigins } from './tools/canvas-origins.ts';
 import type { FullLayer } from './tools/layer.ts';
 import { persistLog } from './tools/persist-log.ts';
 import { persistReports } from './tools/persist-reports.ts';
@@ -43,6 +44,7 @@ const ALL_OF_WEBGL: Part<PageHost> = {
     diagnosis,
     spotChecks,
     explanations,
+    canvasOrigins,
     clamping,
     foreignObjects,
     xrSwitch,

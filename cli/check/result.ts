@@ -72,7 +72,7 @@ export interface FindingResult extends Place {
   advice: string;
   /** The `label` of its context, where several are checked. */
   context?: string;
-  /** What `location` is the place of: the call at fault, or the making of the object or context concerned. */
+  /** What `location` is the place of: the call at fault, or the making of the object, context, canvas or container. */
   locationOf?: PlaceKind;
   /** Where the object was made, if `location` is a call that used it. */
   createdAt?: string;

@@ -82,6 +82,7 @@ const HANDLERS: { [T in EventType]: Handler<T> } = {
   },
   contextCreated: (event, realm) => keepLatest(contextOf(realm, event), 'created', event),
   contextConfigured: (event, realm) => keepLatest(contextOf(realm, event), 'configured', event),
+  canvasOrigins: (event, realm) => keepLatest(contextOf(realm, event), 'origins', event),
   contextCollected: (event, realm) => keepLatest(contextOf(realm, event), 'collected', event),
   contextCreationFailed: (event, _realm, session) => session.creationFailures.push(event),
   contextLost(event, realm) {

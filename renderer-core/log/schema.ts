@@ -151,6 +151,13 @@ export const eventSchema = v.variant('type', [
     stack: v.optional(stack),
   }),
   event('contextConfigured', { contextId: id, label, width: count, height: count }),
+  event('canvasOrigins', {
+    contextId: id,
+    origins: about(
+      list(v.object({ of: v.picklist(['canvas', 'container']), stack })),
+      'Calls that looked up, styled or observed the canvas, and then the elements around it.',
+    ),
+  }),
   event('contextCreationFailed', { message: text, stack: v.optional(stack) }),
   event('contextCollected', { contextId: id }),
   event('contextLost', { ...ofCycle, ...diagnosis, preceding: list(activity), stack: v.optional(stack) }),

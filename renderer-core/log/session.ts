@@ -36,6 +36,7 @@ export interface Context {
   created?: EventOf<'contextCreated'>;
   /** For a device: the canvas that names it. */
   configured?: EventOf<'contextConfigured'>;
+  origins?: EventOf<'canvasOrigins'>;
   collected?: EventOf<'contextCollected'>;
   cycles: Map<number, Cycle>;
   lastCycle?: Cycle;

@@ -1,4 +1,5 @@
 import { placesOf } from '../../renderer-core/log/finding-places.ts';
+import { ownFrame } from '../../renderer-core/log/own-frame.ts';
 import { reduce } from '../../renderer-core/log/reducer.ts';
 import { bugReport } from '../../renderer-core/log/report.ts';
 import { cyclesOf } from '../../renderer-core/log/select.ts';
@@ -24,6 +25,17 @@ for (const [name, page, verdict, code, caller] of [
   check(name, `${page} has a finding and a line`, (outcome) => {
     expect([outcome.verdicts, outcome.codes]).toEqual([[verdict], [code]]);
     expect(answerOf(outcome).callers).toContain(caller);
+  });
+}
+
+for (const [name, way, title] of [
+  ['libraryStyles', 'styles a canvas of its own', 'Canvas set up at'],
+  ['libraryLooksUp', 'looks up its container', 'Container of the canvas set up at'],
+  ['libraryObserves', 'observes a container and draws in its shadow root', 'Container of the canvas set up at'],
+]) {
+  check(name, `a library that ${way}, and makes its context later, has the page's line`, ({ log }) => {
+    const [place] = placesOf(firstChange(cyclesOf(reduce(log.events))[0]).finding);
+    expect([place.title, ownFrame(place.stack).name]).toEqual([title, 'showChart']);
   });
 }
 

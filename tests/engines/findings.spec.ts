@@ -1,4 +1,4 @@
-import { placesOf } from '../../renderer-core/log/finding-places.ts';
+import { candidatesOf, placesOf } from '../../renderer-core/log/finding-places.ts';
 import { outcomeOf } from '../../renderer-core/log/outcome.ts';
 import { isOwn } from '../../renderer-core/log/own-frame.ts';
 import { reduce } from '../../renderer-core/log/reducer.ts';
@@ -33,7 +33,7 @@ const EXPECTED = {
   'p5/mosaic': failed('createCanvas', 'lossNotCancelled'),
   'lightning/tiles': failed('new RendererMain', 'lossNotCancelled'),
   // These two cancel the event and leave the context empty. OpenLayers makes every call from its own animation frame.
-  'openlayers/layers': failed(null, 'nothingRebuilt'),
+  'openlayers/layers': failed('new OpenLayersMap', 'nothingRebuilt'),
   'tensorflow/weights': failed('setBackend', 'nothingRebuilt'),
   'pixi/renderTexture': baking(partly('renderer.render', 'sampledWhileEmpty')),
   // MapLibre drops a custom layer at a loss.
@@ -53,8 +53,7 @@ async function lineOf(finding, { code, map }) {
     findScript: async (url) => url,
     read: async (url) => (url.endsWith('.map') ? JSON.stringify(map) : `${code}\n//# sourceMappingURL=scene.js.map`),
   });
-  const stacks = [finding.latest.stack, finding.latest.createdAt, finding.context.created.stack];
-  const frames = stacks.flatMap((stack) => stack ?? []);
+  const frames = candidatesOf(finding).flatMap(({ stack }) => stack);
   const originals = await maps.resolve(frames);
   const mapped = (frame) => originals[frames.indexOf(frame)];
   const own = placesOf(finding, mapped)[0]

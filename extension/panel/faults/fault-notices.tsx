@@ -39,7 +39,8 @@ function CameLate({ realms }: { realms: Realm[] }) {
     <Notice tone="warning">
       <b>Start-up not tested:</b> the faults came too late for {namesOf(realms)}.
       {workers > 0 && ' To reach a worker in time, arm and reload again, or turn on Wrap workers.'}
-      {workers < realms.length && ' To reach a frame in time, open it in a tab of its own, or add it from a script and without a name.'}
+      {workers < realms.length &&
+        ' To reach a frame in time, open it in a tab of its own, or add it from a script and without a name.'}
     </Notice>
   );
 }
