@@ -75,7 +75,9 @@ function passOnToFrames(layer: FullLayer): void {
   const start = (): void => {
     stopWaiting();
     const sites = [`${location.protocol}//${location.hostname}`, ...(layer.sitesWithLayer ?? [])];
-    const message = () => (isArmed(layer.faults.armed) ? JSON.stringify(armingOf(layer)) : undefined);
+    // The URLs of this frame's workers are not for another origin to read.
+    const message = () =>
+      isArmed(layer.faults.armed) ? JSON.stringify({ ...armingOf(layer), workers: undefined }) : undefined;
     lendNames(layer.host.patcher, sites, message);
   };
   const stopWaiting = layer.on('faults', ({ armed }: EventOf<'faults'>) => isArmed(armed) && start());

@@ -8,7 +8,7 @@ export const PLACE_TITLES = {
   object: 'Created at',
   context: 'Context created at',
   canvas: 'Canvas set up at',
-  container: 'Container of the canvas set up at',
+  container: 'Container set up at',
 };
 
 export type PlaceKind = keyof typeof PLACE_TITLES;

@@ -30,8 +30,8 @@ for (const [name, page, verdict, code, caller] of [
 
 for (const [name, way, title] of [
   ['libraryStyles', 'styles a canvas of its own', 'Canvas set up at'],
-  ['libraryLooksUp', 'looks up its container', 'Container of the canvas set up at'],
-  ['libraryObserves', 'observes a container and draws in its shadow root', 'Container of the canvas set up at'],
+  ['libraryLooksUp', 'looks up its container', 'Container set up at'],
+  ['libraryObserves', 'observes a container and draws in its shadow root', 'Container set up at'],
 ]) {
   check(name, `a library that ${way}, and makes its context later, has the page's line`, ({ log }) => {
     const [place] = placesOf(firstChange(cyclesOf(reduce(log.events))[0]).finding);

@@ -1,3 +1,4 @@
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { migrated, sample } from '../unit/log/samples.ts';
 import { colourOf, expect, GREEN, test } from './panel-support.ts';
 
@@ -74,3 +75,51 @@ test('the shader editor finds and undoes, fits a low dock, and says whether its 
     await expect(status).toHaveText(/Not running: it did not compile/);
   });
 });
+
+test(
+  "the editor follows the page's own links, and an error goes when the page or the user corrects it",
+  ONLY_IN_FULL,
+  async ({ inspect, page }) => {
+    const { panel, button, rows, show } = await inspect({ mode: 'protect' });
+    const editor = panel.getByLabel('Fragment shader source');
+    const status = panel.getByRole('region', { name: 'Program' }).locator('.notice');
+    const errors = panel.locator('.cm-lintRange-error').or(panel.getByText('undeclared identifier'));
+    const own = await page.evaluate('FRAGMENT');
+    /** As a hot reload does, between two frames and without asking how it went. */
+    const relink = (source) =>
+      page.evaluate((source) => {
+        const shader = gl.getAttachedShaders(program)[1];
+        gl.shaderSource(shader, source);
+        gl.compileShader(shader);
+        gl.linkProgram(program);
+      }, source);
+    await show('Shaders');
+
+    await editor.fill(own.replace('tint.rgb', 'typo'));
+    await button('Apply').click();
+    await expect(errors.first()).toBeVisible();
+    await editor.fill(own.replace('tint.rgb', 'vec3(1, 0, 0)'));
+    await expect(errors).toHaveCount(0);
+    await button('Apply').click();
+    await expect(rows('Programs')).toHaveText([/Edited/]);
+
+    await relink(own.replace('tint.rgb', 'vec3(0, 0, 1)'));
+    await expect(status).toHaveText(/linked this program again/);
+    await expect(editor).toContainText('vec3(0, 0, 1)');
+    await expect(rows('Programs')).toHaveText([/Linked/]);
+    await expect.poll(() => colourOf(page)).toEqual([0, 0, 255, 255]);
+
+    await relink(own.replace('tint.rgb', 'slip'));
+    await expect(status).toHaveText(/Not running: it did not compile/);
+    await expect(errors.first()).toBeVisible();
+    await relink(own.replace('tint.rgb', 'vec3(0, 1, 0)'));
+    await expect(editor).toContainText('vec3(0, 1, 0)');
+    await expect(errors).toHaveCount(0);
+    await expect(panel.getByRole('tab', { name: 'Shaders' })).toHaveText('Shaders');
+
+    await panel.getByRole('searchbox').fill('vec3(0, 1');
+    await expect(rows('Programs')).toHaveCount(1);
+    await panel.getByRole('searchbox').fill('slip');
+    await expect(rows('Programs')).toHaveCount(0);
+  },
+);

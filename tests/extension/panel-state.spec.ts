@@ -1,3 +1,4 @@
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { expect, test } from './panel-support.ts';
 import { drawing, scenePage } from './support.ts';
 
@@ -111,3 +112,30 @@ test('the panel shows the faults and modes in force in a page, its frames and it
     await expect(notice('will not be restored')).toBeHidden();
   });
 });
+
+test(
+  'a page is not shown as alive once its tab has gone elsewhere',
+  ONLY_IN_FULL,
+  async ({ inspect, page, server }) => {
+    const url = server.add('/left.html', scenePage());
+    const { panel, button, rows } = await inspect({ mode: 'observe', path: '/left.html' });
+    const ways = {
+      'about:blank': () => page.goto('about:blank'),
+      'a site that is off': () => page.goto(server.otherSite),
+      async 'a server that is down'() {
+        await page.route(url, (route) => route.abort('connectionrefused'));
+        await expect(page.reload()).rejects.toThrow('ERR_CONNECTION_REFUSED');
+      },
+    };
+    for (const [way, leave] of Object.entries(ways)) {
+      await test.step(way, async () => {
+        await page.goto(url);
+        await expect(rows('Contexts')).toHaveText([/^Page/, /Alive/]);
+        await leave();
+        await expect(panel.locator('.notice')).toContainText(/No longer monitored.*left\.html/);
+        await expect(rows('Contexts')).toHaveCount(0);
+        await expect(button('Simulate GPU switch')).toBeDisabled();
+      });
+    }
+  },
+);

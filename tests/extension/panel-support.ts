@@ -11,7 +11,7 @@ export const GREEN = [0, 255, 0, 255];
 export const colourOf = async (page) => pixelAt(await page.locator('canvas').screenshot(), 32, 32);
 
 /** The real DevTools panel, with the steps that a user takes in it. */
-function drive({ devtools, panel }) {
+export function drive({ devtools, panel }) {
   const button = (name) => panel.getByRole('button', { name, exact: true });
   const grid = (name) =>
     panel.getByRole('grid', { name, exact: true }).or(panel.getByRole('treegrid', { name, exact: true }));

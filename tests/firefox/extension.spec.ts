@@ -10,7 +10,9 @@ import { beforeItWakes, EXTENSION_UUID, expect, openPanel, test } from './suppor
 function remoteControl() {
   const channel = new BroadcastChannel('test');
   channel.onmessage = ({ data: name }) => {
-    const button = [...document.querySelectorAll('button:enabled')].find((each) => each.textContent.trim() === name);
+    const button = [...document.querySelectorAll('button:enabled, label')].find(
+      (each) => each.textContent.trim() === name,
+    );
     button?.click();
     channel.postMessage({ clicked: Boolean(button), text: document.body.textContent });
   };
@@ -116,6 +118,10 @@ test('in Firefox, a site is turned on from the panel and its cycles show there a
     });
   // One for each of the four contexts, and the one that the page reloaded on.
   await patiently(storedLosses).toEqual([5, 0]);
+
+  for (const control of ['Faults', 'Lose during start-up', 'Arm and reload']) await click(control);
+  await patiently(storedLosses).toEqual([5, 0, 4]);
+  expect(await panelText()).not.toContain('too late');
 
   await click('Off');
   await patiently(layerInPage).toBe(false);

@@ -62,6 +62,7 @@ check('budgetLoss', 'or the device is lost', ({ result, events, verdicts }) => {
   expect([result, verdicts]).toEqual(['unknown', ['recovered']]);
   expect(events('contextLost')).toMatchObject([{ cause: 'outOfMemory', certain: true }]);
   expect(events('outOfMemory')).toMatchObject([{ source: 'simulated' }]);
+  expect(callerOf(events('outOfMemory')[0].allocations.at(-1))).toBe('bufferOf');
 });
 
 check('atCall', 'a loss at a call comes inside a pass, once', ({ events, verdicts }) => {

@@ -3,9 +3,11 @@ import type { Realm } from '../../../renderer-core/log/session.ts';
 import { describeFaults } from '../../../renderer-core/log/wording/faults.ts';
 import { formatCount, formatDuration } from '../../../renderer-core/log/wording/format.ts';
 import { contextName } from '../context-names.ts';
+import type { Run } from '../run.ts';
 import { useStore } from '../store.ts';
-import { Notice, someOf } from '../ui/notice.tsx';
+import { ClosableNotice, Notice, someOf } from '../ui/notice.tsx';
 import { Button } from '../ui/parts.tsx';
+import { Subject } from '../ui/place.ts';
 import { useNow } from '../ui/time.ts';
 import type { LossProgress } from './losses.ts';
 
@@ -33,15 +35,17 @@ function Progress({ round, rounds, outageMs, roundStartedAt }: LossProgress) {
   );
 }
 
-function CameLate({ realms }: { realms: Realm[] }) {
+/** Once closed, it comes back for another load or another late start. */
+function CameLate({ run, realms }: { run: Run; realms: Realm[] }) {
   const workers = realms.filter(({ info }) => info?.kind === 'worker').length;
   return (
-    <Notice tone="warning">
-      <b>Start-up not tested:</b> the faults came too late for {namesOf(realms)}.
-      {workers > 0 && ' To reach a worker in time, arm and reload again, or turn on Wrap workers.'}
-      {workers < realms.length &&
-        ' To reach a frame in time, open it in a tab of its own, or add it from a script and without a name.'}
-    </Notice>
+    <Subject.Provider value={run}>
+      <ClosableNotice name={`late ${realms.map(({ id }) => id)}`} tone="warning">
+        <b>Start-up not tested:</b> the faults came too late for {namesOf(realms)}.
+        {workers > 0 && ' Arm and reload again, or turn on Wrap workers.'}
+        {workers < realms.length && ' Try a frame in a tab of its own.'}
+      </ClosableNotice>
+    </Subject.Provider>
   );
 }
 
@@ -76,7 +80,7 @@ export function FaultNotices() {
           {outOfReach.length > 0 && ` They do not reach ${someOf(outOfReach)}, which GPU Vitals is not in.`}
         </Notice>
       )}
-      {late.length > 0 && <CameLate realms={late} />}
+      {live.value && late.length > 0 && <CameLate run={live.value} realms={late} />}
       {weakened.length > 0 && (
         <Notice tone="warning" action={<Button onClick={switchBack}>Switch back</Button>}>
           <b>Still on the weaker GPU:</b> {someOf(weakened.map(contextName))}. It takes another loss to leave it.

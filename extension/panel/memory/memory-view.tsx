@@ -59,7 +59,8 @@ export function MemoryView({ run }: { run: Run }) {
 
   const charts = [{ run, series, name: 'This load' }];
   if (other && otherSeries) charts.push({ run: other, series: otherSeries, name: formatDate(other.startedAt) });
-  charts.sort((a, b) => a.run.startedAt - b.run.startedAt);
+  // In a dock only the first is in view, and that must be the one that the tables are about.
+  if (!narrow.value && !low.value) charts.sort((a, b) => a.run.startedAt - b.run.startedAt);
   const runs = charts.map((chart) => chart.series);
   const top = axisTop(runs);
   const { start } = spanOf(run);

@@ -77,15 +77,17 @@ function Track({ context, span: { start, end }, selected }: { context: Context; 
   );
 }
 
+/** With little room, the count leaves it to the URL until it matters. */
 function RealmLine({ realm: { info }, alive }: { realm: Realm; alive: number }) {
+  const isNearLimit = !!info && alive >= info.contextLimit * NEAR_LIMIT;
   return (
     <div class="realm-line">
       <span class="keeps-end" title={info?.url}>
         <bdi>{info?.url}</bdi>
       </span>
-      {info && (
+      {info && (isNearLimit || !narrow.value) && (
         <span
-          class={alive >= info.contextLimit * NEAR_LIMIT ? 'near-limit' : undefined}
+          class={isNearLimit ? 'near-limit' : undefined}
           title="Live contexts, against the browser's limit. Frames of one origin share it."
         >
           {formatCount(alive)} of {formatCount(info.contextLimit)} contexts

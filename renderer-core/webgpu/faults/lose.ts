@@ -3,6 +3,7 @@ import { stateOn } from '../../lifecycle/hooks.ts';
 import type { Host } from '../../lifecycle/host.ts';
 import { DEFAULT_OUTAGE_MS } from '../../lifecycle/simulated.ts';
 import { pretend } from '../../platform/pretend.ts';
+import { boundary } from '../../platform/stack.ts';
 import { timing } from '../../platform/timing.ts';
 import { protectionOf } from '../shadow/shadow.ts';
 import type { Device } from '../track/device.ts';
@@ -45,7 +46,12 @@ export function loseDevice(device: Device, label: LossLabel, outageMs: number | 
   device.expectedLoss = { label, outageMs };
   device.doomed = true;
   const { backing } = device;
-  const destroy = (): void => unseen(() => backing.destroy());
+  function destroy(): void {
+    // A fault may strike within a call of the page's, whose stack is still to be taken.
+    const { entry } = boundary;
+    unseen(() => backing.destroy());
+    boundary.entry = entry;
+  }
   const native = protectionOf(device).shadow?.native;
   if (!native?.mappingsInUse) destroy();
   else {
