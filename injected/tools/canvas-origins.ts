@@ -52,7 +52,8 @@ class Handled {
 
 /** Notes where elements are first handled, and reports it of a context's canvas at its first loss or finding. */
 export const canvasOrigins: Feature<PageHost> = ({ layer, patcher, settings, cleanups }) => {
-  if (!globalThis.document) return;
+  // A worker may have been given a make-believe `document`.
+  if (!['Document', 'Element', 'HTMLElement', 'HTMLCanvasElement'].every((name) => name in globalThis)) return;
   const handled = new Handled();
   const noting = (native: Native, elementOf: ElementOf): Native =>
     function wrapper(this: unknown, ...args: unknown[]) {

@@ -80,8 +80,9 @@ export function lendNames(patcher: Patcher, sites: string[], message: () => stri
       return whileNamed(frames.filter(isWanted), PREFIX + text, () => native.apply(this, args));
     };
   for (const [className, methods] of Object.entries(INSERTIONS)) {
-    for (const method of methods.split(' '))
-      patcher.patch(Reflect.get(globalThis, className).prototype, method, naming);
+    const { prototype } = Reflect.get(globalThis, className);
+    // A patch that fails would end protection.
+    if (!Object.isFrozen(prototype)) for (const method of methods.split(' ')) patcher.patch(prototype, method, naming);
   }
 
   /** A frame in markup has begun to load without a name, so it is added again. */
