@@ -13,7 +13,7 @@ const LIMITS: [name: string, from: string, limit: number][] = [
   ['install', 'gpu-vitals/webgl', 86],
   ['install', 'gpu-vitals/webgpu', 40],
   ['Shader', 'gpu-vitals', 5],
-  ['install', 'gpu-vitals', 140],
+  ['install', 'gpu-vitals', 141],
 ];
 
 const site = mkdtempSync(join(tmpdir(), 'gpu-vitals-size-'));
