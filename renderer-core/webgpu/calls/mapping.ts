@@ -13,7 +13,6 @@ import { directly } from '../shadow/native-device.ts';
 import type { Shadow } from '../shadow/shadow.ts';
 import { MAP } from '../track/flags.ts';
 import type { Wrap } from '../track/host.ts';
-import { madeOf } from '../track/made.ts';
 import { nameOf } from '../track/storage.ts';
 import { type Call, intercept } from './call.ts';
 
@@ -34,9 +33,9 @@ const refusal = (message: string, name = 'OperationError'): DOMException =>
   Object.assign(new DOMException(message, name), { stack: new Error(message).stack });
 
 /** Whether a read gives what it would have without the loss. If not, the page is told of the loss instead. */
-async function readsTrue(buffer: KeptBuffer, { from, to }: Mapping, isOurs: boolean): Promise<boolean> {
+async function readsTrue(buffer: KeptBuffer, { from, to }: Mapping): Promise<boolean> {
   const { shadow, content } = buffer;
-  if (isOurs || !logOf(shadow).hasDamage) return true;
+  if (!logOf(shadow).hasDamage) return true;
   await witnessOf(shadow).read();
   compact(shadow);
   const [step] = damageBehind(shadow, { parts: [content.range(from, to - from)] });
@@ -46,7 +45,7 @@ async function readsTrue(buffer: KeptBuffer, { from, to }: Mapping, isOurs: bool
   return !source && !shadow.isOver;
 }
 
-async function mapTruly(call: Call<KeptBuffer>, mapping: Mapping, isOurs: boolean): Promise<void> {
+async function mapTruly(call: Call<KeptBuffer>, mapping: Mapping): Promise<void> {
   const { self: buffer } = call;
   const { shadow } = buffer;
   do {
@@ -55,7 +54,7 @@ async function mapTruly(call: Call<KeptBuffer>, mapping: Mapping, isOurs: boolea
     mapping.holder = buffer.native() as GPUBuffer;
     try {
       await call.make();
-      const isTrue = (await native.isSound) && (mapping.writes || (await readsTrue(buffer, mapping, isOurs)));
+      const isTrue = (await native.isSound) && (mapping.writes || (await readsTrue(buffer, mapping)));
       if (isTrue && !native.lostAt && isMapped(mapping.holder)) {
         if (!mapping.writes && buffer.mapping === mapping) noteInUse(mapping);
         return;
@@ -78,7 +77,7 @@ const mapAsync = intercept<KeptBuffer>((call) => {
   const writes = !!(mode & MAP.WRITE);
   const mapping: Mapping = { writes, from: +from, to: +from + +size, native: shadow.native, ranges: [], abort: reject };
   buffer.mapping = mapping;
-  mapTruly(call, mapping, !madeOf(call.maker)).then(
+  mapTruly(call, mapping).then(
     () => {
       mapping.abort = undefined;
       resolve();

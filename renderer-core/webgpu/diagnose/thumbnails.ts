@@ -2,6 +2,8 @@ import { Camera, type PendingThumbnail, type View } from '../../diagnosis/camera
 import { LONGEST_SIDE } from '../../diagnosis/thumbnail.ts';
 import type { Canvas } from '../../platform/canvas.ts';
 import { timing } from '../../platform/timing.ts';
+import { nativeOf } from '../shadow/kept.ts';
+import { directly } from '../shadow/native-device.ts';
 import { quietly } from '../track/errors.ts';
 import { BUFFER, MAP, ROW_ALIGNMENT, TEXTURE } from '../track/flags.ts';
 import { each, type WebGpuHost, type Wrap } from '../track/host.ts';
@@ -49,7 +51,8 @@ class ScreenView implements View {
       result = { image };
       this.camera.rest(device);
     };
-    unseen(() => readRows(this.screen, texture, this.isOpaque).then(finish, () => finish()));
+    // On the native objects, so that `protect` keeps none of it.
+    directly(() => readRows(this.screen, texture, this.isOpaque).then(finish, () => finish()));
     return { isReady: () => !!result, read: () => result?.image, discard() {} };
   }
 }
@@ -69,8 +72,9 @@ const fromHalf = (bits: number): number =>
   bits & 0x8000 ? 0 : 2 ** ((bits >> 10) - 15) * (1 + (bits & 1023) / 1024) * 255;
 
 /** The GPU copies only the rows that the thumbnail needs, which takes no shader. A lost device rejects. */
-async function readRows({ device }: Screen, texture: GPUTexture, isOpaque: boolean): Promise<ImageData | undefined> {
-  const { raw, queue } = device;
+async function readRows({ device }: Screen, handle: GPUTexture, isOpaque: boolean): Promise<ImageData | undefined> {
+  const raw = device.backing;
+  const texture = nativeOf(handle);
   const { width, height, format } = texture;
   const isHalf = format === 'rgba16float';
   const step = Math.max(1, width / LONGEST_SIDE, height / LONGEST_SIDE);
@@ -80,14 +84,14 @@ async function readRows({ device }: Screen, texture: GPUTexture, isOpaque: boole
 
   let buffer!: GPUBuffer;
   let mapped!: Promise<unknown>;
-  const failed = quietly(device, () => {
+  const failed = quietly({ raw }, () => {
     buffer = raw.createBuffer({ size: rowBytes * image.height, usage: BUFFER.MAP_READ | BUFFER.COPY_DST });
     const encoder = raw.createCommandEncoder();
     for (let y = 0; y < image.height; y++)
       encoder.copyTextureToBuffer({ texture, origin: [0, at(y + 0.5, height)] }, { buffer, offset: y * rowBytes }, [
         width,
       ]);
-    queue.submit([encoder.finish()]);
+    raw.queue.submit([encoder.finish()]);
     mapped = buffer.mapAsync(MAP.READ);
   });
   try {

@@ -70,8 +70,7 @@ export function noteException(shadow: Shadow, cycle: Cycle): void {
 export function noteFinished({ device: { cycle } }: Shadow, submits: Submit[]): void {
   if (cycle?.recoveredBy !== 'layer') return;
   const review = reviewOf(cycle);
-  for (const { serial, ran, isOurs } of submits)
-    if (serial > review.serial && !isOurs) review[ran ? 'hasRun' : 'wasRefused'] = true;
+  for (const { serial, ran } of submits) if (serial > review.serial) review[ran ? 'hasRun' : 'wasRefused'] = true;
   if (review.hasRun) cycle.goodAt ??= timing.now();
 }
 

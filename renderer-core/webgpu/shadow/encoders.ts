@@ -1,5 +1,4 @@
 import { stateOn } from '../../lifecycle/hooks.ts';
-import { isUnseen } from '../track/made.ts';
 import { accessesOf, queriesIn } from './accesses.ts';
 import type { Access } from './content.ts';
 import { callOn, follow, Kept, keptOf, type Recipe } from './kept.ts';
@@ -197,8 +196,6 @@ export class Submit extends Step {
   readonly works: Work[] = [];
   /** Undefined until the witness has told. */
   ran: boolean | undefined;
-  /** We have made it, for a thumbnail. */
-  readonly isOurs = isUnseen();
   /** Earlier work was dropped on the strength of it. */
   isReliedOn = false;
 
