@@ -233,3 +233,31 @@ test('objects are listed for the log a thousand at a time, and none is left out'
   });
   expect(result).toEqual([1000, [{ label: 'tile', count: 3500, bytes: 3500 * 16 }]]);
 });
+
+test('webgl: the checkpoint of a large painting comes in slices, and is of one moment', async ({ start }) => {
+  const page = await openCounting(start);
+  const { mostInTask, wrong } = await page.evaluate(async () => {
+    const SIDE = 1500;
+    const { gl, location } = kit.solid('webgl');
+    kit.target(gl, { side: SIDE });
+    gl.viewport(0, 0, SIDE, SIDE);
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE);
+    gl.uniform4f(location, 1 / 255, 0, 0, 0);
+    // A thin stroke up the left edge. A checkpoint that mixed two times would have it drawn twice over in part.
+    kit.vertices(gl, new Float32Array([-1, -1, -0.99, -1, -1, 1, -0.99, 1]));
+    let strokes = 0;
+    const stroke = () => kit.draw(gl) ?? strokes++;
+    while (vitals.contexts()[0].copies < SIDE * SIDE * 4) {
+      stroke();
+      await kit.nextTask();
+      kit.jump(20);
+    }
+    const { mostInTask } = moved;
+    stroke();
+    await kit.cycle(gl);
+    return { mostInTask, wrong: [0, 700, 1400, SIDE - 1].map((y) => kit.read(gl, 0, y)[0] - strokes) };
+  });
+  expect(wrong).toEqual([0, 0, 0, 0]);
+  expect(mostInTask / MB).toBeCloseTo(4, 1);
+});

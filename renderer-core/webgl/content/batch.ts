@@ -4,6 +4,7 @@ import { timing } from '../../platform/timing.ts';
 import { type Box, byteRange } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import { type Driver, isAlive } from '../gl/driver.ts';
+import type { Format } from '../gl/formats.ts';
 import { deleteBoundFeedback, deleteQuietly } from '../gl/link.ts';
 import { type NumberArray, pixelBytes, viewAs } from '../gl/pixel-types.ts';
 import { type Buffer, buffersOf } from '../shadow/buffers.ts';
@@ -12,6 +13,7 @@ import type { Context } from '../track/context.ts';
 import { Delivery } from './delivery.ts';
 import { progressOf } from './progress.ts';
 import { fillScratch, withScratchTexture } from './scratch-texture.ts';
+import { type SetAside, setAside } from './set-aside.ts';
 import { type Conversion, markFor, type Pull, Transfer } from './transfer.ts';
 
 /** What one slice of background work takes from the GPU, which the page waits for. */
@@ -42,17 +44,19 @@ interface PixelOptions {
   /** Only these are read. */
   parts?: Box[];
   convert?: Conversion;
-  /** Runs `read` with the same image bound in a later task. False if that has changed. */
-  reopen?: (read: () => void) => boolean;
+  /** The image's own. With it, a read that would block for long can be put off. */
+  format?: Format;
 }
 
 /**
  * Reads that are taken together, under `borrow`. In WebGL 2 they go to staging buffers and are fetched after a
- * fence, so nothing waits for the GPU. WebGL 1 can only block, so it puts off what can be read later.
+ * fence, so nothing waits for the GPU. WebGL 1 can only block, so it sets a large image aside to read in slices.
  */
 export class Batch {
   private readonly reads: Read[] = [];
-  private readonly stagings: WebGLBuffer[] = [];
+  /** For what holds the bytes on the GPU meanwhile. */
+  private readonly releases: (() => void)[] = [];
+  private readonly blocking: boolean;
   readonly takenAt = timing.now();
   private readonly gl: Driver;
   private readonly honest: Partial<Record<Path, boolean>>;
@@ -65,10 +69,11 @@ export class Batch {
 
   constructor(
     private readonly context: Context,
-    private readonly blocking = !context.webgl2 || buffersOf(context).avoidsFences,
-    /** Its contents need not be from one moment. */
-    private readonly mayPutOff = false,
+    /** `close` delivers everything, however long that takes. */
+    private readonly atOnce = false,
   ) {
+    const blocking = atOnce || !context.webgl2 || buffersOf(context).avoidsFences;
+    this.blocking = blocking;
     this.gl = context.gl;
     this.honest = honesty.get(this.gl) ?? {};
     honesty.set(this.gl, this.honest);
@@ -97,7 +102,7 @@ export class Batch {
     const { gl } = this;
     const staging = gl.createBuffer();
     const mark = markFor(size);
-    this.stagings.push(staging);
+    this.releases.push(() => deleteQuietly(gl, 'deleteBuffer', staging));
     gl.bindBuffer(target, staging);
     // Chromium warns of a buffer that is meant for reading and is read without a fence.
     gl.bufferData(target, size, this.blocking ? GL.STREAM_COPY : GL.STREAM_READ);
@@ -107,7 +112,6 @@ export class Batch {
     return (offset, into) => {
       gl.bindBuffer(GL.COPY_READ_BUFFER, staging);
       gl.getBufferSubData(GL.COPY_READ_BUFFER, offset, into);
-      return true;
     };
   }
 
@@ -118,7 +122,7 @@ export class Batch {
     type: number,
     content: Content | null,
     receive: Receiver,
-    { parts, convert, reopen }: PixelOptions = {},
+    { parts, convert, format }: PixelOptions = {},
   ): void {
     const { gl, pixelPath } = this;
     const transfers = this.add(pixelPath, content, parts, receive);
@@ -126,24 +130,25 @@ export class Batch {
     for (const box of parts ?? [{ x: 0, y: 0, width, height }]) {
       const rowBytes = box.width * pixelBytes(layout, type);
       const size = rowBytes * box.height;
-      const readRows = (offset: number, length: number, into: NumberArray | number): void =>
-        gl.readPixels(box.x, box.y + offset / rowBytes, box.width, length / rowBytes, layout, type, into as Uint8Array);
-      let open: PixelOptions['reopen'];
+      const readRows = ({ x, y }: Pick<Box, 'x' | 'y'>, offset: number, length: number, into: NumberArray | 0): void =>
+        gl.readPixels(x, y + offset / rowBytes, box.width, length / rowBytes, layout, type, into as Uint8Array);
+      let aside: SetAside | undefined;
       const direct: Pull = (offset, into) => {
-        const read = (): void => readRows(offset, into.length, viewAs(type, into));
-        if (open) return open(read);
-        read();
-        return true;
+        if (aside) gl.bindFramebuffer(GL.FRAMEBUFFER, aside.framebuffer);
+        readRows(aside ? { x: 0, y: 0 } : box, offset, into.length, viewAs(type, into));
       };
       const isStaged = pixelPath === 'staged';
-      const pull = isStaged ? this.stage(GL.PIXEL_PACK_BUFFER, size, () => readRows(0, size, 0)) : direct;
+      const pull = isStaged ? this.stage(GL.PIXEL_PACK_BUFFER, size, () => readRows(box, 0, size, 0)) : direct;
       const transfer = new Transfer(size, rowBytes, pull, convert);
       transfers.push(transfer);
       this.bytes += transfer.cost;
       if (isStaged) continue;
-      if (this.mayPutOff && this.bytes > SLICE_BYTES) open = reopen;
-      if (open) this.isPutOff = true;
-      else transfer.fetch(Number.POSITIVE_INFINITY);
+      if (format && !this.atOnce && this.bytes > SLICE_BYTES) aside = setAside(this.context, format, box);
+      if (!aside) transfer.fetch(Number.POSITIVE_INFINITY);
+      else {
+        this.releases.push(aside.release);
+        this.isPutOff = true;
+      }
     }
   }
 
@@ -161,10 +166,7 @@ export class Batch {
 
   private readBoundBuffer({ x: start, width: size }: Box): Transfer {
     const { gl, blocking } = this;
-    const direct: Pull = (_, into) => {
-      gl.getBufferSubData(GL.COPY_READ_BUFFER, start, into);
-      return true;
-    };
+    const direct: Pull = (_, into) => gl.getBufferSubData(GL.COPY_READ_BUFFER, start, into);
     const copy = (): void => gl.copyBufferSubData(GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER, start, 0, size);
     const transfer = new Transfer(size, 1, blocking ? direct : this.stage(GL.COPY_WRITE_BUFFER, size, copy));
     this.bytes += size;
@@ -232,16 +234,16 @@ export class Batch {
   finish(): void {
     const { gl } = this;
     this.fetch(Number.POSITIVE_INFINITY);
-    for (const staging of this.stagings) deleteQuietly(gl, 'deleteBuffer', staging);
+    for (const release of this.releases) release();
     if (this.fence) deleteQuietly(gl, 'deleteSync', this.fence);
     const alive = isAlive(gl);
     if (alive || (this.blocking && !this.isPutOff)) progressOf(this.context).noteWait(this.takenAt, alive);
     // What a dying GPU process returns must never replace a good copy.
     if (!alive) return;
     for (const read of this.reads.splice(this.reads.length - this.tests)) this.honest[read.path] = handOn(read);
-    // What came by a dishonest path, or changed while it was being read, stays unsaved for the next batch.
+    // What came by a dishonest path stays unsaved, and the next batch takes another.
     for (const read of this.reads) {
-      if (!this.honest[read.path] || read.transfers.some(({ state }) => state === 'outdated')) continue;
+      if (!this.honest[read.path]) continue;
       if (read.delivery) read.delivery.complete(() => handOn(read));
       else handOn(read);
     }

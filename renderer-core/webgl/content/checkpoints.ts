@@ -22,11 +22,11 @@ const INSPECT_EVERY_MS = 1000;
 const mustWait = ({ context, owner, isTestBuffer }: Content): boolean =>
   owner?.kind === 'buffer' ? feedbacksOf(context).feedback.locked : isTestBuffer && !canDrawAside(context);
 
-/** With `asSlice`, it takes only the first few, and a large one may come over several tasks. */
-export function save(context: Context, contents: Content[], blocking?: boolean, asSlice = false): void {
+/** With `asSlice`, it takes only as many as make one. */
+export function save(context: Context, contents: Content[], atOnce = false, asSlice = false): void {
   if (!contents.length) return;
   borrow(context, () => {
-    const batch = new Batch(context, blocking, asSlice);
+    const batch = new Batch(context, atOnce);
     for (const content of contents) {
       if (asSlice && batch.bytes >= SLICE_BYTES) break;
       if (mustWait(content)) continue;
@@ -111,7 +111,7 @@ export function saveWhatIsDue(context: Context, now: number): void {
   }
   checkpointIfDue(context, changing, now);
   const before = unsaved.size;
-  save(context, settled.slice(0, SLICE_CONTENTS), undefined, true);
+  save(context, settled.slice(0, SLICE_CONTENTS), false, true);
   // A blocking slice leaves no batch to wait for.
   if (batches.length || (settled.length > 1 && unsaved.size < before)) clock.hurry();
 }

@@ -78,7 +78,7 @@ function repeatDraw(context: Context, surface: Surface, size: Size, blocking: bo
   drainErrors(context);
   borrow(context, (gl) => {
     const { release } = scratchTarget(context, size.width, size.height);
-    const batch = new Batch(context, blocking || undefined);
+    const batch = new Batch(context, blocking);
     gl.disable(GL.SCISSOR_TEST);
     gl.clearColor(1, 1, 1, 1);
     gl.clear(GL.COLOR_BUFFER_BIT);

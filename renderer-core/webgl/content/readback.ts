@@ -69,38 +69,30 @@ function attach(surface: Surface, framebuffer: WebGLFramebuffer): boolean {
 }
 
 /** Reads the bound framebuffer into the surface's copy. */
-function readBound(surface: Surface, batch: Batch, reopen?: (read: () => void) => boolean): void {
+function readBound(surface: Surface, batch: Batch): true {
   const { format, unsavedParts: parts } = surface;
   const plan = readPlan(format);
   const keep = (...data: Uint8Array[]): boolean =>
     data.every((bytes, index) => surface.keep(plan.keptType, bytes, parts?.[index]));
-  batch.readPixels(surface, plan.layout, plan.type, surface, keep, { parts, convert: narrowing(format, plan), reopen });
-}
-
-function whileAttached(surface: Surface, read: () => void): boolean {
-  const { gl } = surface.context;
-  const framebuffer = gl.createFramebuffer();
-  gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
-  const readable = attach(surface, framebuffer);
-  if (readable) read();
-  deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
-  return readable;
+  batch.readPixels(surface, plan.layout, plan.type, surface, keep, { parts, convert: narrowing(format, plan), format });
+  return true;
 }
 
 function saveColor(surface: Surface, batch: Batch): boolean {
-  const { version } = surface;
-  const reopen = (read: () => void): boolean => surface.version === version && whileAttached(surface, read);
-  return whileAttached(surface, () => readBound(surface, batch, reopen));
+  const { gl } = surface.context;
+  const framebuffer = gl.createFramebuffer();
+  gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
+  const readable = attach(surface, framebuffer) && readBound(surface, batch);
+  deleteQuietly(gl, 'deleteFramebuffer', framebuffer);
+  return readable;
 }
 
 /** Depth and multisampled colour are first blitted into a texture. */
 function saveResolved(surface: RenderbufferSurface, batch: Batch): boolean {
   if (surface.owner?.deleted || !surface.bytes || !surface.format.types.length) return false;
-  const saved = readResolved(surface, (texture) => {
-    if (surface.isTestBuffer) return saveDepth(surface, texture, batch);
-    readBound(surface, batch);
-    return true;
-  });
+  const saved = readResolved(surface, (texture) =>
+    surface.isTestBuffer ? saveDepth(surface, texture, batch) : readBound(surface, batch),
+  );
   // Each refusal would be a warning in the page's console.
   surface.unreadable = saved === undefined && isAlive(surface.context.gl);
   return !!saved;

@@ -8,8 +8,8 @@ const CONVERSION_COST = 4;
 /** Turns whole pixels as GL gives them into what we keep. */
 export type Conversion = (pixels: ArrayBuffer) => NumberArray;
 
-/** Fills `into` from this offset on. False if the source no longer holds what was to be read. */
-export type Pull = (offset: number, into: Uint8Array<ArrayBuffer>) => boolean;
+/** Fills `into` from this offset on. */
+export type Pull = (offset: number, into: Uint8Array<ArrayBuffer>) => void;
 
 /** The mark for a destination of this size. */
 export const markFor = (size: number): Uint8Array => UNREAD.subarray(0, size < UNREAD.length ? 0 : undefined);
@@ -19,7 +19,7 @@ const isMarked = (bytes: Uint8Array): boolean =>
 
 /** Bytes on their way from the GPU, which come and are converted a slice at a time. */
 export class Transfer {
-  state: 'pending' | 'done' | 'refused' | 'outdated' = 'pending';
+  state: 'pending' | 'done' | 'refused' = 'pending';
   data: Uint8Array | undefined;
   private fetched = 0;
 
@@ -47,8 +47,8 @@ export class Transfer {
     ) as Uint8Array<ArrayBuffer>;
     const mark = markFor(length);
     slice.set(mark, length - mark.length);
-    if (!this.pull(fetched, slice)) this.state = 'outdated';
-    else if (isMarked(slice)) this.state = 'refused';
+    this.pull(fetched, slice);
+    if (isMarked(slice)) this.state = 'refused';
     else if (length === left) this.state = 'done';
     this.fetched += length;
     if (!convert) return;
