@@ -1,4 +1,5 @@
 import { openScene } from '../engines/scenes.ts';
+import { ONLY_IN_FULL } from '../support/full.ts';
 import { difference, frames } from '../support/test.ts';
 import { expect, test } from './support.ts';
 
@@ -143,32 +144,32 @@ test('observe refuses to edit', async ({ page, start }) => {
 });
 
 for (const engine of ['three/shadows', 'pixi/text']) {
-  test(`editing every program of ${engine} changes the picture, and reverting gives it back`, async ({
-    page,
-    server,
-    pageErrors,
-  }) => {
-    await openScene(page, server, engine, { mode: 'protect' });
-    const editAll = async (revert) => {
-      const results = await page.evaluate((revert) => {
-        const programs = new Map();
-        for (const event of vitals.exportLog().events) {
-          if (event.type === 'program') programs.set(event.programId, event);
-          if (event.type === 'programDeleted') programs.delete(event.programId);
-        }
-        return [...programs.values()].map(({ contextId, programId, shaders }) => {
-          const { source } = shaders.find(({ stage }) => stage === 'vertex');
-          const vertex = `${source.replace(/void main\s*\(/, 'void original(')}\nvoid main() { original(); gl_Position.x *= .5; }`;
-          return vitals.editProgram(contextId, programId, revert ? null : { vertex });
-        });
-      }, revert);
-      expect(results).toEqual(Array(results.length || 1).fill(OK));
-      await frames(page, 3);
-      return page.locator('#scene').screenshot();
-    };
-    const before = await page.locator('#scene').screenshot();
-    expect(difference(before, await editAll(false))).toBeGreaterThan(0.01);
-    expect(difference(before, await editAll(true))).toBe(0);
-    expect(pageErrors).toEqual([]);
-  });
+  test(
+    `editing every program of ${engine} changes the picture, and reverting gives it back`,
+    ONLY_IN_FULL,
+    async ({ page, server, pageErrors }) => {
+      await openScene(page, server, engine, { mode: 'protect' });
+      const editAll = async (revert) => {
+        const results = await page.evaluate((revert) => {
+          const programs = new Map();
+          for (const event of vitals.exportLog().events) {
+            if (event.type === 'program') programs.set(event.programId, event);
+            if (event.type === 'programDeleted') programs.delete(event.programId);
+          }
+          return [...programs.values()].map(({ contextId, programId, shaders }) => {
+            const { source } = shaders.find(({ stage }) => stage === 'vertex');
+            const vertex = `${source.replace(/void main\s*\(/, 'void original(')}\nvoid main() { original(); gl_Position.x *= .5; }`;
+            return vitals.editProgram(contextId, programId, revert ? null : { vertex });
+          });
+        }, revert);
+        expect(results).toEqual(Array(results.length || 1).fill(OK));
+        await frames(page, 3);
+        return page.locator('#scene').screenshot();
+      };
+      const before = await page.locator('#scene').screenshot();
+      expect(difference(before, await editAll(false))).toBeGreaterThan(0.01);
+      expect(difference(before, await editAll(true))).toBe(0);
+      expect(pageErrors).toEqual([]);
+    },
+  );
 }

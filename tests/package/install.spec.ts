@@ -45,10 +45,9 @@ test.beforeEach(() => {
 test.afterEach(() => rmSync(app, { recursive: true }));
 
 for (const [name, source] of Object.entries(SOURCES)) {
-  const details = name === 'a git URL' ? ONLY_IN_FULL : {};
   test(
     `a Vite application that installs ${name} builds, survives and can be checked`,
-    details,
+    ONLY_IN_FULL,
     async ({ page, crashGpu }) => {
       test.setTimeout(600_000);
       await succeed('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', await source()]);

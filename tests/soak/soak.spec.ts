@@ -1,4 +1,4 @@
-import { FULL } from '../support/full.ts';
+import { FULL, ONLY_IN_FULL } from '../support/full.ts';
 import { addKit } from '../support/kit.ts';
 import { colourCount, difference, expect, frames as nextFrames, test } from '../support/test.ts';
 import { gaugeFor } from './gauge.ts';
@@ -64,31 +64,35 @@ async function expectSameScene(page, count, warmUps, lose) {
   expect(await page.evaluate(() => gl.getError())).toBe(0);
 }
 
-test(`a running scene is unchanged and no larger after ${cycles} simulated cycles`, async ({ open, pageErrors }) => {
-  const page = await open();
-  await expectSameScene(page, cycles, 10, (repeat) =>
-    page.evaluate(async (repeat) => {
-      for (let left = repeat; left > 0; left--) await kit.switchGpu();
-    }, repeat),
-  );
-  expect(pageErrors).toEqual([]);
-});
+test(
+  `a running scene is unchanged and no larger after ${cycles} simulated cycles`,
+  ONLY_IN_FULL,
+  async ({ open, pageErrors }) => {
+    const page = await open();
+    await expectSameScene(page, cycles, 10, (repeat) =>
+      page.evaluate(async (repeat) => {
+        for (let left = repeat; left > 0; left--) await kit.switchGpu();
+      }, repeat),
+    );
+    expect(pageErrors).toEqual([]);
+  },
+);
 
-test(`a running scene is unchanged and no larger after ${crashes} GPU crashes`, async ({
-  open,
-  crashGpu,
-  pageErrors,
-}) => {
-  const page = await open();
-  let done = 0;
-  await expectSameScene(page, crashes, 1, async (count) => {
-    for (const end = done + count; done < end; done++) {
-      await crashGpu();
-      await expect.poll(() => page.evaluate(() => verdicts['recovered by layer'])).toBe(done + 1);
-    }
-  });
-  expect(pageErrors).toEqual([]);
-});
+test(
+  `a running scene is unchanged and no larger after ${crashes} GPU crashes`,
+  ONLY_IN_FULL,
+  async ({ open, crashGpu, pageErrors }) => {
+    const page = await open();
+    let done = 0;
+    await expectSameScene(page, crashes, 1, async (count) => {
+      for (const end = done + count; done < end; done++) {
+        await crashGpu();
+        await expect.poll(() => page.evaluate(() => verdicts['recovered by layer'])).toBe(done + 1);
+      }
+    });
+    expect(pageErrors).toEqual([]);
+  },
+);
 
 test(`${frames} frames of creating, updating and deleting leave nothing behind`, async ({ open }) => {
   const page = await open();
