@@ -145,6 +145,8 @@ const CASES = {
       ${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, DEPTH_COMPONENT16, 8, 8)
       framebufferRenderbuffer(FRAMEBUFFER, DEPTH_ATTACHMENT, RENDERBUFFER, renderbuffer)
       copyTexImage2D(TEXTURE_2D, 0, RGBA, 0, 0, 8, 8, 0)`,
+    'a level keeps what a refused upload of a WebGL canvas wrote to it': `${IMAGE}
+      texImage2D(TEXTURE_2D, 0, NONE, RGBA, UNSIGNED_BYTE, webglCanvas(4, 4, 55))`,
     'clearing one layer of a rebuilt 3D texture leaves the others': `texture = createTexture()
       bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 8, 8, 3, 0, RGBA, UNSIGNED_BYTE, u8(768, 1))
       LOSE; RESTORE; ${FRAMEBUFFER}; framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 0); ${CLEAR}`,

@@ -59,21 +59,24 @@ function isFixed(texture: Texture): boolean {
   return texture.immutable > 0;
 }
 
+/** Returns whether GL takes the call. */
 function specify(
   context: Context,
   where: Region,
   format: Format | undefined,
   doubtful: boolean,
   write: Writer | undefined,
-): void {
+): boolean {
   const texture = textureFor(context, where);
-  if (!texture || isFixed(texture) || !format || !write || !fitsLimits(context, texture, format, where)) return;
-  if (isDepthOrStencil(format) && !context.webgl2 && write !== eraser) return;
+  if (!texture || isFixed(texture) || !format || !write || !fitsLimits(context, texture, format, where)) return false;
+  if (isDepthOrStencil(format) && !context.webgl2 && write !== eraser) return false;
   // Browsers differ on whether a side of 0 is a power of two.
   const emptyLevel = where.index > 0 && !(where.width && where.height);
-  if (!allocate(texture, texture.bytesWith([where.target], format, where, where.index), doubtful || emptyLevel)) return;
+  if (!allocate(texture, texture.bytesWith([where.target], format, where, where.index), doubtful || emptyLevel))
+    return false;
   write(texture.define(where.target, where.index, format, where.width, where.height, where.depth));
   setBytes(texture, texture.bytes);
+  return true;
 }
 
 function levelFor(context: Context, where: Region): Level | undefined {
@@ -98,20 +101,16 @@ function texImage(
   offset = 0,
 ): void {
   const format = internal === layout ? unsizedFormat(layout, type) : context.webgl2 ? FORMATS.get(internal) : undefined;
-  const texture = textureFor(context, where);
-  if (texture?.immutable) noteStrayCopy(texture.levelAt(where.target, where.index), pixels);
-  if (!takes(format, layout, type)) return;
   // Both are errors by the specification, but a browser may ignore the border, or take null for the offset 0.
   const stray = (pixels === null || pixels === undefined) && !!boundBuffer(context, GL.PIXEL_UNPACK_BUFFER);
-  const write = writerFor(context, where, layout, type, stray ? 0 : pixels, offset);
-  specify(
-    context,
-    where,
-    format,
-    !!border || stray || (pixels !== null && type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV),
+  const doubtful = !!border || stray || (pixels !== null && type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV);
+  if (takes(format, layout, type)) {
+    const known = withResult(where, type, pixels, writerFor(context, where, layout, type, stray ? 0 : pixels, offset));
     // For null it may skip its other checks too, and then only the GPU knows what it got.
-    stray && !write ? gpuWriter(where, () => false, false) : withResult(where, type, pixels, write),
-  );
+    const write = stray && !known ? gpuWriter(where, () => false, false) : known;
+    if (specify(context, where, format, doubtful, write)) return;
+  }
+  if (where.width) noteStrayCopy(textureFor(context, where)?.levelAt(where.target, where.index), pixels);
 }
 
 /** In WebGL 2 an unsized format stands for a sized one, which may take more types. */
