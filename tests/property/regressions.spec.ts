@@ -147,6 +147,11 @@ const CASES = {
       copyTexImage2D(TEXTURE_2D, 0, RGBA, 0, 0, 8, 8, 0)`,
     'a level keeps what a refused upload of a WebGL canvas wrote to it': `${IMAGE}
       texImage2D(TEXTURE_2D, 0, NONE, RGBA, UNSIGNED_BYTE, webglCanvas(4, 4, 55))`,
+    'a redo can make an integer renderbuffer blank again': `${FRAMEBUFFER}; ${RENDERBUFFER}
+      renderbufferStorage(RENDERBUFFER, R32I, 4, 4); framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer)
+      clearBufferiv(COLOR, 0, [1, 2, 3, 4]); SETTLE; renderbufferStorage(RENDERBUFFER, R32I, 8, 8); enable(SCISSOR_TEST)
+      scissor(0, 0, 2, 2); clearBufferiv(COLOR, 0, [5, 6, 7, 8]); ${IMAGE}; texImage2D(TEXTURE_2D, 0, R32I, 8, 8, 0, RED_INTEGER, INT, null)
+      copyTexSubImage2D(TEXTURE_2D, 0, 0, 0, 0, 0, 8, 8); renderbufferStorage(RENDERBUFFER, R32I, 2, 2); LOSE; RESTORE`,
     'clearing one layer of a rebuilt 3D texture leaves the others': `texture = createTexture()
       bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 8, 8, 3, 0, RGBA, UNSIGNED_BYTE, u8(768, 1))
       LOSE; RESTORE; ${FRAMEBUFFER}; framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 0); ${CLEAR}`,

@@ -193,6 +193,8 @@ const MENDS = [
       return endsImage || mayConflict ? [detach(target, point)] : [];
     },
   ],
+  // After an empty list the getter names the first image, so the precaution below would not know that it is off.
+  [/^drawBuffers\(\[\]\)/, (_, { refused }) => (refused ? [] : ['drawBuffers([NONE])'])],
   // A texture that a framebuffer holds is still sampled, though `getParameter` says that none is bound.
   [
     /^deleteTexture/,

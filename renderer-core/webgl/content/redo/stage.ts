@@ -1,7 +1,7 @@
 import { contains } from '../../gl/box.ts';
 import * as GL from '../../gl/constants.ts';
 import { type Driver, tryCall } from '../../gl/driver.ts';
-import { isDepthOrStencil } from '../../gl/formats.ts';
+import { isDepthOrStencil, isInteger } from '../../gl/formats.ts';
 import { deleteQuietly, type Link, type LinkSource, linkFrom } from '../../gl/link.ts';
 import { pixelBytes } from '../../gl/pixel-types.ts';
 import { type Buffer, BufferContent } from '../../shadow/buffers.ts';
@@ -234,7 +234,8 @@ export class Stage {
     const depthOrStencil = isDepthOrStencil(surface.format);
     gl.bindFramebuffer(GL.FRAMEBUFFER, surface.owner && this.forStep('Framebuffer'));
     if (surface.owner) this.attach(GL.FRAMEBUFFER, surface.attachmentPoint, surface, shape);
-    if (patches.length) paint(context, surface, patches);
+    // `clear` refuses an integer image.
+    if (patches.length || isInteger(surface.format)) paint(context, surface, patches);
     else
       gl.clear(
         content !== surface ? GL.STENCIL_BUFFER_BIT : depthOrStencil ? GL.DEPTH_BUFFER_BIT : GL.COLOR_BUFFER_BIT,
