@@ -152,6 +152,9 @@ const CASES = {
       clearBufferiv(COLOR, 0, [1, 2, 3, 4]); SETTLE; renderbufferStorage(RENDERBUFFER, R32I, 8, 8); enable(SCISSOR_TEST)
       scissor(0, 0, 2, 2); clearBufferiv(COLOR, 0, [5, 6, 7, 8]); ${IMAGE}; texImage2D(TEXTURE_2D, 0, R32I, 8, 8, 0, RED_INTEGER, INT, null)
       copyTexSubImage2D(TEXTURE_2D, 0, 0, 0, 0, 0, 8, 8); renderbufferStorage(RENDERBUFFER, R32I, 2, 2); LOSE; RESTORE`,
+    'a fence of ours does not crash on a buffer that was once for reading': `pixels = createBuffer()
+      bindBuffer(PIXEL_PACK_BUFFER, pixels); bufferData(PIXEL_PACK_BUFFER, u8(320, 1), STATIC_READ)
+      bufferData(PIXEL_PACK_BUFFER, u8(48, 2), DYNAMIC_COPY); readPixels(0, 0, 2, 2, RGBA, UNSIGNED_BYTE, 8); SETTLE`,
     'clearing one layer of a rebuilt 3D texture leaves the others': `texture = createTexture()
       bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 8, 8, 3, 0, RGBA, UNSIGNED_BYTE, u8(768, 1))
       LOSE; RESTORE; ${FRAMEBUFFER}; framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 0); ${CLEAR}`,
@@ -326,6 +329,14 @@ test('the browser decides what can be bound after a capture that it refused to b
     drawArrays(POINTS, 0, 3); feedback = createTransformFeedback(); bindTransformFeedback(TRANSFORM_FEEDBACK, feedback)
     useProgram(null); SETTLE`;
   expect(await run({ api: 'webgl2', lines: text.split(/; |\n */) })).toMatchObject({ problem: null, outcome: 'exact' });
+});
+
+test('a stencil image at a colour point is not resolved, which would raise an error', async () => {
+  const text = `${FRAMEBUFFER}; ${RENDERBUFFER}; renderbufferStorageMultisample(RENDERBUFFER, 2, STENCIL_INDEX8, 8, 4)
+    framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}
+    read(u8(4, 0), (into) => readPixels(0, 0, 1, 1, RGBA, UNSIGNED_BYTE, into)); LOSE; RESTORE
+    blitFramebuffer(0, 0, 8, 2, 1, 0, 8, 8, COLOR_BUFFER_BIT, LINEAR); SETTLE`;
+  expect((await run({ api: 'webgl2', lines: text.split(/; |\n */) })).problem).toBeNull();
 });
 
 test('a WebGL 1 drawing buffer that cannot be copied is reported as unprotected', async () => {

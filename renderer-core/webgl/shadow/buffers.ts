@@ -47,7 +47,8 @@ export const buffersOf = shadowState((_: Context) => ({
   uniformRanges: [] as BufferRange[],
   /**
    * Once a fence has passed, Chromium copies every buffer with a `*_READ` usage. It loses the context if one is then
-   * bound for feedback, and raises an error if one holds indices. So on such a page we set no fence of our own.
+   * bound for feedback or has been given another usage, and raises an error if one holds indices.
+   * So on such a page we set no fence of our own.
    */
   avoidsFences: false,
 }));
@@ -333,8 +334,9 @@ function bufferData(
   const from = context.webgl2 ? start : 0;
   const size = view ? selectedBytes(view, from, context.webgl2 ? length : 0) : Math.trunc(Number(source)) || 0;
   if (!within(size, 0, MAX_BUFFER_BYTES) || !allocate(buffer, size)) return;
+  const wasForReading = isForReading(buffer);
   buffer.usage = usage;
-  if (isForReading(buffer) && target !== GL.PIXEL_PACK_BUFFER) buffersOf(context).avoidsFences = true;
+  if (isForReading(buffer) ? target !== GL.PIXEL_PACK_BUFFER : wasForReading) buffersOf(context).avoidsFences = true;
   buffer.content.resize(size, !view);
   if (view) buffer.content.write(0, view, from * elementBytes(view), size);
   setBytes(buffer, size);

@@ -50,6 +50,7 @@ export class RenderbufferSurface extends Surface {
       this.needed &&
       this.drawnOver &&
       !this.unreadable &&
+      this.format.layout !== GL.STENCIL_INDEX8 &&
       (!!this.owner || !!context.attributes.preserveDrawingBuffer)
     );
   }

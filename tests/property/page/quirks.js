@@ -193,6 +193,14 @@ const MENDS = [
       return endsImage || mayConflict ? [detach(target, point)] : [];
     },
   ],
+  // An attachment to the framebuffer for reading sends that one's draw buffers to the framebuffer for drawing.
+  [
+    /^framebuffer\w+\(READ_FRAMEBUFFER/,
+    (twin) =>
+      twin.gl.readBuffer && boundAt(twin, 'READ_FRAMEBUFFER') !== boundAt(twin, 'FRAMEBUFFER')
+        ? [`drawBuffers([${drawBuffersOf(twin.gl)}])`]
+        : [],
+  ],
   // After an empty list the getter names the first image, so the precaution below would not know that it is off.
   [/^drawBuffers\(\[\]\)/, (_, { refused }) => (refused ? [] : ['drawBuffers([NONE])'])],
   // A texture that a framebuffer holds is still sampled, though `getParameter` says that none is bound.
