@@ -155,6 +155,9 @@ const CASES = {
     'a fence of ours does not crash on a buffer that was once for reading': `pixels = createBuffer()
       bindBuffer(PIXEL_PACK_BUFFER, pixels); bufferData(PIXEL_PACK_BUFFER, u8(320, 1), STATIC_READ)
       bufferData(PIXEL_PACK_BUFFER, u8(48, 2), DYNAMIC_COPY); readPixels(0, 0, 2, 2, RGBA, UNSIGNED_BYTE, 8); SETTLE`,
+    'a 3D texture is unbound by its deletion, after work of ours too': `texture = createTexture(); bindTexture(TEXTURE_3D, texture)
+      texImage3D(TEXTURE_3D, 0, RGBA, 4, 4, 1, 0, RGBA, UNSIGNED_BYTE, bitmap(7, 7, 1)); deleteTexture(texture)
+      texParameteri(TEXTURE_3D, TEXTURE_MIN_FILTER, NEAREST)`,
     'clearing one layer of a rebuilt 3D texture leaves the others': `texture = createTexture()
       bindTexture(TEXTURE_3D, texture); texImage3D(TEXTURE_3D, 0, RGBA, 8, 8, 3, 0, RGBA, UNSIGNED_BYTE, u8(768, 1))
       LOSE; RESTORE; ${FRAMEBUFFER}; framebufferTextureLayer(FRAMEBUFFER, COLOR_ATTACHMENT0, texture, 0, 0); ${CLEAR}`,

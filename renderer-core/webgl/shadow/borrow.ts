@@ -34,7 +34,10 @@ export function restoreBindings(context: Context, bindings = pageBindings(contex
   const { gl, webgl2 } = context;
   const { unit, textures, buffers, vertexArray } = bindings;
   gl.activeTexture(GL.TEXTURE0 + unit);
-  for (const [index, texture] of textures.entries()) gl.bindTexture(TEXTURE_TARGETS[index], backingOf(texture));
+  // Chromium loses track of a unit's 3D texture when null is bound there, so the textures go last.
+  for (const [index, texture] of textures.entries()) if (!texture) gl.bindTexture(TEXTURE_TARGETS[index], null);
+  for (const [index, texture] of textures.entries())
+    if (texture) gl.bindTexture(TEXTURE_TARGETS[index], backingOf(texture));
   restoreFramebuffers(context);
   gl.bindRenderbuffer(GL.RENDERBUFFER, backingOf(renderbuffersOf(context).bound));
   gl.bindVertexArray?.(backingOf(vertexArray));

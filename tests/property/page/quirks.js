@@ -40,10 +40,12 @@ const hasIdleImage = ({ gl, scope }) =>
     (buffer, index) => !buffer && (!gl.getParameter(gl.FRAMEBUFFER_BINDING) || attachment(gl, index, 'OBJECT_TYPE')),
   );
 
-function drawsToRgbLayer({ gl }) {
+function mayDropClear(twin) {
+  const { gl } = twin;
   if (!gl.readBuffer || !gl.getParameter(gl.FRAMEBUFFER_BINDING)) return false;
   const get = (name) => attachment(gl, 0, name);
-  return get('OBJECT_TYPE') === gl.TEXTURE && get('TEXTURE_LAYER') > 0 && get('BLUE_SIZE') > 0 && !get('ALPHA_SIZE');
+  const isLayer = get('OBJECT_TYPE') === gl.TEXTURE && get('TEXTURE_LAYER') > 0;
+  return isLayer && ((get('BLUE_SIZE') > 0 && !get('ALPHA_SIZE')) || hasIdleImage(twin));
 }
 
 /** The bytes of a buffer, or 0 for one that has been deleted. */
@@ -82,8 +84,8 @@ const MISLEADING = [
   [/^framebuffer(Texture|Renderbuffer)/, hasRivalAttachments, /(DEPTH|STENCIL)_ATTACHMENT \w+_COMPONENT_TYPE/],
   // What lies past the end of a vertex buffer is undefined: ANGLE gives the bytes of other buffers.
   [/^drawArrays/, overruns, CONTENTS],
-  // ANGLE drops the clear of one layer of an RGB 3D texture when another is cleared.
-  [/^clear(\(|Buffer)/, drawsToRgbLayer, CONTENTS],
+  // ANGLE drops the clear of one layer of a 3D texture that is RGB, or has another layer at a draw buffer that is off.
+  [/^clear(\(|Buffer)/, mayDropClear, CONTENTS],
   // A blit leaves other memory's bytes in a new image whose draw buffer is off.
   [/^blitFramebuffer/, (twin, refused) => !refused && hasIdleImage(twin), CONTENTS],
   // It resets the other draw buffers' masks when it resizes; the layer puts back what the page had set.

@@ -140,7 +140,9 @@ class Trial {
     this.refused = errors.length > 0;
     this.trace.push(this.refused || expected?.startsWith('throws') ? `${line} // ${errors[0] ?? expected}` : line);
     this.unreliable.push(...misledGetters(twin, line, this.refused));
-    if (this.lost) for (const code of errors) this.owed.add(code);
+    // A getter that misleads the twin may be refused where it is not misled.
+    const mayBeRefused = this.unreliable.some((getters) => getters.test(line)) ? ['0x500', '0x502'] : [];
+    if (this.lost) for (const code of [...errors, ...mayBeRefused]) this.owed.add(code);
     const raised = `${this.lost || this.over ? errors : subject.takeErrors()}`;
     if (expected !== actual) return [line, expected, actual, line.startsWith('read(')];
     if (raised !== `${errors}`) return [`errors of ${line}`, `${errors}`, raised];
