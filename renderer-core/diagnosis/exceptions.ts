@@ -38,7 +38,9 @@ function lastUse({ cycle, clock }: Gpu): number {
 
 /** Whether an exception now may belong to the context's latest cycle. */
 function isOpenToExceptions({ cycle, inOutage }: Gpu): boolean {
-  const justRecovered = cycle?.recoveredBy === 'layer' && timing.now() - (cycle.restoredAt ?? 0) < AFTER_RECOVERY_MS;
+  // A slow rebuild can use up that time before the page gets to run, so it lasts at least until the verdict.
+  const justRecovered =
+    cycle?.recoveredBy === 'layer' && (!cycle.report || timing.now() - (cycle.restoredAt ?? 0) < AFTER_RECOVERY_MS);
   return (!!cycle && suspicionOf(cycle).pageRecovers) || inOutage || justRecovered;
 }
 
