@@ -342,6 +342,14 @@ test('a stencil image at a colour point is not resolved, which would raise an er
   expect((await run({ api: 'webgl2', lines: text.split(/; |\n */) })).problem).toBeNull();
 });
 
+test('a blit that is refused within one framebuffer is not carried out by a redo', async () => {
+  const text = `${FRAMEBUFFER}; ${IMAGE}; framebufferTexture2D(FRAMEBUFFER, COLOR_ATTACHMENT0, TEXTURE_2D, texture, 0)
+    ${RENDERBUFFER}; renderbufferStorage(RENDERBUFFER, RGBA8, 4, 4); readBuffer(COLOR_ATTACHMENT1)
+    framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT1, RENDERBUFFER, renderbuffer)
+    blitFramebuffer(0, 0, 4, 4, 1, 0, 4, 4, COLOR_BUFFER_BIT, NEAREST); LOSE; RESTORE`;
+  expect((await run({ api: 'webgl2', lines: text.split(/; |\n */) })).problem).toBeNull();
+});
+
 test('a WebGL 1 drawing buffer that cannot be copied is reported as unprotected', async () => {
   const lines = ["getExtension('EXT_sRGB')", 'drawingBufferStorage(SRGB8_ALPHA8, 8, 8)'];
   expect((await run({ api: 'webgl', lines })).problem).toMatch(/^stopped protecting: WebGL 1 cannot copy/);

@@ -16,7 +16,7 @@ import { type CallTable, command, type Handler, retargeting } from '../track/cal
 import type { Context } from '../track/context.ts';
 import { isTaken, scissorBox, scissorCovers, writesEveryChannel } from './coverage.ts';
 import { beginPicture, readSurface } from './picture-frames.ts';
-import { drawFramebuffer, readFramebuffer, reading, state } from './redo/bindings.ts';
+import { bothFramebuffers, drawFramebuffer, reading, state } from './redo/bindings.ts';
 import { noteErased, noteWrite, recordCall } from './redo/record.ts';
 
 const ALL_BITS = GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT;
@@ -111,7 +111,7 @@ function noteBlit(context: Context, from: Box, to: Box, mask: number): void {
     noteWrite(written, covers(target, source, written), taken.rely());
     sources.push(taken);
   }
-  recordCall(context, () => [...sources.map(reading), drawFramebuffer, readFramebuffer, state]);
+  recordCall(context, () => [...sources.map(reading), bothFramebuffers, state]);
 }
 
 /** Calls that write a framebuffer without drawing. */

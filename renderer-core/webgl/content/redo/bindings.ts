@@ -85,7 +85,7 @@ function bindFramebuffer(draft: Draft, target: number, framebuffer: Framebuffer 
     gl.bindFramebuffer(target, framebuffer && stage.forStep('Framebuffer'));
     for (const attach of attachers) attach(stage);
     const draws = drawBuffers && target !== GL.READ_FRAMEBUFFER;
-    const reads = readBuffer !== null && target === GL.READ_FRAMEBUFFER;
+    const reads = readBuffer !== null && target !== GL.DRAW_FRAMEBUFFER;
     if (draws) gl.drawBuffers(drawBuffers);
     if (reads) gl.readBuffer(readBuffer);
     if (draws && !framebuffer) stage.afterStep(() => gl.drawBuffers([GL.BACK]));
@@ -103,6 +103,13 @@ export const readFramebuffer: Binding = (draft) => {
   const { context } = draft;
   const { webgl2 } = draft.context;
   bindFramebuffer(draft, webgl2 ? GL.READ_FRAMEBUFFER : GL.FRAMEBUFFER, framebuffersOf(context).readFramebuffer);
+};
+
+/** A browser may refuse a blit within one framebuffer, so a redo must not make two of it. */
+export const bothFramebuffers: Binding = (draft) => {
+  const { drawFramebuffer: drawn, readFramebuffer: read } = framebuffersOf(draft.context);
+  if (drawn === read) bindFramebuffer(draft, GL.FRAMEBUFFER, drawn);
+  else for (const binding of [drawFramebuffer, readFramebuffer]) binding(draft);
 };
 
 /** Returns how to get the object that holds the buffer's bytes. */
