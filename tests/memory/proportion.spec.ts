@@ -1,53 +1,11 @@
 import { APIS, expect, test } from '../layer/support.ts';
+import { openCounting } from './counting.ts';
 
 // What protection costs, counted below the layer, for each kind of upload and target at a usual size and ten times it.
 
 const MB = 2 ** 20;
 /** The second has ten times the pixels. */
 const SIDES = [256, 812];
-
-/** Counts in `moved` the bytes that come from the GPU or from a canvas, and the most in one task. Then installs. */
-async function openCounting(start, options) {
-  const page = await start({ mode: 'loaded' });
-  await page.evaluate((options) => {
-    self.moved = { bytes: 0, inTask: 0, mostInTask: 0 };
-    /** The layer reads a pattern of this size once, to see whether the browser falsifies reads. */
-    const PATTERN_BYTES = 64 * 64 * 4;
-    function count({ byteLength }) {
-      if (byteLength === PATTERN_BYTES) return;
-      if (!moved.inTask) queueMicrotask(() => (moved.inTask = 0));
-      moved.bytes += byteLength;
-      moved.inTask += byteLength;
-      moved.mostInTask = Math.max(moved.mostInTask, moved.inTask);
-    }
-    for (const [method, at] of Object.entries({ readPixels: 6, getBufferSubData: 2 })) {
-      kit.fake(method, (read, args) => {
-        if (ArrayBuffer.isView(args[at])) count(args[at]);
-        return read();
-      });
-    }
-    const { getImageData } = OffscreenCanvasRenderingContext2D.prototype;
-    OffscreenCanvasRenderingContext2D.prototype.getImageData = function (...args) {
-      const image = getImageData.apply(this, args);
-      count(image.data);
-      return image;
-    };
-    self.kept = [];
-    kit.install({ thumbnails: false, ...options });
-
-    /** What `work` and the rest after it cost. */
-    self.costOf = async (work) => {
-      const before = vitals.contexts().at(-1);
-      Object.assign(moved, { bytes: 0, mostInTask: 0 });
-      await work();
-      await kit.rest();
-      const { copies, memUsed } = vitals.contexts().at(-1);
-      const { bytes: read, mostInTask } = moved;
-      return { copied: copies - before.copies, allocated: memUsed - before.memUsed, read, mostInTask };
-    };
-  }, options);
-  return page;
-}
 
 /** Gives, by kind and side, the cost of an upload to a new object. */
 async function uploadEveryKind(sides) {
@@ -241,6 +199,9 @@ test('webgl: the checkpoint of a large painting comes in slices, and is of one m
     const { gl, location } = kit.solid('webgl');
     kit.target(gl, { side: SIDE });
     gl.viewport(0, 0, SIDE, SIDE);
+    // None of it is blank, so all of it is read.
+    gl.clearColor(0, 1, 0, 1);
+    gl.clear(gl.COLOR_BUFFER_BIT);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE);
     gl.uniform4f(location, 1 / 255, 0, 0, 0);

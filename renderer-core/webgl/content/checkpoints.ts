@@ -97,7 +97,7 @@ export function saveWhatIsDue(context: Context, now: number): void {
   if (!context.protecting) unsaved.clear();
   redo.tidy(now, !batches.length && !unsaved.size);
   if (batches.length) clock.wake();
-  if ((fetched && (batches.length || unsaved.size)) || (batches[0] && now - batches[0].takenAt < QUIET_MS))
+  if ((fetched && (batches.length || unsaved.size)) || (batches[0] && now - batches[0].askedAt < QUIET_MS))
     clock.hurry();
   if (fetched || batches.length) return;
 

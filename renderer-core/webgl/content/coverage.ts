@@ -1,4 +1,4 @@
-import { type Box, overlapOf } from '../gl/box.ts';
+import { type Box, contains, overlapOf, type Size } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import { tryCall } from '../gl/driver.ts';
 import { isInteger } from '../gl/formats.ts';
@@ -11,20 +11,12 @@ import type { Surface } from '../shadow/surface.ts';
 import { running } from '../track/call.ts';
 import type { Context } from '../track/context.ts';
 import { drainErrors, isRefusedOnTrial, takeErrors } from '../track/errors.ts';
-import { Batch } from './batch.ts';
+import { Batch, BYTES } from './batch.ts';
 import { drawsAreCounted } from './draw-aside.ts';
-
-type Size = Pick<Surface, 'width' | 'height'>;
 
 const TINY: Size = { width: 32, height: 32 };
 /** With any of these, a pixel that is drawn can keep some of what it was. */
 const KEEP_OLD_COLOR = [GL.BLEND, GL.SAMPLE_COVERAGE, GL.SAMPLE_ALPHA_TO_COVERAGE];
-
-const boxCovers = (box: Float64Array | undefined, { width, height }: Surface): boolean =>
-  !!box && box[0] <= 0 && box[1] <= 0 && box[0] + box[2] >= width && box[1] + box[3] >= height;
-
-export const scissorCovers = (context: Context, surface: Surface): boolean =>
-  !isEnabled(context, GL.SCISSOR_TEST) || boxCovers(slotFor(context, 'scissor')?.args, surface);
 
 function boxOf(context: Context, method: string, margin = 0): Box | undefined {
   const args = slotFor(context, method)?.args;
@@ -32,6 +24,14 @@ function boxOf(context: Context, method: string, margin = 0): Box | undefined {
     args && { x: args[0] - margin, y: args[1] - margin, width: args[2] + 2 * margin, height: args[3] + 2 * margin }
   );
 }
+
+function boxCovers(context: Context, method: string, surface: Surface): boolean {
+  const box = boxOf(context, method);
+  return !!box && contains(box, surface);
+}
+
+export const scissorCovers = (context: Context, surface: Surface): boolean =>
+  !isEnabled(context, GL.SCISSOR_TEST) || boxCovers(context, 'scissor', surface);
 
 /** Outside this, the running call leaves an attachment as it is. A canvas may be wiped, so it is always read whole. */
 export const scissorBox = (context: Context): Box | undefined =>
@@ -65,7 +65,7 @@ export const isTaken = ({ context, tainted }: Content): boolean =>
 /** Whether the state lets the running draw replace all that the surface holds. */
 export function mayCover(context: Context, surface: Surface): boolean {
   if (KEEP_OLD_COLOR.some((capability) => isEnabled(context, capability)) || slotFor(context, 'enablei')) return false;
-  if (!boxCovers(slotFor(context, 'viewport')?.args, surface) || !scissorCovers(context, surface)) return false;
+  if (!boxCovers(context, 'viewport', surface) || !scissorCovers(context, surface)) return false;
   return !isInteger(surface.format) && writesEveryChannel(context, 0) && !drawsAreCounted(context);
 }
 
@@ -89,7 +89,7 @@ function repeatDraw(context: Context, surface: Surface, size: Size, blocking: bo
     tryCall(gl, call.name, args);
     gl.blendFunc(GL.ONE, GL.ZERO);
     gl.disable(GL.BLEND);
-    batch.readPixels(size, GL.RGBA, GL.UNSIGNED_BYTE, null, (pixels) => {
+    batch.readPixels(size, BYTES, null, (pixels) => {
       surface.overdrawn = !new Int32Array(pixels.buffer).includes(-1);
       return true;
     });

@@ -10,7 +10,6 @@ export class Delivery {
 
   constructor(
     private readonly content: Content,
-    private readonly isPartial: boolean,
     private readonly takenAt: number,
   ) {
     this.version = content.version;
@@ -20,7 +19,7 @@ export class Delivery {
   }
 
   /** `keep` puts what was read into the copy, and says whether it could. */
-  complete(keep: () => boolean): void {
+  complete(isPartial: boolean, keep: () => boolean): void {
     const { content, version, revision } = this;
     const { unsaved, redo } = copiesOf(content.context);
     const isCurrent = content.version === version;
@@ -29,7 +28,7 @@ export class Delivery {
     if (content.copyEdits !== this.copyEdits) {
       // The copy has moved on: parts would mix two times, and a whole one takes it back.
       content.changes = undefined;
-      if (this.isPartial) return;
+      if (isPartial) return;
     }
     if (!keep()) {
       unsaved.delete(content);

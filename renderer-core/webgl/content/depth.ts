@@ -1,4 +1,5 @@
 import * as GL from '../gl/constants.ts';
+import { FORMATS, type Format } from '../gl/formats.ts';
 import { deleteQuietly } from '../gl/link.ts';
 import { arrayFor, type NumberArray } from '../gl/pixel-types.ts';
 import { scratchTarget } from '../shadow/quad.ts';
@@ -6,8 +7,9 @@ import { backingOf } from '../shadow/resource.ts';
 import type { Surface } from '../shadow/surface.ts';
 import type { TextureSurface } from '../shadow/texture-levels.ts';
 import { unitsOf } from '../shadow/textures.ts';
-import type { Batch } from './batch.ts';
+import { type Batch, BYTES } from './batch.ts';
 import { drawAside } from './draw-aside.ts';
+import { readImage } from './read-image.ts';
 
 /** The direction to each face's texel at `v`, from the cube map table of OpenGL ES 3.0, section 3.8.10. */
 const FACES = ['1,-v.y,-v.x', '-1,-v.y,v.x', 'v.x,1,v.y', 'v.x,-1,-v.y', 'v.x,-v.y,1', '-v.x,-v.y,-1'];
@@ -68,8 +70,8 @@ c=vec4(uvec4(floatBitsToUint(textureLod(t,${where},0.).r))>>uvec4(0,8,16,24)&255
     for (let index = 0; index < depths.length; index++) kept[index] = encode(depths[index]);
     return kept;
   };
-  batch.readPixels(surface, GL.RGBA, GL.UNSIGNED_BYTE, surface, (data) => surface.keep(type, data), { convert });
   deleteQuietly(gl, 'deleteSampler', sampler);
+  readImage(surface, batch, FORMATS.get(GL.RGBA8) as Format, { ...BYTES, convert }, type);
   release();
   return true;
 }

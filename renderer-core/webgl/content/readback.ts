@@ -15,6 +15,7 @@ import { hasExtension } from '../track/extensions.ts';
 import type { Batch } from './batch.ts';
 import { saveDepth, saveDepthTexture } from './depth.ts';
 import { keepFrame } from './kept-frame.ts';
+import { readImage } from './read-image.ts';
 import { readResolved } from './resolve.ts';
 import { saveStencil } from './stencil.ts';
 
@@ -70,12 +71,9 @@ function attach(surface: Surface, framebuffer: WebGLFramebuffer): boolean {
 
 /** Reads the bound framebuffer into the surface's copy. */
 function readBound(surface: Surface, batch: Batch): true {
-  const { format, unsavedParts: parts } = surface;
+  const { format } = surface;
   const plan = readPlan(format);
-  const keep = (...data: Uint8Array[]): boolean =>
-    data.every((bytes, index) => surface.keep(plan.keptType, bytes, parts?.[index]));
-  batch.readPixels(surface, plan.layout, plan.type, surface, keep, { parts, convert: narrowing(format, plan), format });
-  return true;
+  return readImage(surface, batch, format, { ...plan, convert: narrowing(format, plan) }, plan.keptType);
 }
 
 function saveColor(surface: Surface, batch: Batch): boolean {

@@ -2,7 +2,7 @@ import * as GL from '../gl/constants.ts';
 import { scratchTarget } from '../shadow/quad.ts';
 import type { RenderbufferSurface } from '../shadow/renderbuffers.ts';
 import type { StencilHalf } from '../shadow/surface.ts';
-import type { Batch } from './batch.ts';
+import { type Batch, BYTES } from './batch.ts';
 import { drawAside } from './draw-aside.ts';
 
 /** It cannot be read, but a draw can show that it is all zeros. */
@@ -28,7 +28,7 @@ export function saveStencil(half: StencilHalf, batch: Batch): boolean {
     gl.bindFramebuffer(GL.READ_FRAMEBUFFER, marked.framebuffer);
     gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, GL.COLOR_BUFFER_BIT, GL.NEAREST);
     gl.bindFramebuffer(GL.READ_FRAMEBUFFER, resolved.framebuffer);
-    batch.readPixels(surface, GL.RGBA, GL.UNSIGNED_BYTE, half, ({ buffer }) => !new Int32Array(buffer).some(Boolean));
+    batch.readPixels(surface, BYTES, half, ({ buffer }) => !new Int32Array(buffer).some(Boolean));
     resolved.release();
   }
   marked.release();

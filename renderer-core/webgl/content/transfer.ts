@@ -11,6 +11,9 @@ export type Conversion = (pixels: ArrayBuffer) => NumberArray;
 /** Fills `into` from this offset on. */
 export type Pull = (offset: number, into: Uint8Array<ArrayBuffer>) => void;
 
+/** What it takes to fetch so many bytes, as bytes to move. */
+export const costOf = (bytes: number, convert?: Conversion): number => bytes * (convert ? CONVERSION_COST : 1);
+
 /** The mark for a destination of this size. */
 export const markFor = (size: number): Uint8Array => UNREAD.subarray(0, size < UNREAD.length ? 0 : undefined);
 
@@ -33,7 +36,7 @@ export class Transfer {
 
   /** What is left of it, as bytes to move. */
   get cost(): number {
-    return this.state === 'pending' ? (this.size - this.fetched) * (this.convert ? CONVERSION_COST : 1) : 0;
+    return this.state === 'pending' ? costOf(this.size - this.fetched, this.convert) : 0;
   }
 
   /** Fetches what `room` pays for, and at least one row. */

@@ -6,7 +6,9 @@ export interface Box {
   height: number;
 }
 
-export const areaOf = ({ width, height }: Box): number => width * height;
+export type Size = Pick<Box, 'width' | 'height'>;
+
+export const areaOf = ({ width, height }: Size): number => width * height;
 
 export const contains = (outer: Box, inner: Box): boolean =>
   outer.x <= inner.x &&

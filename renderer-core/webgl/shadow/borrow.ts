@@ -1,6 +1,7 @@
 import * as GL from '../gl/constants.ts';
 import type { Driver } from '../gl/driver.ts';
 import type { Context } from '../track/context.ts';
+import { drainErrors, takeErrors } from '../track/errors.ts';
 import { BUFFER_TARGETS, boundBuffer } from './buffers.ts';
 import { framebuffersOf } from './framebuffers.ts';
 import { renderbuffersOf } from './renderbuffers.ts';
@@ -74,4 +75,16 @@ export function borrow(context: Context, work: (gl: Driver) => void): void {
     restoreBindings(context, asked);
     context.borrowed = false;
   }
+}
+
+/** The same for work that GL may refuse, which the page does not hear of. Returns whether it took it all. */
+export function tryQuietly(context: Context, work: () => void): boolean {
+  drainErrors(context);
+  try {
+    borrow(context, work);
+  } catch {
+    // An upload's source is from another origin, and the page's own call says so.
+    return false;
+  }
+  return !takeErrors(context.gl).size;
 }

@@ -7,12 +7,18 @@ import type { Surface } from './surface.ts';
 
 const quadSource = (vertex: string, fragment: string): LinkSource => sourceOf(vertex, fragment, new Map([['p', 0]]));
 
-export const modernSource = (fragment: string): LinkSource =>
+const modernSource = (fragment: string): LinkSource =>
   quadSource('#version 300 es\nin vec4 p;void main(){gl_Position=p;}', `#version 300 es\n${fragment}`);
+
+const OLD_VERTEX = 'attribute vec4 p;varying vec2 v;void main(){v=p.xy*.5+.5;gl_Position=p;}';
+
+/** For a fragment shader in the newest language that the context has. */
+export const fragmentSource = ({ webgl2 }: Context, fragment: string): LinkSource =>
+  webgl2 ? modernSource(fragment) : quadSource(OLD_VERTEX, fragment);
 
 export const copySource = (precision = 'mediump'): LinkSource =>
   quadSource(
-    'attribute vec4 p;varying vec2 v;void main(){v=p.xy*.5+.5;gl_Position=p;}',
+    OLD_VERTEX,
     `precision ${precision} float;uniform ${precision} sampler2D t;varying vec2 v;void main(){gl_FragColor=texture2D(t,v);}`,
   );
 
@@ -41,24 +47,20 @@ export function drawQuad(gl: Driver, source: LinkSource, unit = 0): void {
   deleteQuietly(gl, 'deleteProgram', program);
 }
 
-/** A new, bound texture of the surface's shape. */
-export function textureLike(
-  { gl, webgl2 }: Context,
-  { format, width, height }: Pick<Surface, 'format' | 'width' | 'height'>,
-): WebGLTexture {
+type ImageShape = Pick<Surface, 'format' | 'width' | 'height'>;
+
+/** Gives the bound texture this shape. */
+export function specifyLike({ gl, webgl2 }: Context, { format, width, height }: ImageShape): void {
+  const { internal, layout, types } = format;
+  gl.texImage2D(GL.TEXTURE_2D, 0, webgl2 ? internal : layout, width, height, 0, layout, types[0], null);
+}
+
+/** A new, bound texture of this shape. */
+export function textureLike(context: Context, shape: ImageShape): WebGLTexture {
+  const { gl } = context;
   const texture = gl.createTexture();
   gl.bindTexture(GL.TEXTURE_2D, texture);
-  gl.texImage2D(
-    GL.TEXTURE_2D,
-    0,
-    webgl2 ? format.internal : format.layout,
-    width,
-    height,
-    0,
-    format.layout,
-    format.types[0],
-    null,
-  );
+  specifyLike(context, shape);
   for (const pname of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER])
     gl.texParameteri(GL.TEXTURE_2D, pname, GL.NEAREST);
   for (const pname of [GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T]) gl.texParameteri(GL.TEXTURE_2D, pname, GL.CLAMP_TO_EDGE);
@@ -107,7 +109,7 @@ export interface ScratchTarget {
   release(): void;
 }
 
-/** An 8-bit target of ours, bound and with the viewport set to it. */
+/** A target of ours, bound and with the viewport set to it. It has 8 bits, or 4 in WebGL 1. */
 export function scratchTarget({ gl, webgl2 }: Context, width: number, height: number, samples = 0): ScratchTarget {
   const framebuffer = gl.createFramebuffer();
   const renderbuffer = gl.createRenderbuffer();

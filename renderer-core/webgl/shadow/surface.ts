@@ -5,6 +5,7 @@ import { type Format, imageBytes, isDepthOrStencil } from '../gl/formats.ts';
 import { pixelBytes } from '../gl/pixel-types.ts';
 import type { Context } from '../track/context.ts';
 import { Content, type Copy } from './content.ts';
+import type { Digests } from './digests.ts';
 import type { Patch, Rows } from './patches.ts';
 import type { Revision } from './redo-log.ts';
 import type { Resource } from './resource.ts';
@@ -31,6 +32,8 @@ export abstract class Surface extends Content implements Box {
   readonly y = 0;
   /** Uploading these in order gives the image. */
   patches: Patch[] = [];
+  /** Those of the image that the patches give, where they are known. */
+  digests: Digests | undefined;
   private stencil: Content | undefined;
 
   constructor(
@@ -80,6 +83,11 @@ export abstract class Surface extends Content implements Box {
 
   protected override dropCopy(): void {
     this.patches = [];
+    this.digests = undefined;
+  }
+
+  get hasBlankCopy(): boolean {
+    return this.blank && !this.isTestBuffer && !this.patches.length;
   }
 
   override freeze(): Copy {
@@ -106,6 +114,7 @@ export abstract class Surface extends Content implements Box {
   add(patch: Patch): boolean {
     const { patches } = this;
     const covers = contains(patch, this);
+    this.digests?.forget(patch);
     let bytes = this.copyBytes + patch.bytes;
     for (
       let index = patches.length - 1, end = covers ? 0 : patches.length - SEARCH_DEPTH;
@@ -135,6 +144,7 @@ export abstract class Surface extends Content implements Box {
       if (!this.add(patch)) return;
     }
     this.copyRows(patch, box, rows);
+    this.digests?.forget(box);
     if (!before) return;
     const own = this.patchFor(box, rows);
     this.copyRows(own, box, rows);
@@ -171,9 +181,12 @@ export abstract class Surface extends Content implements Box {
     return this;
   }
 
-  /** Parts go on top of the patches, which must be bytes and must not pile up. */
   override get unsavedParts(): Box[] | undefined {
-    const parts = super.unsavedParts;
+    return this.ifTheyFit(super.unsavedParts);
+  }
+
+  /** Parts go on top of the patches, which must be bytes and must not pile up. */
+  ifTheyFit(parts: Box[] | undefined): Box[] | undefined {
     if (!parts || this.patches.some(({ snapshot }) => snapshot)) return undefined;
     const staying = this.patches.filter((patch) => !parts.some((part) => contains(part, patch)));
     const sizes = [...staying.map(({ bytes }) => bytes), ...parts.map((part) => areaOf(part) * this.format.bytes)];

@@ -1,10 +1,10 @@
 import { tagOf } from '../../../platform/values.ts';
 import * as GL from '../../gl/constants.ts';
+import { tryQuietly } from '../../shadow/borrow.ts';
 import { resetPipeline } from '../../shadow/state.ts';
 import type { Context } from '../../track/context.ts';
 import { readNow } from '../batch.ts';
 import { fillScratch, withScratchTexture } from '../scratch-texture.ts';
-import { tryQuietly } from './source-bytes.ts';
 
 // The size that WebGL gives a canvas, image or video. For some images, only GL can tell.
 

@@ -1,25 +1,12 @@
 import { canvasReadsAreHonest, scratchPen } from '../../../platform/scratch-canvas.ts';
 import * as GL from '../../gl/constants.ts';
-import { borrow } from '../../shadow/borrow.ts';
+import { tryQuietly } from '../../shadow/borrow.ts';
 import { type Snapshot, uploadPatch } from '../../shadow/patches.ts';
 import type { Context } from '../../track/context.ts';
-import { drainErrors, takeErrors } from '../../track/errors.ts';
 import { readNow } from '../batch.ts';
 import { fillScratch, withScratchTexture } from '../scratch-texture.ts';
 
 // The two ways to turn part of a canvas, image, bitmap or video into bytes.
-
-/** Runs GL work of ours during a call of the page's. False if GL refused any of it, which the page does not hear of. */
-export function tryQuietly(context: Context, work: () => void): boolean {
-  drainErrors(context);
-  try {
-    borrow(context, work);
-  } catch {
-    // The source is from another origin, and the page's own call says so.
-    return false;
-  }
-  return !takeErrors(context.gl).size;
-}
 
 /** Under `borrow`: what an 8-bit texture gets from the snapshot. Undefined where reads are falsified. */
 export function uploadAndRead(
