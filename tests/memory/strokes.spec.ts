@@ -115,3 +115,20 @@ test('a stroke that undoes an upload is read back, though its tile is as it once
   });
   expect(pixel).toEqual([255, 0, 0, 255]);
 });
+
+test('a second round sets no fence once the page has made that crash Chromium', async ({ start }) => {
+  const page = await openCounting(start);
+  const result = await page.evaluate(async () => {
+    const { gl } = kit.solid('webgl2');
+    kit.target(gl, { side: 520 });
+    gl.viewport(0, 0, 520, 520);
+    let fences = 0;
+    kit.fake('fenceSync', (set) => {
+      if (!fences++) queueMicrotask(() => gl.bufferData(gl.ARRAY_BUFFER, 16, gl.STATIC_READ));
+      return set();
+    });
+    const { copied } = await costOf(() => kit.draw(gl));
+    return { fences, isCopied: copied > 10 ** 6 };
+  });
+  expect(result).toEqual({ fences: 1, isCopied: true });
+});

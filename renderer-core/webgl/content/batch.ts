@@ -77,7 +77,7 @@ export class Batch {
   /** Each runs once all that was asked for has come, and asks for more. */
   private readonly nextRounds: (() => void)[] = [];
   private readonly transfers: Transfer[] = [];
-  private readonly blocking: boolean;
+  private blocking: boolean;
   private readonly takenAt = timing.now();
   /** When its present round began. */
   askedAt = this.takenAt;
@@ -299,6 +299,7 @@ export class Batch {
     if (pending.some(({ state }) => state === 'pending')) return false;
     if (!this.nextRounds.length) return true;
     this.askedAt = timing.now();
+    this.blocking ||= buffersOf(this.context).avoidsFences;
     for (const round of this.nextRounds.splice(0)) round();
     this.setFence();
     return false;

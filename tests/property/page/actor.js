@@ -27,6 +27,10 @@ export class Actor {
   attached = new Map();
   /** The buffers that have been given to a vertex array. */
   pointedAt = new Set();
+  /** The attributes for which GL has refused a pointer. */
+  refusedPointers = new Set();
+  /** The textures that are 3D. */
+  volumes = new Set();
   /** The program that was in use after the last `useProgram`. */
   program = null;
 

@@ -48,6 +48,14 @@ function mayDropClear(twin) {
   return isLayer && ((get('BLUE_SIZE') > 0 && !get('ALPHA_SIZE')) || hasIdleImage(twin));
 }
 
+function blitsInnerLayer({ gl, volumes }, refused) {
+  if (refused || !gl.getParameter(gl.READ_FRAMEBUFFER_BINDING)) return false;
+  const point = gl.getParameter(gl.READ_BUFFER);
+  const get = (name) =>
+    gl.getFramebufferAttachmentParameter(gl.READ_FRAMEBUFFER, point, gl[`FRAMEBUFFER_ATTACHMENT_${name}`]);
+  return volumes.has(get('OBJECT_NAME')) && get('TEXTURE_LAYER') > 0;
+}
+
 /** The bytes of a buffer, or 0 for one that has been deleted. */
 function sizeOf(gl, buffer) {
   if (!gl.isBuffer(buffer)) return 0;
@@ -88,6 +96,8 @@ const MISLEADING = [
   [/^clear(\(|Buffer)/, mayDropClear, CONTENTS],
   // A blit leaves other memory's bytes in a new image whose draw buffer is off.
   [/^blitFramebuffer/, (twin, refused) => !refused && hasIdleImage(twin), CONTENTS],
+  // A blit that converts takes another layer of a 3D texture than the one attached.
+  [/^blitFramebuffer/, blitsInnerLayer, CONTENTS],
   // It resets the other draw buffers' masks when it resizes; the layer puts back what the page had set.
   [/^gl\.(canvas|drawingBuffer)|^drawingBuffer/, () => true, /^draw buffer [1-9] COLOR_WRITEMASK/],
 ];
@@ -243,8 +253,16 @@ const MENDS = [
   [/^deleteBuffer/, ({ gl }) => [...staleTargets(gl), ...unbindRanges(gl, (get) => !get('BINDING') && get('SIZE'))]],
   [
     /^vertexAttribI?Pointer/,
-    ({ gl, pointedAt }) => {
+    ({ gl, pointedAt, refusedPointers }, { refused, line }) => {
+      if (refused) refusedPointers.add(line.split(/[(,]/)[1]);
       pointedAt.add(gl.getParameter(gl.ARRAY_BUFFER_BINDING));
+      return [];
+    },
+  ],
+  [
+    /^bindTexture\(TEXTURE_3D/,
+    ({ gl, volumes }) => {
+      volumes.add(gl.getParameter(gl.TEXTURE_BINDING_3D));
       return [];
     },
   ],
@@ -272,6 +290,24 @@ const PRECAUTIONS = [
   [
     /^(clear(\(|Buffer)|(multiD|d)raw[AER])/,
     (twin) => (hasIdleImage(twin) ? [`drawBuffers([${drawBuffersOf(twin.gl)}])`] : []),
+  ],
+  // The renderer counts a refused pointer when it looks for a feedback buffer that has another use.
+  [
+    /^(buffer(Sub)?Data|copyBufferSubData)\(.*TRANSFORM_FEEDBACK_BUFFER/,
+    (twin) => {
+      const [feedback, array] = ['TRANSFORM_FEEDBACK', 'ARRAY'].map((use) =>
+        twin.run(`getParameter(${use}_BUFFER_BINDING)`),
+      );
+      const isCounted = (index) =>
+        twin.run(`getVertexAttrib(${index}, VERTEX_ATTRIB_ARRAY_BUFFER_BINDING)`) === feedback;
+      return [...twin.refusedPointers]
+        .filter((index) => feedback !== 'null' && isCounted(index))
+        .flatMap((index) => [
+          `bindBuffer(ARRAY_BUFFER, ${feedback})`,
+          `vertexAttribPointer(${index}, 4, FLOAT, false, 0, 0)`,
+          `bindBuffer(ARRAY_BUFFER, ${array})`,
+        ]);
+    },
   ],
   // A deleted buffer that a vertex array holds stays at its indexed points, and a whole one leaves no trace to ask for.
   [
