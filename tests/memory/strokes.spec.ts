@@ -117,18 +117,22 @@ test('a stroke that undoes an upload is read back, though its tile is as it once
 });
 
 test('a second round sets no fence once the page has made that crash Chromium', async ({ start }) => {
-  const page = await openCounting(start);
-  const result = await page.evaluate(async () => {
-    const { gl } = kit.solid('webgl2');
-    kit.target(gl, { side: 520 });
-    gl.viewport(0, 0, 520, 520);
+  const page = await start({ mode: 'loaded' });
+  const fences = await page.evaluate(async () => {
     let fences = 0;
-    kit.fake('fenceSync', (set) => {
-      if (!fences++) queueMicrotask(() => gl.bufferData(gl.ARRAY_BUFFER, 16, gl.STATIC_READ));
-      return set();
+    // The digests are the only integers that are read.
+    kit.fake('readPixels', (read, args, gl) => {
+      if (args[4] === gl.RGBA_INTEGER) queueMicrotask(() => gl.bufferData(gl.ARRAY_BUFFER, 16, gl.STATIC_READ));
+      return read();
     });
-    const { copied } = await costOf(() => kit.draw(gl));
-    return { fences, isCopied: copied > 10 ** 6 };
+    kit.fake('fenceSync', (set) => ++fences && set());
+    kit.install();
+    const { gl } = kit.solid('webgl2');
+    self.kept = kit.target(gl, { side: 520 });
+    gl.viewport(0, 0, 520, 520);
+    kit.draw(gl);
+    await kit.skipUntil(() => vitals.contexts()[0].copies > 10 ** 6);
+    return fences;
   });
-  expect(result).toEqual({ fences: 1, isCopied: true });
+  expect(fences).toBe(1);
 });
