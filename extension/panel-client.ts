@@ -100,6 +100,8 @@ export interface PanelClient {
   setFaults(faults: Faults): Promise<void>;
   /** Reloads the page with these faults armed before its first script, as `loseAtStartUp` needs. */
   reloadWithFaults(faults: Faults): Promise<void>;
+  /** The same for one frame, which is named by its realm. */
+  reloadFrame(realm: string, faults: Faults): Promise<void>;
   /** Outlines the context's canvas in the page; null removes the outline. Never fails. */
   highlight(contextId: string | null): void;
   uniforms(contextId: string, programId: number): Promise<UniformValue[]>;

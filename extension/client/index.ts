@@ -105,6 +105,9 @@ export function createPanelClient(): PanelClient {
       const injectedScript = `globalThis[Symbol.for('${FAULTS_AT_START}')] = ${JSON.stringify(arming)};`;
       void browser.devtools.inspectedWindow.reload({ injectedScript });
     },
+    async reloadFrame(realm, faults) {
+      await command({ name: 'reloadFrame', realm, faults, sites: sitesOn.value });
+    },
     highlight(canvasOf) {
       command({ name: 'highlight', canvasOf }).catch(() => {});
     },

@@ -1,7 +1,7 @@
 import { timing } from '../../renderer-core/platform/timing.ts';
 import type { FullLayer } from '../tools/layer.ts';
 import { callLayer } from '../workers/route.ts';
-import { armAfterReload, armIfMissed } from './faults-at-start.ts';
+import { armAfterReload, armIfMissed, reloadFrame } from './faults-at-start.ts';
 import type { Command } from './protocol.ts';
 
 const OUTLINE = { outline: '3px solid #1a73e8', outlineOffset: '-3px', filter: 'contrast(0.7) brightness(1.2)' };
@@ -26,6 +26,8 @@ export function runCommand(layer: FullLayer, command: Command): unknown {
       return armAfterReload(layer, command.faults, command.sites);
     case 'armIfMissed':
       return armIfMissed(layer, command.faults);
+    case 'reloadFrame':
+      return command.realm === layer.realm && reloadFrame(command.faults, command.sites);
     case 'uniforms':
       return callLayer(layer, 'uniforms', command.contextId, command.programId);
     case 'editProgram':

@@ -1,7 +1,7 @@
 import type { EventOf, Faults } from '../../renderer-core/log/events.ts';
 import { timing } from '../../renderer-core/platform/timing.ts';
 import { type FullLayer, remotesOf } from '../tools/layer.ts';
-import { lendNames, takeFromName } from './frame-names.ts';
+import { lendNames, reloadWithMessage, takeFromName } from './frame-names.ts';
 import { FAULTS_AT_START as KEY } from './protocol.ts';
 
 const VALID_MS = 30_000;
@@ -99,6 +99,10 @@ export function armAtStart(layer: FullLayer): void {
   }
   passOnToFrames(layer);
 }
+
+/** For a frame that the faults reached too late. */
+export const reloadFrame = (faults: Faults, sites: string[]): void =>
+  reloadWithMessage(JSON.stringify({ faults, sites }));
 
 export function armIfMissed(layer: FullLayer, faults: Faults): void {
   if (isSettled) return;

@@ -12,12 +12,26 @@ const INSERTIONS = {
   DocumentFragment: 'append prepend replaceChildren',
 };
 
-/** What the parent wrote in this frame's name. A blank frame leaves it for the document that is to come. */
+const MARKUP: [className: string, member: string, part: 'set' | 'value'][] = [
+  ['Element', 'innerHTML', 'set'],
+  ['Element', 'outerHTML', 'set'],
+  ['Element', 'insertAdjacentHTML', 'value'],
+  ['ShadowRoot', 'innerHTML', 'set'],
+];
+
+/** What was left in this frame's name, as one line. A blank frame leaves it for the document that is to come. */
 export function takeFromName(): string | undefined {
   const { name } = window;
   if (parent === window || !name.startsWith(PREFIX)) return;
-  if (location.href !== 'about:blank') window.name = '';
-  return name.slice(PREFIX.length);
+  const [message, ...ownName] = name.slice(PREFIX.length).split('\n');
+  if (location.href !== 'about:blank') window.name = ownName.join('\n');
+  return message;
+}
+
+/** A frame's name outlives its document, so this reaches any frame, at the price of loading it again. */
+export function reloadWithMessage(message: string): void {
+  window.name = `${PREFIX}${message}\n${window.name}`;
+  location.reload();
 }
 
 function framesIn(node: unknown): HTMLIFrameElement[] {
@@ -79,11 +93,13 @@ export function lendNames(patcher: Patcher, sites: string[], message: () => stri
       if (!text) return native.apply(this, args);
       return whileNamed(frames.filter(isWanted), PREFIX + text, () => native.apply(this, args));
     };
-  for (const [className, methods] of Object.entries(INSERTIONS)) {
+  function patch(className: string, member: string, wrap: (native: Native) => Native, part?: 'set' | 'value'): void {
     const { prototype } = Reflect.get(globalThis, className);
     // A patch that fails would end protection.
-    if (!Object.isFrozen(prototype)) for (const method of methods.split(' ')) patcher.patch(prototype, method, naming);
+    if (!Object.isFrozen(prototype)) patcher.patch(prototype, member, wrap, part);
   }
+  for (const [className, methods] of Object.entries(INSERTIONS))
+    for (const method of methods.split(' ')) patch(className, method, naming);
 
   /** A frame in markup has begun to load without a name, so it is added again. */
   function restart(frames: HTMLIFrameElement[]): void {
@@ -100,5 +116,16 @@ export function lendNames(patcher: Patcher, sites: string[], message: () => stri
       for (const frame of again) insertBefore.call(frame.parentNode, frame, frame.nextSibling);
     });
   }
+  const restarting = (native: Native): Native =>
+    function (this: Node, ...args: unknown[]) {
+      if (!this.isConnected || !message()) return native.apply(this, args);
+      const around = this.parentElement ?? this;
+      const before = new Set(framesIn(around));
+      native.apply(this, args);
+      const added = framesIn(around).filter((frame) => !before.has(frame));
+      for (const frame of added) scripted.add(frame);
+      restart(added);
+    };
+  for (const [className, member, part] of MARKUP) patch(className, member, restarting, part);
   if (document.readyState === 'loading') watchParser(restart, (frame) => scripted.has(frame));
 }

@@ -24,6 +24,7 @@ export type Command =
   | { name: 'armAfterReload'; faults: Faults; sites: string[] }
   /** For a frame that could not read what `armAfterReload` left. */
   | { name: 'armIfMissed'; faults: Faults }
+  | { name: 'reloadFrame'; realm: string; faults: Faults; sites: string[] }
   | { name: 'highlight'; canvasOf: string | null }
   | { name: 'uniforms'; contextId: string; programId: number }
   | { name: 'editProgram'; contextId: string; programId: number; sources: Partial<Record<ShaderStage, string>> | null }

@@ -90,7 +90,9 @@ for (const [kind, headers] of Object.entries({
       await button('Faults').click();
       await panel.getByLabel('Lose during start-up').check();
       await Promise.all([page.waitForEvent('load'), button('Arm and reload').click()]);
-      await heardIn(page).toEqual(all('lost'));
+      // A frame in markup is loaded twice, and in a process of its own the first load may get as far as its script.
+      const lost = () => expect.poll(() => page.evaluate("heard.filter((text) => text.endsWith('lost')).toSorted()"));
+      await lost().toEqual(all('lost'));
 
       const otherTab = await extension.context.newPage();
       await otherTab.goto(url);
@@ -107,8 +109,11 @@ for (const [kind, headers] of Object.entries({
         document.body.appendChild(frame()).srcdoc = html;
         const holder = document.body.appendChild(document.createElement('div'));
         holder.attachShadow({ mode: 'closed' }).append(frame({ srcdoc: html }));
+        const markup = frame({ srcdoc: html }).outerHTML;
+        document.body.appendChild(document.createElement('div')).innerHTML = markup;
+        document.body.insertAdjacentHTML('beforeend', markup);
       }, reporting('later'));
-      await heardIn(page).toEqual(['later lost', 'later lost', 'later lost']);
+      await lost().toEqual(Array(5).fill('later lost'));
       const asWritten = () =>
         early === frames[0] &&
         [...document.querySelectorAll('iframe')].every(
@@ -126,6 +131,9 @@ for (const [kind, headers] of Object.entries({
       }, reporting('named'));
       await heardIn(page).toEqual(['namedOwn fine']);
       await expect(late).toContainText('too late for the frame about:srcdoc.');
+      await button('Reload that frame with the faults').click();
+      await heardIn(page).toEqual(['namedOwn fine', 'namedOwn lost']);
+      await expect(late).toBeHidden();
 
       await page.reload();
       await heardIn(page).toEqual(all('fine'));

@@ -20,14 +20,21 @@ export const NOTHING_ARMED: Armed = { faults: {}, stillToFire: [], missed: [], l
 export const hasEnded = ({ info, contexts }: Realm): boolean =>
   info?.kind !== 'page' && contexts.size > 0 && [...contexts.values()].every(({ collected }) => collected);
 
-/** It stays true of a realm that has ended, and of a loss that has since fired, until the user arms or disarms again. */
+/**
+ * It stays true of a loss that has since fired, until the user arms or disarms again. So it does of a realm that has
+ * ended, unless the same address has started on time since.
+ */
 function lateIn(realms: Realm[], setAt: number): Realm[] {
   const arrivals = realms.flatMap(({ firstFaults }) => firstFaults ?? []);
   const armedAt = Math.max(setAt, Math.min(...arrivals.map(({ time, dueAtLoad }) => (dueAtLoad ? 0 : time))));
-  return realms.filter(({ firstFaults, contexts }) => {
+  const late = realms.filter(({ firstFaults, contexts }) => {
     const [first] = contexts.values();
     return first?.created && firstFaults && armedAt <= first.created.time && first.created.seq < firstFaults.seq;
   });
+  const onTime = realms.filter((realm) => realm.firstFaults && realm.contexts.size > 0 && !late.includes(realm));
+  const wasTriedAgain = ({ info }: Realm): boolean =>
+    onTime.some((other) => info && other.info?.url === info.url && other.info.time > info.time);
+  return late.filter((realm) => !(hasEnded(realm) && wasTriedAgain(realm)));
 }
 
 /** Every realm reports its faults when they are set, at `setAt`. One that did not is gone. */

@@ -9,6 +9,7 @@ import { ClosableNotice, Notice, someOf } from '../ui/notice.tsx';
 import { Button } from '../ui/parts.tsx';
 import { Subject } from '../ui/place.ts';
 import { useNow } from '../ui/time.ts';
+import { hasEnded } from './armed.ts';
 import type { LossProgress } from './losses.ts';
 
 /** A single loss that is shorter than this is over before a notice could be read. */
@@ -37,13 +38,18 @@ function Progress({ round, rounds, outageMs, roundStartedAt }: LossProgress) {
 
 /** Once closed, it comes back for another load or another late start. */
 function CameLate({ run, realms }: { run: Run; realms: Realm[] }) {
-  const workers = realms.filter(({ info }) => info?.kind === 'worker').length;
+  const { client, command } = useStore();
+  const frames = realms.filter((realm) => realm.info?.kind === 'frame' && !hasEnded(realm));
+  const reload = () =>
+    command(() => Promise.all(frames.map(({ id, firstFaults }) => client.reloadFrame(id, firstFaults?.armed ?? {}))));
+  const action = frames.length > 0 && (
+    <Button onClick={reload}>Reload {frames.length > 1 ? 'those frames' : 'that frame'} with the faults</Button>
+  );
   return (
     <Subject.Provider value={run}>
-      <ClosableNotice name={`late ${realms.map(({ id }) => id)}`} tone="warning">
+      <ClosableNotice name={`late ${realms.map(({ id }) => id)}`} tone="warning" action={action}>
         <b>Start-up not tested:</b> the faults came too late for {namesOf(realms)}.
-        {workers > 0 && ' Arm and reload again, or turn on Wrap workers.'}
-        {workers < realms.length && ' Try a frame in a tab of its own.'}
+        {realms.some(({ info }) => info?.kind === 'worker') && ' Arm and reload again, or turn on Wrap workers.'}
       </ClosableNotice>
     </Subject.Provider>
   );
