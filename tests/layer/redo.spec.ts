@@ -45,6 +45,44 @@ for (const api of APIS) {
   });
 }
 
+/** Adds 1 to the red of a WebGL 1 target in each frame, under the stencil test, and gives what a recovery makes of it. */
+async function paintUnderStencil(operation) {
+  const { gl, location } = kit.solid('webgl', [0, 0, 0, 0]);
+  self.kept = [kit.target(gl), gl.createRenderbuffer()];
+  gl.bindRenderbuffer(gl.RENDERBUFFER, kept[1]);
+  gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_STENCIL, 32, 32);
+  gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_STENCIL_ATTACHMENT, gl.RENDERBUFFER, kept[1]);
+  gl.enable(gl.STENCIL_TEST);
+  gl.stencilOp(gl.KEEP, gl.KEEP, gl[operation]);
+  gl.enable(gl.BLEND);
+  gl.blendFunc(gl.ONE, gl.ONE);
+  // The log then lacks the first strokes, and holds the later ones for as long as the stencil has no copy.
+  kit.drawPastRedo(gl);
+  gl.uniform4f(location, 1 / 255, 0, 0, 0);
+  for (let strokes = 0; strokes < 50; strokes++) {
+    kit.draw(gl);
+    await kit.skip(50);
+  }
+  kit.draw(gl);
+  await kit.cycle(gl);
+  const { resources } = await kit.verdict();
+  gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+  gl.bindTexture(gl.TEXTURE_2D, kept[0].texture);
+  kit.program(gl, 'uniform sampler2D t;void main(){gl_FragColor=vec4(texture2D(t,v).rgb,1);}');
+  kit.draw(gl);
+  return { red: kit.look(gl)[0], state: resources.find(({ kind }) => kind === 'texture').state };
+}
+
+test('strokes that are redone for their stencil do not take the place of a checkpoint', async ({ start }) => {
+  const page = await start();
+  expect((await page.evaluate(paintUnderStencil, 'INVERT')).red).toBe(51);
+});
+
+test('a stencil that is only tested leaves a painting exact, though WebGL 1 cannot copy it', async ({ start }) => {
+  const page = await start();
+  expect(await page.evaluate(paintUnderStencil, 'KEEP')).toEqual({ red: 51, state: 'exact' });
+});
+
 test('a read in flight is made again, from an unchanging texture or from one drawn just before', async ({
   start,
   crashGpu,

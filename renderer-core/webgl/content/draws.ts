@@ -17,7 +17,7 @@ import {
 import { programsOf } from '../shadow/programs.ts';
 import { resourceOf } from '../shadow/resource.ts';
 import { samplersOf } from '../shadow/samplers.ts';
-import { isEnabled, slotFor, testsOf } from '../shadow/state.ts';
+import { isEnabled, slotFor, testsOf, writesStencil } from '../shadow/state.ts';
 import type { Surface } from '../shadow/surface.ts';
 import { boundTexture, unitsOf } from '../shadow/textures.ts';
 import { feedbacksOf } from '../shadow/transform-feedback.ts';
@@ -32,7 +32,7 @@ import { mayRecord, noteUnseenWrites, noteWrite, recordCall } from './redo/recor
 
 const REMEASURE_MS = 1000;
 const measuredWith = new WeakMap<Surface, { source: LinkSource; at: number }>();
-/** The depth images that the running draw tests against and does not write. */
+/** The depth and stencil images that the running draw tests against and does not write. */
 const testedOnly: Content[] = [];
 
 /** The targets of which it writes only a part. */
@@ -124,7 +124,9 @@ function noteImages(context: Context, link: Link, view: number, recording: boole
   const keepsDepth = recording && !depth?.dirty && slotFor(context, 'depthMask')?.args[0] === 0;
   if (depth && keepsDepth) testedOnly.push(depth);
   else if (depth) noteWrite(depth, false, tainted);
-  if (stencil) noteWrite(stencil, false, tainted);
+  // Some engines never turn the test off. What no draw changes needs no copy, which WebGL 1 could not take.
+  if (stencil && (stencil.dirty || writesStencil(context))) noteWrite(stencil, false, tainted);
+  else if (stencil && recording) testedOnly.push(stencil);
 
   let covers = false;
   for (let index = 0; index < drawBufferCount(context); index++) {

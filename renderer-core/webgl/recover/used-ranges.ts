@@ -13,7 +13,9 @@ type Narrower = (args: unknown[], context: Context) => void;
 
 const isList = (value: unknown): value is List => ArrayBuffer.isView(value) || Array.isArray(value);
 const lengthOf = (list: List): number => ('length' in list ? list.length : list.byteLength);
-const whole = (value: unknown): number => Math.trunc(Number(value)) || 0;
+/** The browser wraps sizes, counts and enums into 32 bits, and offsets into 64. */
+const whole = (value: unknown): number => Number(value) | 0;
+const offsetOf = (value: unknown): number => Math.trunc(Number(value)) || 0;
 
 function part(list: List, start: number, count: number): List {
   if (Array.isArray(list)) return list.slice(start, start + count);
@@ -26,7 +28,7 @@ function part(list: List, start: number, count: number): List {
 function keep(args: unknown[], at: number, hasOffset: boolean, count?: number): void {
   const list = args[at];
   if (!isList(list)) return;
-  const start = hasOffset ? whole(args[at + 1]) : 0;
+  const start = hasOffset ? offsetOf(args[at + 1]) : 0;
   const remaining = lengthOf(list) - start;
   const startsInside = start >= 0 && remaining >= 0;
   const wanted = count ?? remaining;

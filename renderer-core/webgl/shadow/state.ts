@@ -209,7 +209,10 @@ function recall({ slots, recent }: ReturnType<typeof glStateOf>, key: number, ha
   return slot;
 }
 
-const bitOfTest = (cap: number): number => (cap === GL.DEPTH_TEST ? 1 : 2);
+/** What draws do with depth and stencil images, as the bits that `FastPaths` counts. */
+const TESTS_DEPTH = 1;
+const TESTS_STENCIL = 2;
+const WRITES_STENCIL = 4;
 
 function setter(method: string): CallSpec {
   const [signature, accepts, keyedBy, shares = method] = SETTERS[method];
@@ -217,6 +220,7 @@ function setter(method: string): CallSpec {
   const count = signature.length;
   const switches = shares === 'enable';
   const enables = method === 'enable';
+  const setsStencilOps = method.startsWith('stencilOp');
   const traits: Partial<CallSpec> =
     accepts === isAttribute ? { role: 'attribute', numbers: 'values' } : { numbers: NUMBERS[method] };
   return plain(
@@ -236,10 +240,12 @@ function setter(method: string): CallSpec {
       if (count > 2) args[2] = c;
       if (count > 3) args[3] = d;
       if (count > 4) args[4] = e;
+      if (setsStencilOps) context.fast.expectTests(stencilUseOf(context));
       if (!switches) return;
       // These decide which images a draw writes.
       if (a === GL.RASTERIZER_DISCARD) context.fast.forgetDraw();
-      else if (enables && (a === GL.DEPTH_TEST || a === GL.STENCIL_TEST)) context.fast.expectTest(bitOfTest(a));
+      else if (enables && a === GL.DEPTH_TEST) context.fast.expectTests(TESTS_DEPTH);
+      else if (enables && a === GL.STENCIL_TEST) context.fast.expectTests(stencilUseOf(context));
     },
     traits,
   );
@@ -277,10 +283,27 @@ export const slotFor = (context: Context, method: string, key = 0): StateSlot | 
 export const isEnabled = (context: Context, cap: number): boolean =>
   glStateOf(context).slots.get(FIRST_KEYS.enable + cap)?.method === 'enable';
 
-/** The depth and stencil tests that are on, as `FastPaths` counts them. */
+/** Whether the stencil operations of a face may change anything. The latest setter for it counts. */
+function changesStencil(context: Context, face: number): boolean {
+  const both = slotFor(context, 'stencilOp');
+  let latest = both;
+  for (const key of [face, GL.FRONT_AND_BACK]) {
+    const slot = slotFor(context, 'stencilOpSeparate', key);
+    if (slot && slot.order > (latest?.order ?? 0)) latest = slot;
+  }
+  if (!latest) return false;
+  const first = latest === both ? 0 : 1;
+  return latest.args[first] !== GL.KEEP || latest.args[first + 1] !== GL.KEEP || latest.args[first + 2] !== GL.KEEP;
+}
+
+export const writesStencil = (context: Context): boolean =>
+  changesStencil(context, GL.FRONT) || changesStencil(context, GL.BACK);
+
+const stencilUseOf = (context: Context): number =>
+  isEnabled(context, GL.STENCIL_TEST) ? TESTS_STENCIL | (writesStencil(context) ? WRITES_STENCIL : 0) : 0;
+
 export const testsOf = (context: Context): number =>
-  (isEnabled(context, GL.DEPTH_TEST) ? bitOfTest(GL.DEPTH_TEST) : 0) |
-  (isEnabled(context, GL.STENCIL_TEST) ? bitOfTest(GL.STENCIL_TEST) : 0);
+  (isEnabled(context, GL.DEPTH_TEST) ? TESTS_DEPTH : 0) | stencilUseOf(context);
 
 export const pixelStore = (context: Context, pname: number): number =>
   slotFor(context, 'pixelStorei', pname)?.args[1] ?? PIXEL_STORE_DEFAULTS[pname] ?? 0;

@@ -57,9 +57,9 @@ export class FastPaths {
     this.testsSeen = this.drawReady ? this.testsSeen | tests : 0;
   }
 
-  /** The depth or stencil test has been turned on, so draws write its image too. */
-  expectTest(test: number): void {
-    if (!(this.testsSeen & test)) this.drawReady = false;
+  /** Draws now use a depth or stencil image in these ways. */
+  expectTests(tests: number): void {
+    if (tests & ~this.testsSeen) this.drawReady = false;
   }
 
   /** Something has changed what a draw writes, or what we know of that. */

@@ -210,12 +210,14 @@ export class Stage {
     const held = home.holds.has(content) ? home.holds.get(content) : home.isPages && content.copiedRevision;
     if (held === revision) return;
     this.fill(content, shape, home, copy ?? { bytes: 0, patches: [] });
-    this.noteMade(revision);
+    home.holds.set(content, revision);
+    home.mipsOutdated = true;
   }
 
+  /** A step that is kept for one of its targets may have drawn on another from nothing, so a checkpoint goes first. */
   noteMade(revision: Revision): void {
     const home = this.homeOf(revision.content, revision.shape as Shape | null);
-    home.holds.set(revision.content, revision);
+    home.holds.set(revision.content, revision.copy ? null : revision);
     home.mipsOutdated = true;
   }
 
