@@ -89,7 +89,11 @@ const MISLEADING = [
   [/^bindBuffer(Base|Range)/, isRefused, /(UNIFORM|TRANSFORM_FEEDBACK)_BUFFER_BINDING/],
   [/^framebuffer(Texture|Renderbuffer)/, isRefused, /FRAMEBUFFER_ATTACHMENT_/],
   // While WebGL 1's depth and stencil points conflict, its GPU process keeps whichever image came first.
-  [/^framebuffer(Texture|Renderbuffer)/, hasRivalAttachments, /(DEPTH|STENCIL)_ATTACHMENT \w+_COMPONENT_TYPE/],
+  [
+    /^framebuffer(Texture|Renderbuffer)/,
+    hasRivalAttachments,
+    /(DEPTH|STENCIL)_ATTACHMENT FRAMEBUFFER_ATTACHMENT_(?!OBJECT)/,
+  ],
   // What lies past the end of a vertex buffer is undefined: ANGLE gives the bytes of other buffers.
   [/^drawArrays/, overruns, CONTENTS],
   // ANGLE drops the clear of one layer of a 3D texture that is RGB, or has another layer at a draw buffer that is off.

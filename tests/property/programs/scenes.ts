@@ -54,15 +54,19 @@ function makeTarget(w, floats) {
   return { texture, framebuffer };
 }
 
+function attachRenderbuffer(w, format, point) {
+  const renderbuffer = create(w, 'Renderbuffer');
+  w.call('bindRenderbuffer', 'RENDERBUFFER', renderbuffer);
+  w.call('renderbufferStorage', 'RENDERBUFFER', format, SIDE, SIDE);
+  w.call('framebufferRenderbuffer', 'FRAMEBUFFER', point, 'RENDERBUFFER', renderbuffer);
+}
+
 function attachDepth(w) {
   if (w.webgl2 && w.bool()) {
     const texture = makeTexture(w, SIDE, null, ['DEPTH_COMPONENT16', 'DEPTH_COMPONENT', 'UNSIGNED_SHORT']);
     return w.call('framebufferTexture2D', 'FRAMEBUFFER', 'DEPTH_ATTACHMENT', 'TEXTURE_2D', texture, 0);
   }
-  const renderbuffer = create(w, 'Renderbuffer');
-  w.call('bindRenderbuffer', 'RENDERBUFFER', renderbuffer);
-  w.call('renderbufferStorage', 'RENDERBUFFER', 'DEPTH_COMPONENT16', SIDE, SIDE);
-  w.call('framebufferRenderbuffer', 'FRAMEBUFFER', 'DEPTH_ATTACHMENT', 'RENDERBUFFER', renderbuffer);
+  attachRenderbuffer(w, 'DEPTH_COMPONENT16', 'DEPTH_ATTACHMENT');
 }
 
 function prepareDraw(w, scene, vertices) {
@@ -84,6 +88,8 @@ const BRUSH_CHANGES = [
   (w) => w.call('texImage2D', 'TEXTURE_2D', 0, 'RGBA', 'RGBA', 'UNSIGNED_BYTE', anySource(w, 4, 4)),
   (w) => w.call('texParameteri', 'TEXTURE_2D', 'TEXTURE_WRAP_S', w.enum('REPEAT CLAMP_TO_EDGE')),
   (w) => w.call('viewport', w.int(0, 2), w.int(0, 2), SIDE, SIDE),
+  // No checkpoint can hold a stencil that has been written.
+  (w) => w.call('stencilOpSeparate', w.enum('FRONT BACK'), 'KEEP', 'KEEP', w.exact ? 'KEEP' : w.enum('KEEP INCR')),
   (w, scene) => link(w, scene),
   (w, scene) => w.call('deleteProgram', scene.program) ?? makeProgram(w, scene),
   (w, scene) => {
@@ -104,6 +110,11 @@ const SCENES = {
     if (w.chance(0.3) && (!w.exact || (w.webgl2 && framebuffer))) {
       if (framebuffer) attachDepth(w);
       w.call('enable', 'DEPTH_TEST');
+    } else if (w.chance(0.3)) {
+      if (framebuffer)
+        attachRenderbuffer(w, w.webgl2 ? 'DEPTH24_STENCIL8' : 'DEPTH_STENCIL', 'DEPTH_STENCIL_ATTACHMENT');
+      w.call('enable', 'STENCIL_TEST');
+      w.call('stencilFunc', 'EQUAL', 0, 255);
     }
     if (w.bool()) w.call('enable', 'BLEND') ?? w.call('blendFunc', 'SRC_ALPHA', 'ONE_MINUS_SRC_ALPHA');
     const indices = w.chance(0.3) && makeBuffer(w, w.data('indices', 6), 'ELEMENT_ARRAY_BUFFER');
