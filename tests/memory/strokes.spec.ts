@@ -116,6 +116,33 @@ test('a stroke that undoes an upload is read back, though its tile is as it once
   expect(pixel).toEqual([255, 0, 0, 255]);
 });
 
+test('a painting that gets an upload during every readback is still checkpointed', async ({ start }) => {
+  const page = await start({ mode: 'loaded' });
+  const green = await page.evaluate(async () => {
+    kit.fake('fenceSync', (set) => queueMicrotask(upload) ?? set());
+    kit.install();
+    const { gl } = kit.solid('webgl2');
+    const { texture } = kit.target(gl, { side: 520 });
+    gl.viewport(0, 0, 520, 520);
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    kit.vertices(gl, new Float32Array([-1, -1, -0.9, -1, -1, -0.9, -0.9, -0.9]));
+    const upload = () => gl.texSubImage2D(gl.TEXTURE_2D, 0, 300, 300, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, kit.noise(4));
+    // Only a checkpoint can bring these strokes back.
+    kit.drawPastRedo(gl);
+    kit.vertices(gl, new Float32Array([1, 1, 0.9, 1, 1, 0.9, 0.9, 0.9]));
+    const stop = kit.animate(() => kit.draw(gl));
+    await kit.skip(3000);
+    stop();
+    await kit.cycle(gl);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    kit.program(gl, kit.SHOW);
+    kit.quad(gl);
+    kit.draw(gl);
+    return kit.look(gl)[31 * 32 * 4 + 1];
+  });
+  expect(green).toBe(255);
+});
+
 test('a second round sets no fence once the page has made that crash Chromium', async ({ start }) => {
   const page = await start({ mode: 'loaded' });
   const fences = await page.evaluate(async () => {

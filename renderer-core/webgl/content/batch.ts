@@ -12,6 +12,7 @@ import { type Content, copiesOf } from '../shadow/content.ts';
 import type { Context } from '../track/context.ts';
 import { Delivery } from './delivery.ts';
 import { progressOf } from './progress.ts';
+import { type Honesty, honestyOf, type Path, pixelPathFor } from './read-paths.ts';
 import { fillScratch, withScratchTexture } from './scratch-texture.ts';
 import { type SetAside, setAside } from './set-aside.ts';
 import { type Conversion, costOf, markFor, type Pull, Transfer } from './transfer.ts';
@@ -21,15 +22,6 @@ export const SLICE_BYTES = 4 * 2 ** 20;
 
 /** Takes the bytes of each box, and says whether they were kept. */
 type Receiver = (...data: Uint8Array[]) => boolean;
-
-/** Pixels straight into an array, pixels by way of a buffer, and a buffer's own bytes. */
-type Path = 'direct' | 'staged' | 'buffer';
-
-/**
- * To defeat fingerprinting, a browser or an extension may falsify any of the paths. The first batch to use one also
- * reads a known pattern through it, which settles whether it is honest.
- */
-const honesty = new WeakMap<Driver, Partial<Record<Path, boolean>>>();
 
 interface Read {
   path: Path;
@@ -57,7 +49,7 @@ export interface TwoRounds {
   receive: Receiver;
 }
 
-const boxOf = ({ width, height }: Size): Box => ({ x: 0, y: 0, width, height });
+const wholeOf = ({ width, height }: Size): Box => ({ x: 0, y: 0, width, height });
 
 interface PixelOptions {
   /** Only these are read. */
@@ -82,7 +74,7 @@ export class Batch {
   /** When its present round began. */
   askedAt = this.takenAt;
   private readonly gl: Driver;
-  private readonly honest: Partial<Record<Path, boolean>>;
+  private readonly honest: Honesty;
   private readonly pixelPath: Path;
   private fence: WebGLSync | null = null;
   private isPutOff = false;
@@ -95,13 +87,10 @@ export class Batch {
     /** `close` delivers everything, however long that takes. */
     readonly atOnce = false,
   ) {
-    const blocking = atOnce || !context.webgl2 || buffersOf(context).avoidsFences;
-    this.blocking = blocking;
+    this.blocking = atOnce || !context.webgl2 || buffersOf(context).avoidsFences;
     this.gl = context.gl;
-    this.honest = honesty.get(this.gl) ?? {};
-    honesty.set(this.gl, this.honest);
-    const paths: Path[] = !context.webgl2 ? ['direct'] : blocking ? ['direct', 'staged'] : ['staged', 'direct'];
-    this.pixelPath = paths.find((path) => this.honest[path] !== false) ?? paths[0];
+    this.honest = honestyOf(context);
+    this.pixelPath = pixelPathFor(context, this.blocking);
   }
 
   private add(path: Path, content: Content | null, parts: Box[] | undefined, receive: Receiver): Read | undefined {
@@ -186,9 +175,9 @@ export class Batch {
   ): void {
     const read = this.add(this.pixelPath, content, parts, receive);
     if (!read) return;
-    for (const box of parts ?? [boxOf(size)]) {
+    for (const box of parts ?? [wholeOf(size)]) {
       const aside = format && this.putOff(box, form, format);
-      read.transfers.push(this.readBox(aside ? boxOf(box) : box, form, aside?.framebuffer));
+      read.transfers.push(this.readBox(aside ? wholeOf(box) : box, form, aside?.framebuffer));
     }
   }
 
@@ -199,7 +188,7 @@ export class Batch {
       aside.release();
       return;
     }
-    const guide = this.readBox(boxOf(first.size), first.form);
+    const guide = this.readBox(wholeOf(first.size), first.form);
     this.holdUntilLater(aside);
     // The GPU goes over all of it.
     this.bytes += image.bytes;
@@ -340,8 +329,6 @@ export function readNow(context: Context, width: number, height: number): Uint8A
   }
   return pixels;
 }
-
-export const hasTriedBlockingReads = ({ gl }: Context): boolean => honesty.get(gl)?.direct !== undefined;
 
 /** Those that have yet to be fetched, oldest first. */
 export const batchesOf = shadowState((_: Context): Batch[] => []);

@@ -8,9 +8,10 @@ import { type Content, copiesOf } from '../shadow/content.ts';
 import { scratchTarget } from '../shadow/quad.ts';
 import { feedbacksOf } from '../shadow/transform-feedback.ts';
 import type { Context } from '../track/context.ts';
-import { Batch, batchesOf, hasTriedBlockingReads, readNow, SLICE_BYTES } from './batch.ts';
+import { Batch, batchesOf, readNow, SLICE_BYTES } from './batch.ts';
 import { canDrawAside } from './draw-aside.ts';
 import { inspectionOf } from './inspection.ts';
+import { hasTriedBlockingReads } from './read-paths.ts';
 import { readBack } from './readback.ts';
 
 /** Each takes a round trip to begin, and another to fetch. */

@@ -18,41 +18,44 @@ import { setAside } from './set-aside.ts';
 
 /** Reading this much is cheaper than finding out what to leave. */
 const SMALL_BYTES = 2 ** 20;
-/** An image that changes all over is compared twice in a row, and then read whole up to this many times. */
+/** Where two comparisons in a row have come to nothing, up to this many reads are made without one. */
 const MAX_REST = 16;
 
-interface Luck {
-  /** How many comparisons in a row have found that most had changed. */
-  misses: number;
-  /** How many reads are to be made without one. */
+interface Misses {
+  count: number;
+  /** How many reads are still to be made without a comparison. */
   rest: number;
 }
 
-const lucks = new WeakMap<Surface, Luck>();
+const misses = new WeakMap<Surface, Misses>();
 
-function noteComparison(surface: Surface, hasMissed: boolean): void {
-  const misses = hasMissed ? (lucks.get(surface)?.misses ?? 0) + 1 : 0;
-  lucks.set(surface, { misses, rest: misses && misses % 2 === 0 ? Math.min(misses, MAX_REST) : 0 });
+function noteMiss(surface: Surface): void {
+  const count = (misses.get(surface)?.count ?? 0) + 1;
+  misses.set(surface, { count, rest: count % 2 ? 0 : Math.min(count, MAX_REST) });
+}
+
+/** Returns whether this read is one of a rest. */
+function takeRest(surface: Surface): boolean {
+  const missed = misses.get(surface);
+  return !!missed && missed.rest-- > 0;
 }
 
 /** The first read of an image that was cleared and drawn is often its only one, and has to take it all. */
-function isWorthComparing(surface: Surface): boolean {
-  if (surface.unsavedBytes <= SMALL_BYTES || !(surface.drawnOver || surface.patches.length)) return false;
-  const luck = lucks.get(surface);
-  return !(luck && luck.rest-- > 0) && canDrawAside(surface.context);
-}
+const isWorthComparing = ({ unsavedBytes, drawnOver, patches, context }: Surface): boolean =>
+  unsavedBytes > SMALL_BYTES && (drawnOver || patches.length > 0) && canDrawAside(context);
 
 type Keeper = (data: Uint8Array[], parts?: Box[]) => boolean;
 
 /** Returns whether it could begin. */
 function readChangedTiles(surface: Surface, batch: Batch, format: Format, form: PixelForm, keep: Keeper): boolean {
-  const { context } = surface;
+  const { context, copyEdits } = surface;
   const { gl } = context;
   const shader = digestShader(context, format, surface);
   const aside = shader && setAside(context, format, surface);
   if (!aside) return false;
   const grid = gridOf(surface);
   let digests: Digests | undefined;
+  let changed: Box[] | undefined;
   let parts: Box[] | undefined;
   const rounds: TwoRounds = {
     first: { size: grid, form: readPlan(shader.format) },
@@ -60,14 +63,16 @@ function readChangedTiles(surface: Surface, batch: Batch, format: Format, form: 
     choose(bytes) {
       digests = bytes && new Digests(surface, shader.format.bytes / 4, new Int32Array(bytes.buffer));
       const earlier = surface.hasBlankCopy ? digests?.ofBlank() : surface.digests;
-      const changed = earlier && digests?.changedSince(earlier);
-      noteComparison(surface, !changed);
+      // Parts cannot go on a copy that an upload has changed meanwhile.
+      changed = earlier && surface.copyEdits === copyEdits ? digests?.changedSince(earlier) : undefined;
+      noteMiss(surface);
       parts = surface.ifTheyFit(changed);
       return parts;
     },
     receive(...data) {
       const isKept = keep(data, parts);
       if (isKept) surface.digests = digests;
+      if (changed) misses.delete(surface);
       return isKept;
     },
   };
@@ -92,7 +97,8 @@ function readChangedTiles(surface: Surface, batch: Batch, format: Format, form: 
 /** Reads the bound framebuffer, which has this format, into the surface's copy as pixels of `keptType`. */
 export function readImage(surface: Surface, batch: Batch, format: Format, form: PixelForm, keptType: number): true {
   const keep: Keeper = (data, parts) => data.every((bytes, index) => surface.keep(keptType, bytes, parts?.[index]));
-  if (!batch.atOnce && isWorthComparing(surface) && readChangedTiles(surface, batch, format, form, keep)) return true;
+  const compares = !batch.atOnce && isWorthComparing(surface) && !takeRest(surface);
+  if (compares && readChangedTiles(surface, batch, format, form, keep)) return true;
   const parts = surface.unsavedParts;
   batch.readPixels(surface, form, surface, (...data) => keep(data, parts), { parts, format });
   return true;
