@@ -125,11 +125,15 @@ test('a painting that gets an upload during every readback is still checkpointed
     const { texture } = kit.target(gl, { side: 520 });
     gl.viewport(0, 0, 520, 520);
     gl.bindTexture(gl.TEXTURE_2D, texture);
-    kit.vertices(gl, new Float32Array([-1, -1, -0.9, -1, -1, -0.9, -0.9, -0.9]));
+    const elsewhere = new Float32Array([1, 1, 0.9, 1, 1, 0.9, 0.9, 0.9]);
     const upload = () => gl.texSubImage2D(gl.TEXTURE_2D, 0, 300, 300, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, kit.noise(4));
+    kit.vertices(gl, elsewhere);
+    kit.draw(gl);
+    await kit.settle();
     // Only a checkpoint can bring these strokes back.
+    kit.vertices(gl, new Float32Array([-1, -1, -0.9, -1, -1, -0.9, -0.9, -0.9]));
     kit.drawPastRedo(gl);
-    kit.vertices(gl, new Float32Array([1, 1, 0.9, 1, 1, 0.9, 0.9, 0.9]));
+    kit.vertices(gl, elsewhere);
     const stop = kit.animate(() => kit.draw(gl));
     await kit.skip(3000);
     stop();
