@@ -65,6 +65,8 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'a program in use whose next link failed keeps the varyings that it had': `${CAPTURING}
+      detachShader(program, fragment); linkProgram(program); LOSE; RESTORE; beginTransformFeedback(POINTS)`,
     'an upload in the outage whose width wraps around keeps its bytes': `${TEXTURE}; LOSE
       texImage2D(TEXTURE_2D, 0, RGBA, 2 ** 32 + 1, 4, 0, RGBA, UNSIGNED_BYTE, u8(16, 1)); RESTORE`,
     'a canvas given as bytes to a packed format comes back as the GPU rounded it': `${TEXTURE}

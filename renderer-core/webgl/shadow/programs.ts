@@ -20,7 +20,6 @@ import {
 import type { Context } from '../track/context.ts';
 import { completionWhileWaiting, knownCompletion, noteCompletion } from './completion.ts';
 import { upToDate } from './pending.ts';
-import { copySource } from './quad.ts';
 import { backingOf, Resource, renew, swapHold, toHandle, withDeleteStatus } from './resource.ts';
 import type { ShaderObject } from './shaders.ts';
 import { barsBinding, feedbacksOf } from './transform-feedback.ts';
@@ -34,6 +33,8 @@ export class Program extends Resource {
   varyings: string[] = [];
   varyingMode = 0;
   link: Link | null = null;
+  /** What ran before a link of the current program. If that link fails, GL goes on holding this. */
+  displaced: LinkSource | null = null;
   linkCount = 0;
   validated = false;
   /** The page knows that its last link is over. */
@@ -92,16 +93,12 @@ export class Program extends Resource {
 
   /** Makes it current again. A program whose last link failed can only be current from before that link. */
   use(gl: Driver): void {
-    const { backing, link } = this;
+    const { backing, link, displaced } = this;
     reflect(this.context, this);
-    if (link?.linked) gl.useProgram(backing);
+    if (link?.linked || !displaced) gl.useProgram(backing);
     else {
       for (const shader of this.shaders) gl.detachShader(backing, shader.backing);
-      linkFrom(gl, backing, {
-        ...copySource(),
-        bindings: new Map(),
-        varyingMode: this.varyingMode && GL.INTERLEAVED_ATTRIBS,
-      });
+      linkFrom(gl, backing, displaced);
       gl.useProgram(backing);
       this.relink(gl, link?.source);
     }
@@ -154,6 +151,7 @@ function linkProgram(context: Context, program: Program): void {
   if (program.captures) return;
   const { shaders, bindings, varyings, varyingMode, pinned } = program;
   const snapshot = shaders.map(({ type, compiled }) => ({ type, text: compiled }));
+  if (programsOf(context).current === program && program.link?.linked) program.displaced = program.link.source;
   program.link = new Link({ shaders: snapshot, bindings: new Map(bindings), varyings, varyingMode }, program);
   program.linkCount++;
   program.quickOn = 0;

@@ -16,7 +16,7 @@ const OLD_VERTEX = 'attribute vec4 p;varying vec2 v;void main(){v=p.xy*.5+.5;gl_
 export const fragmentSource = ({ webgl2 }: Context, fragment: string): LinkSource =>
   webgl2 ? modernSource(fragment) : quadSource(OLD_VERTEX, fragment);
 
-export const copySource = (precision = 'mediump'): LinkSource =>
+const copySource = (precision: string): LinkSource =>
   quadSource(
     OLD_VERTEX,
     `precision ${precision} float;uniform ${precision} sampler2D t;varying vec2 v;void main(){gl_FragColor=texture2D(t,v);}`,
