@@ -193,13 +193,18 @@ const MENDS = [
       // It also takes 0 for a face, with no error, and then holds an attachment that is no image.
       if (!refused && line.startsWith('framebufferTexture2D') && twin.run(rest[0]) === '0')
         return [detach(target, point)];
+      // Where WebGL 1's depth and stencil points conflict, it sends nothing on, so no image is refused.
+      const image = rest[line.startsWith('framebufferTexture2D') || rest[0] === 'RENDERBUFFER' ? 1 : 0];
+      const isNeverBound = () =>
+        twin.variables[image] &&
+        !/true/.test(['Texture', 'Renderbuffer'].map((kind) => twin.run(`is${kind}(${image})`)));
+      if (!refused && hasRivalAttachments(twin) && isNeverBound()) return [detach(target, point)];
       const attached =
         refused &&
         twin.run(`getFramebufferAttachmentParameter(${target}, ${point}, FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)`);
       const framebuffer = boundAt(twin, target);
       const place = `${twin.describe(framebuffer)} ${point}`;
-      if (!refused)
-        twin.attached.set(place, rest[line.startsWith('framebufferTexture2D') || rest[0] === 'RENDERBUFFER' ? 1 : 0]);
+      if (!refused) twin.attached.set(place, image);
       if (attached === 'null' || !rest.includes(attached)) return [];
       twin.phantoms.push({ image: attached, target, point, framebuffer });
       // It also lets go of the image that is attached, which ends one that has been deleted.
