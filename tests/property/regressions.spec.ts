@@ -20,6 +20,11 @@ const CAPTURING = `${PROGRAM}; transformFeedbackVaryings(program, ['v'], INTERLE
 /** Each program must end exactly as its twin does. One without a loss of its own is lost at its end, after a rest. */
 const CASES = {
   webgl: {
+    'a program stays in use though a clash of its attributes has failed its next link': `program = createProgram()
+      ${shader('vertex', 'VERTEX_SHADER', 'attribute vec4 a,b;void main(){gl_Position=a+b;}')}
+      ${shader('fragment', 'FRAGMENT_SHADER', 'void main(){gl_FragColor=vec4(1);}')}
+      bindAttribLocation(program, 0, 'a'); linkProgram(program); useProgram(program)
+      bindAttribLocation(program, 0, 'b'); linkProgram(program)`,
     'the program that puts the picture back does not stay in use': `getExtension('WEBGL_multi_draw'); ${CLEAR}; SETTLE
       LOSE; RESTORE; multiDrawArrays(POINTS, [0], 0, [3], 0, 1)`,
     'a texture stays attached if GL refuses the level that it is detached with': `${FRAMEBUFFER}; ${IMAGE}

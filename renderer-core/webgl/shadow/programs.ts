@@ -99,6 +99,7 @@ export class Program extends Resource {
     else {
       for (const shader of this.shaders) gl.detachShader(backing, shader.backing);
       linkFrom(gl, backing, displaced);
+      this.pinned = true;
       gl.useProgram(backing);
       this.relink(gl, link?.source);
     }
@@ -151,7 +152,7 @@ function linkProgram(context: Context, program: Program): void {
   if (program.captures) return;
   const { shaders, bindings, varyings, varyingMode, pinned } = program;
   const snapshot = shaders.map(({ type, compiled }) => ({ type, text: compiled }));
-  if (programsOf(context).current === program && program.link?.linked) program.displaced = program.link.source;
+  if (programsOf(context).current === program && program.link?.linked) program.displaced = program.link.pinned();
   program.link = new Link({ shaders: snapshot, bindings: new Map(bindings), varyings, varyingMode }, program);
   program.linkCount++;
   program.quickOn = 0;
