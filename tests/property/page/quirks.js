@@ -239,6 +239,15 @@ const MENDS = [
       return isEmpty && !refused ? [`${call}null)`] : [];
     },
   ],
+  // So can a copy of none.
+  [
+    /^copyTexImage2D/,
+    (twin, { refused, line }) => {
+      const [target, level, , , , ...sides] = line.slice('copyTexImage2D('.length).split(', ').slice(0, 7);
+      const isEmpty = sides.some((side) => ['0', 'NaN'].includes(twin.run(side)));
+      return isEmpty && !refused ? [`texImage2D(${target}, ${level}, RGBA, 0, 0, 0, RGBA, UNSIGNED_BYTE, null)`] : [];
+    },
+  ],
   // The GPU process keeps a deleted program in use until it is given another, and multi-draw calls run it.
   [
     /^useProgram/,
