@@ -70,6 +70,9 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'an empty upload in the outage keeps its error': `pixelStorei(UNPACK_ROW_LENGTH, 10); pixelStorei(UNPACK_SKIP_PIXELS, 1)
+      bindBuffer(PIXEL_UNPACK_BUFFER, createBuffer()); bindTexture(TEXTURE_2D_ARRAY, createTexture()); LOSE
+      texImage3D(TEXTURE_2D_ARRAY, 2, R8, 1, 0, 3, 0, RED, UNSIGNED_BYTE, u8(12, 1)); RESTORE`,
     'a program in use whose next link failed keeps the varyings that it had': `${CAPTURING}
       detachShader(program, fragment); linkProgram(program); LOSE; RESTORE; beginTransformFeedback(POINTS)`,
     'an upload in the outage whose width wraps around keeps its bytes': `${TEXTURE}; LOSE

@@ -116,7 +116,8 @@ const upload =
       setting(GL.UNPACK_SKIP_PIXELS) * unit;
     const rowBytes = width * unit;
     const isEmpty = Math.min(width, height, depth) <= 0;
-    const end = isEmpty ? 0 : first + (depth - 1) * layerStride + (height - 1) * stride + rowBytes;
+    // An array with nothing in it counts as no array, which can change the error.
+    const end = isEmpty ? 1 : first + (depth - 1) * layerStride + (height - 1) * stride + rowBytes;
     keep(args, at, context.webgl2, Math.ceil(end / elementBytes(pixels)));
 
     const kept = args[at] as NumberArray;
