@@ -243,7 +243,7 @@ const MENDS = [
   [
     /^copyTexImage2D/,
     (twin, { refused, line }) => {
-      const [target, level, , , , ...sides] = line.slice('copyTexImage2D('.length).split(', ').slice(0, 7);
+      const [target, level, , , , ...sides] = line.slice('copyTexImage2D('.length, -1).split(', ').slice(0, 7);
       const isEmpty = sides.some((side) => ['0', 'NaN'].includes(twin.run(side)));
       return isEmpty && !refused ? [`texImage2D(${target}, ${level}, RGBA, 0, 0, 0, RGBA, UNSIGNED_BYTE, null)`] : [];
     },
