@@ -248,6 +248,14 @@ const MENDS = [
       return isEmpty && !refused ? [`texImage2D(${target}, ${level}, RGBA, 0, 0, 0, RGBA, UNSIGNED_BYTE, null)`] : [];
     },
   ],
+  // Vertices that ANGLE has converted outlive a `bufferData` that gives only a size.
+  [
+    /^bufferData\(ARRAY_BUFFER, \d+,/,
+    ({ gl, pointedAt }, { refused }) =>
+      !refused && pointedAt.has(gl.getParameter(gl.ARRAY_BUFFER_BINDING))
+        ? [`bufferSubData(ARRAY_BUFFER, 0, new Uint8Array(${gl.getBufferParameter(gl.ARRAY_BUFFER, gl.BUFFER_SIZE)}))`]
+        : [],
+  ],
   // The GPU process keeps a deleted program in use until it is given another, and multi-draw calls run it.
   [
     /^useProgram/,
