@@ -70,6 +70,9 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'an array that the browser takes for a 2D texture stays attached': `${FRAMEBUFFER}; texture = createTexture()
+      bindTexture(TEXTURE_2D_ARRAY, texture); texStorage3D(TEXTURE_2D_ARRAY, 1, RGBA8, 4, 4, 2)
+      framebufferTexture2D(FRAMEBUFFER, COLOR_ATTACHMENT0, TEXTURE_2D_ARRAY, texture, 0); ${CLEAR}`,
     'an empty upload in the outage keeps its error': `pixelStorei(UNPACK_ROW_LENGTH, 10); pixelStorei(UNPACK_SKIP_PIXELS, 1)
       bindBuffer(PIXEL_UNPACK_BUFFER, createBuffer()); bindTexture(TEXTURE_2D_ARRAY, createTexture()); LOSE
       texImage3D(TEXTURE_2D_ARRAY, 2, R8, 1, 0, 3, 0, RED, UNSIGNED_BYTE, u8(12, 1)); RESTORE`,

@@ -10,6 +10,7 @@ import { drawingBufferOf, pictureOf } from './picture.ts';
 import type { Renderbuffer } from './renderbuffers.ts';
 import { backingOf, Resource, swapHold, toHandle } from './resource.ts';
 import type { Surface } from './surface.ts';
+import { isLayered } from './texture-levels.ts';
 import { bindingTargetOf, largestSide, type Texture } from './textures.ts';
 
 /** Attachments are kept by slot: the colour points first, then these. Only WebGL 1 has a third point of its own. */
@@ -208,8 +209,10 @@ function attachTexture(
 ): void {
   const flat = face === GL.TEXTURE_2D || bindingTargetOf(face) === GL.TEXTURE_CUBE_MAP;
   if (flat) assumeTarget(texture, bindingTargetOf(face));
+  // The specification refuses a layered target here, but a browser may attach the first layer.
+  const isLayerTaken = (): boolean => isLayered(face) && context.protecting && !isRefusedOnTrial(context);
   const accepted = texture
-    ? flat && texture.target === bindingTargetOf(face) && isLevel(context, texture, level)
+    ? (flat && texture.target === bindingTargetOf(face) && isLevel(context, texture, level)) || isLayerTaken()
     : !isDetachRefused(context, flat && !level);
   if (accepted) attach(context, target, point, texture, face, level, 0, 0);
 }
