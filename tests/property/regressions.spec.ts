@@ -70,6 +70,9 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'a deleted shader stays with a program in use through two failed links': `${PROGRAM}; linkProgram(program)
+      useProgram(program); detachShader(program, vertex); deleteShader(fragment); linkProgram(program); LOSE; RESTORE
+      linkProgram(program)`,
     'an array that the browser takes for a 2D texture stays attached': `${FRAMEBUFFER}; texture = createTexture()
       bindTexture(TEXTURE_2D_ARRAY, texture); texStorage3D(TEXTURE_2D_ARRAY, 1, RGBA8, 4, 4, 2)
       framebufferTexture2D(FRAMEBUFFER, COLOR_ATTACHMENT0, TEXTURE_2D_ARRAY, texture, 0); ${CLEAR}`,

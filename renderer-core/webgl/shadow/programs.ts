@@ -97,11 +97,17 @@ export class Program extends Resource {
     reflect(this.context, this);
     if (link?.linked || !displaced) gl.useProgram(backing);
     else {
-      for (const shader of this.shaders) gl.detachShader(backing, shader.backing);
+      // A deleted shader would end on being detached.
+      const keeper = gl.createProgram();
+      for (const shader of this.shaders) {
+        gl.attachShader(keeper, shader.backing);
+        gl.detachShader(backing, shader.backing);
+      }
       linkFrom(gl, backing, displaced);
       this.pinned = true;
       gl.useProgram(backing);
       this.relink(gl, link?.source);
+      deleteQuietly(gl, 'deleteProgram', keeper);
     }
   }
 
