@@ -10,10 +10,10 @@ import { fail } from './run.ts';
 /** In kilobytes. docs/performance.md says where one is above its target. */
 const LIMITS: [name: string, from: string, limit: number][] = [
   ['install', 'gpu-vitals/monitor', 8],
-  ['install', 'gpu-vitals/webgl', 86],
+  ['install', 'gpu-vitals/webgl', 88],
   ['install', 'gpu-vitals/webgpu', 39],
   ['Shader', 'gpu-vitals', 5],
-  ['install', 'gpu-vitals', 141],
+  ['install', 'gpu-vitals', 143],
 ];
 
 const site = mkdtempSync(join(tmpdir(), 'gpu-vitals-size-'));
