@@ -70,6 +70,9 @@ const CASES = {
       ${FRAMEBUFFER}; framebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, renderbuffer); ${CLEAR}`,
   },
   webgl2: {
+    'part of a bitmap keeps its precision in a float texture of a wider colour space': `${TEXTURE}
+      getExtension('EXT_color_buffer_float'); gl.unpackColorSpace = 'display-p3'
+      texImage2D(TEXTURE_2D, 0, RGBA32F, 2, 2, 0, RGBA, FLOAT, bitmap(4, 4, 1))`,
     'a deleted shader stays with a program in use through two failed links': `${PROGRAM}; linkProgram(program)
       useProgram(program); detachShader(program, vertex); deleteShader(fragment); linkProgram(program); LOSE; RESTORE
       linkProgram(program)`,

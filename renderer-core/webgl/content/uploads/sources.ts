@@ -99,14 +99,14 @@ function isKeptWhole(source: TexImageSource, size: Size, usedPixels: number): bo
 }
 
 /** A copy rounds to bytes where an upload need not: in a wider colour space, and in applying or undoing alpha for floats. */
-function isOnlyClose(copy: Snapshot, { source, premultiply }: Snapshot, type: number): boolean {
+function isOnlyClose(copy: Snapshot, { source, premultiply, colorSpace }: Snapshot, type: number): boolean {
   if (copy.borrowed) return false;
   if (copy.colorSpace === 'display-p3') return true;
-  const becameBytes = tagOf(copy.source) !== tagOf(source);
+  if (tagOf(copy.source) === tagOf(source) || !FLOAT_TYPES.includes(type)) return false;
+  if (colorSpace === 'display-p3') return true;
   // A canvas holds premultiplied colour, and an image does not.
   const convertsAlpha = 'getContext' in source ? !premultiply : isImage(source);
-  if (!becameBytes || !convertsAlpha || !FLOAT_TYPES.includes(type)) return false;
-  return (copy.source as ImageData).data.some((value, at) => at % 4 === 3 && value % 255);
+  return convertsAlpha && (copy.source as ImageData).data.some((value, at) => at % 4 === 3 && value % 255);
 }
 
 function isStream({ streak, gap, pace, bytes, needed, isFastPaced }: TextureSurface, source: TexImageSource): boolean {
