@@ -1,6 +1,6 @@
 import type { Gpu } from '../lifecycle/gpu.ts';
 import { isInDocument, labelOfCanvas } from '../platform/canvas.ts';
-import { type FlatDamage, WIPED } from './flat-canvas.ts';
+import { type FlatCanvas, type FlatDamage, WIPED } from './flat-canvas.ts';
 import { flatsOf } from './flats.ts';
 import type { FlatHost } from './host.ts';
 import { isBlank } from './pixels.ts';
@@ -14,11 +14,15 @@ export interface ScreenState {
   unseen: boolean;
 }
 
-/** The labels of the visible canvases that show the context's output, if every one of them is blank. */
-export function blankScreens(host: FlatHost, { id }: Gpu): string[] {
-  const visible = flatsOf(host)
+/** The other canvases in the document that show the context's output. */
+export const screensOf = (host: FlatHost, { id }: Gpu): FlatCanvas[] =>
+  flatsOf(host)
     .list()
     .filter((flat) => flat.shows.has(id) && isInDocument(flat.canvas));
+
+/** Their labels, if every one of them is blank. */
+export function blankScreens(host: FlatHost, gpu: Gpu): string[] {
+  const visible = screensOf(host, gpu);
   return visible.every(({ canvas }) => isBlank(canvas)) ? visible.map(({ canvas }) => labelOfCanvas(canvas)) : [];
 }
 

@@ -21,6 +21,7 @@ const RECOVERS = {
   steady: ['a loop that draws one picture', 1],
   moving: ['an animation, three times in a row', 3],
   testsItself: ['a page that loses and restores its own context', 1],
+  drawsForTwo: ['a canvas that draws for two others, in another order than before', 1],
   changesColour: ['a canvas that only changes colour', 1],
   fullScreenPass: ['a target that is overdrawn but never cleared', 1],
   movedJustBefore: ['a still page whose last frame was missed', 1],

@@ -11,7 +11,7 @@ import {
   SAME,
   sameSize,
 } from '../../diagnosis/thumbnail.ts';
-import { blankScreens } from '../../flat/screen.ts';
+import { blankScreens, screensOf } from '../../flat/screen.ts';
 import type { Cycle } from '../../lifecycle/cycle.ts';
 import type { FindingCode, ResourceReport, Stack } from '../../log/events.ts';
 import { ledgerOf } from '../../memory/ledger.ts';
@@ -152,7 +152,10 @@ export function assess(context: Context, cycle: Cycle, attempt: Attempt, camera:
   const after = camera.latest?.image;
   // A picture from before the last link may lack what that program drew, and so match a recovery that lacks it too.
   const outdated = !!shot && shot.time < baseline.linkedAt && shot.frame < baseline.camera.frames;
-  const comparable = !!before && !!after && !outdated && sameSize(before, after);
+  // A canvas that draws for several others holds the picture of whichever it drew last.
+  const takesTurns = !isInDocument(context.canvas) && screensOf(context.host, context).length > 1;
+  const comparable =
+    !!before && !!after && !outdated && sameSize(before, after) && !(takesTurns && difference(before, after) > SAME);
   const changed = comparable ? difference(before, after) : 1;
   // A painting that starts again soon looks like an early picture of itself.
   const inkKept = comparable && (shot?.frame ?? 0) > camera.frames && !inkVanished(before, after);
