@@ -167,3 +167,27 @@ test('a second round sets no fence once the page has made that crash Chromium', 
   });
   expect(fences).toBe(1);
 });
+
+test('checkpoints link their shader once', async ({ start }) => {
+  const page = await start({ mode: 'loaded' });
+  const counts = await page.evaluate(async () => {
+    const counts = { links: 0, digests: 0 };
+    kit.fake('linkProgram', (link) => ++counts.links && link());
+    kit.fake('readPixels', (read, args, gl) => {
+      if (args[4] === gl.RGBA_INTEGER) counts.digests++;
+      return read();
+    });
+    kit.install();
+    const { gl } = kit.solid('webgl2');
+    self.kept = kit.target(gl, { side: 520 });
+    gl.viewport(0, 0, 520, 520);
+    kit.vertices(gl, new Float32Array([-1, -1, -0.9, -1, -1, -0.9, -0.9, -0.9]));
+    counts.links = 0;
+    for (let stroke = 0; stroke < 3; stroke++) {
+      kit.draw(gl);
+      await kit.rest();
+    }
+    return counts;
+  });
+  expect(counts).toEqual({ links: 1, digests: 3 });
+});

@@ -39,11 +39,11 @@ function clearVertices(context: Context): () => void {
 }
 
 /** Under `borrow`: fills the viewport between the page's own calls. */
-export function drawAside(context: Context, fragment: string, setUp?: () => void): void {
+export function drawAside(context: Context, fragment: string, setUp: () => void): void {
   const { gl } = context;
   const restoreVertices = clearVertices(context);
   resetPipeline(context);
-  setUp?.();
+  setUp();
   drawQuad(gl, fragmentSource(context, fragment), unitsOf(context).active);
   gl.useProgram(backingOf(programsOf(context).current));
   restoreVertices();

@@ -26,14 +26,37 @@ const copySource = (precision: string): LinkSource =>
 const bestPrecision = (gl: Driver): string =>
   gl.getShaderPrecisionFormat(GL.FRAGMENT_SHADER, GL.HIGH_FLOAT)?.precision ? 'highp' : 'mediump';
 
-/** Fills the viewport. Attribute 0 of the bound vertex array is left at its defaults. */
-export function drawQuad(gl: Driver, source: LinkSource, unit = 0): void {
+const MOST_PROGRAMS = 8;
+
+type QuadProgram = [program: WebGLProgram, sampler: WebGLUniformLocation | null];
+
+/** By their fragment shaders, oldest first. A link waits for the GPU, and each checkpoint would need one. */
+const programsOn = new WeakMap<Driver, Map<string | null, QuadProgram>>();
+
+function programFor(gl: Driver, source: LinkSource): QuadProgram | undefined {
+  const programs = programsOn.get(gl) ?? new Map<string | null, QuadProgram>();
+  const { text } = source.shaders[1];
+  programsOn.set(gl, programs);
+  if (programs.has(text)) return programs.get(text);
   const program = gl.createProgram();
   linkFrom(gl, program, source);
-  // A dying GPU process links nothing, and using the program would put errors in the page's console.
-  if (!gl.getProgramParameter(program, GL.LINK_STATUS) && !isAlive(gl)) return;
+  if (!gl.getProgramParameter(program, GL.LINK_STATUS)) return void deleteQuietly(gl, 'deleteProgram', program);
+  if (programs.size === MOST_PROGRAMS) {
+    const [[oldestText, [oldest]]] = programs;
+    programs.delete(oldestText);
+    deleteQuietly(gl, 'deleteProgram', oldest);
+  }
+  programs.set(text, [program, gl.getUniformLocation(program, 't')]);
+  return programs.get(text);
+}
+
+/** Fills the viewport. Attribute 0 of the bound vertex array is left at its defaults. */
+export function drawQuad(gl: Driver, source: LinkSource, unit = 0): void {
+  const [program = null, sampler = null] = programFor(gl, source) ?? [];
+  // A dying GPU process links nothing. On a living one, the error of a draw with no program tells the caller.
+  if (!program && !isAlive(gl)) return;
   gl.useProgram(program);
-  if (unit) gl.uniform1i(gl.getUniformLocation(program, 't'), unit);
+  gl.uniform1i(sampler, unit);
   const corners = gl.createBuffer();
   gl.bindBuffer(GL.ARRAY_BUFFER, corners);
   gl.bufferData(GL.ARRAY_BUFFER, new Float32Array([-1, -1, 0, 1, 3, -1, 0, 1, -1, 3, 0, 1]), GL.STATIC_DRAW);
@@ -42,9 +65,7 @@ export function drawQuad(gl: Driver, source: LinkSource, unit = 0): void {
   gl.drawArrays(GL.TRIANGLES, 0, 3);
   gl.disableVertexAttribArray(0);
   deleteQuietly(gl, 'deleteBuffer', corners);
-  // Chromium ignores this once the program has been deleted.
   gl.useProgram(null);
-  deleteQuietly(gl, 'deleteProgram', program);
 }
 
 type ImageShape = Pick<Surface, 'format' | 'width' | 'height'>;
