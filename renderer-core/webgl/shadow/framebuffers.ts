@@ -190,9 +190,12 @@ const isLevel = (context: Context, texture: Texture, level: number): boolean =>
     ? within(level, 0, Math.log2(largestSide(context, texture.target)))
     : !level;
 
-/** With no texture the other arguments are to be ignored, but a browser may refuse them. Detaching twice does no harm. */
-const isDetachRefused = (context: Context, isUsual: boolean): boolean =>
-  !isUsual && context.protecting && isRefusedOnTrial(context);
+/**
+ * Browsers depart from the specification both ways: they refuse unusual arguments of a detach, and attach the first
+ * layer of a layered target. Attaching or detaching twice does no harm, so GL is asked.
+ */
+const isUnusualTaken = (context: Context, bySpecification: boolean): boolean =>
+  context.protecting ? !isRefusedOnTrial(context) : bySpecification;
 
 /** Where binds are not followed, a texture may be attached before we know its target. The call is taken to be valid. */
 function assumeTarget(texture: Texture | null, target: number): void {
@@ -209,11 +212,10 @@ function attachTexture(
 ): void {
   const flat = face === GL.TEXTURE_2D || bindingTargetOf(face) === GL.TEXTURE_CUBE_MAP;
   if (flat) assumeTarget(texture, bindingTargetOf(face));
-  // The specification refuses a layered target here, but a browser may attach the first layer.
-  const isLayerTaken = (): boolean => isLayered(face) && context.protecting && !isRefusedOnTrial(context);
   const accepted = texture
-    ? (flat && texture.target === bindingTargetOf(face) && isLevel(context, texture, level)) || isLayerTaken()
-    : !isDetachRefused(context, flat && !level);
+    ? (flat && texture.target === bindingTargetOf(face) && isLevel(context, texture, level)) ||
+      (isLayered(face) && isUnusualTaken(context, false))
+    : (flat && !level) || isUnusualTaken(context, true);
   if (accepted) attach(context, target, point, texture, face, level, 0, 0);
 }
 
@@ -237,7 +239,7 @@ function attachLayers(
         : 0;
   const accepted = texture
     ? within(layer, 0, layers - (views || 1)) && isLevel(context, texture, level)
-    : !isDetachRefused(context, !level && !layer);
+    : (!level && !layer) || isUnusualTaken(context, true);
   if (accepted) attach(context, target, point, texture, 0, level, layer, views);
 }
 

@@ -55,8 +55,9 @@ const DUAL_SOURCE = [
 
 export const isComparison = (value: number): boolean => within(value, GL.NEVER, GL.ALWAYS);
 const isFace = (value: number): boolean => value === GL.FRONT || value === GL.BACK || value === GL.FRONT_AND_BACK;
-const areStencilOps = (a: number, b: number, c: number): boolean =>
+const isStencilOp = (_: Context, a: number, b: number, c: number): boolean =>
   STENCIL_OPS.includes(a) && STENCIL_OPS.includes(b) && STENCIL_OPS.includes(c);
+const isFacedStencilOp: Check = (context, face, a, b, c) => isFace(face) && isStencilOp(context, a, b, c);
 const isDrawBuffer = (context: Context, index: number): boolean => index < context.limits.MAX_DRAW_BUFFERS;
 
 const isRareCapability = (context: Context, cap: number): boolean =>
@@ -174,8 +175,8 @@ const SETTERS: Record<string, [signature: string, accepts?: Check, keyedBy?: num
   stencilFuncSeparate: ['uuiu', (_, face, func) => isFace(face) && isComparison(func), 0],
   stencilMask: ['u'],
   stencilMaskSeparate: ['uu', (_, face) => isFace(face), 0],
-  stencilOp: ['uuu', (_, a, b, c) => areStencilOps(a, b, c)],
-  stencilOpSeparate: ['uuuu', (_, face, a, b, c) => isFace(face) && areStencilOps(a, b, c), 0],
+  stencilOp: ['uuu', isStencilOp],
+  stencilOpSeparate: ['uuuu', isFacedStencilOp, 0],
   viewport: ['iiii', isBox],
   vertexAttrib1f: ['uf', isAttribute, 0, 'vertexAttrib4f'],
   vertexAttrib2f: ['uff', isAttribute, 0, 'vertexAttrib4f'],
@@ -220,7 +221,7 @@ function setter(method: string): CallSpec {
   const count = signature.length;
   const switches = shares === 'enable';
   const enables = method === 'enable';
-  const setsStencilOps = method.startsWith('stencilOp');
+  const setsStencilOps = accepts === isStencilOp || accepts === isFacedStencilOp;
   const traits: Partial<CallSpec> =
     accepts === isAttribute ? { role: 'attribute', numbers: 'values' } : { numbers: NUMBERS[method] };
   return plain(
@@ -240,12 +241,12 @@ function setter(method: string): CallSpec {
       if (count > 2) args[2] = c;
       if (count > 3) args[3] = d;
       if (count > 4) args[4] = e;
-      if (setsStencilOps) context.fast.expectTests(stencilUseOf(context));
+      if (setsStencilOps) expectStencilUse(context);
       if (!switches) return;
       // These decide which images a draw writes.
       if (a === GL.RASTERIZER_DISCARD) context.fast.forgetDraw();
       else if (enables && a === GL.DEPTH_TEST) context.fast.expectTests(TESTS_DEPTH);
-      else if (enables && a === GL.STENCIL_TEST) context.fast.expectTests(stencilUseOf(context));
+      else if (enables && a === GL.STENCIL_TEST) expectStencilUse(context);
     },
     traits,
   );
@@ -301,6 +302,10 @@ export const writesStencil = (context: Context): boolean =>
 
 const stencilUseOf = (context: Context): number =>
   isEnabled(context, GL.STENCIL_TEST) ? TESTS_STENCIL | (writesStencil(context) ? WRITES_STENCIL : 0) : 0;
+
+function expectStencilUse(context: Context): void {
+  if (context.fast.drawReady) context.fast.expectTests(stencilUseOf(context));
+}
 
 export const testsOf = (context: Context): number =>
   (isEnabled(context, GL.DEPTH_TEST) ? TESTS_DEPTH : 0) | stencilUseOf(context);

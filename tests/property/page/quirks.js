@@ -15,12 +15,8 @@ const BUFFER_TARGETS = [
 
 const CONTENTS = /^(read\(|canvas$|\w+\d($| level| sampled))/;
 
-const attachment = (gl, index, name) =>
-  gl.getFramebufferAttachmentParameter(
-    gl.FRAMEBUFFER,
-    gl.COLOR_ATTACHMENT0 + index,
-    gl[`FRAMEBUFFER_ATTACHMENT_${name}`],
-  );
+const attachment = (gl, index, name, target = gl.FRAMEBUFFER) =>
+  gl.getFramebufferAttachmentParameter(target, gl.COLOR_ATTACHMENT0 + index, gl[`FRAMEBUFFER_ATTACHMENT_${name}`]);
 
 /** A pointer without a buffer is not even sent on to be refused. */
 const isRefusedPointer = ({ gl }, refused) => refused || !gl.getParameter(gl.ARRAY_BUFFER_BINDING);
@@ -50,9 +46,8 @@ function mayDropClear(twin) {
 
 function blitsInnerLayer({ gl, volumes }, refused) {
   if (refused || !gl.getParameter(gl.READ_FRAMEBUFFER_BINDING)) return false;
-  const point = gl.getParameter(gl.READ_BUFFER);
   const get = (name) =>
-    gl.getFramebufferAttachmentParameter(gl.READ_FRAMEBUFFER, point, gl[`FRAMEBUFFER_ATTACHMENT_${name}`]);
+    attachment(gl, gl.getParameter(gl.READ_BUFFER) - gl.COLOR_ATTACHMENT0, name, gl.READ_FRAMEBUFFER);
   return volumes.has(get('OBJECT_NAME')) && get('TEXTURE_LAYER') > 0;
 }
 
@@ -118,8 +113,11 @@ const boundAt = ({ gl }, target) =>
 
 const detach = (target, point) => `framebufferRenderbuffer(${target}, ${point}, RENDERBUFFER, null)`;
 
-const isDeletedImage = (twin, name) =>
+/** Deleted, or never bound. Asked of the other kind, the browser throws. */
+const isNoImage = (twin, name) =>
   twin.variables[name] && ['Texture', 'Renderbuffer'].some((kind) => twin.run(`is${kind}(${name})`) === 'false');
+
+const isEmpty = (twin, sides) => sides.some((side) => ['0', 'NaN'].includes(twin.run(side)));
 
 /** Uses a program of its own, and then none. */
 const DROP_PROGRAM = `((program) => {
@@ -195,10 +193,7 @@ const MENDS = [
         return [detach(target, point)];
       // Where WebGL 1's depth and stencil points conflict, it sends nothing on, so no image is refused.
       const image = rest[line.startsWith('framebufferTexture2D') || rest[0] === 'RENDERBUFFER' ? 1 : 0];
-      const isNeverBound = () =>
-        twin.variables[image] &&
-        !/true/.test(['Texture', 'Renderbuffer'].map((kind) => twin.run(`is${kind}(${image})`)));
-      if (!refused && hasRivalAttachments(twin) && isNeverBound()) return [detach(target, point)];
+      if (!refused && hasRivalAttachments(twin) && isNoImage(twin, image)) return [detach(target, point)];
       const attached =
         refused &&
         twin.run(`getFramebufferAttachmentParameter(${target}, ${point}, FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)`);
@@ -208,7 +203,7 @@ const MENDS = [
       if (attached === 'null' || !rest.includes(attached)) return [];
       twin.phantoms.push({ image: attached, target, point, framebuffer });
       // It also lets go of the image that is attached, which ends one that has been deleted.
-      const endsImage = isDeletedImage(twin, twin.attached.get(place));
+      const endsImage = isNoImage(twin, twin.attached.get(place));
       // In WebGL 1 it counts the refused image when it looks for a conflict between depth and stencil.
       const mayConflict = !twin.gl.readBuffer && /DEPTH|STENCIL/.test(point);
       return endsImage || mayConflict ? [detach(target, point)] : [];
@@ -235,8 +230,7 @@ const MENDS = [
     /^texImage2D/,
     (twin, { refused, line }) => {
       const [, call, ...sides] = /^(texImage2D\((?:[^,]+, ){3}([^,]+), ([^,]+), (?:[^,]+, ){3})\w+\(/.exec(line) ?? [];
-      const isEmpty = sides.some((side) => ['0', 'NaN'].includes(twin.run(side)));
-      return isEmpty && !refused ? [`${call}null)`] : [];
+      return isEmpty(twin, sides) && !refused ? [`${call}null)`] : [];
     },
   ],
   // So can a copy of none.
@@ -244,8 +238,9 @@ const MENDS = [
     /^copyTexImage2D/,
     (twin, { refused, line }) => {
       const [target, level, , , , ...sides] = line.slice('copyTexImage2D('.length, -1).split(', ').slice(0, 7);
-      const isEmpty = sides.some((side) => ['0', 'NaN'].includes(twin.run(side)));
-      return isEmpty && !refused ? [`texImage2D(${target}, ${level}, RGBA, 0, 0, 0, RGBA, UNSIGNED_BYTE, null)`] : [];
+      return isEmpty(twin, sides) && !refused
+        ? [`texImage2D(${target}, ${level}, RGBA, 0, 0, 0, RGBA, UNSIGNED_BYTE, null)`]
+        : [];
     },
   ],
   // Vertices that ANGLE has converted outlive a `bufferData` that gives only a size.
