@@ -6,7 +6,7 @@ import type { Activity, EventPayloads } from '../log/events.ts';
 import { timing } from '../platform/timing.ts';
 import { reportWorkingSet } from './eviction.ts';
 import { ledgerOf, objectsOf, type Tracked } from './ledger.ts';
-import { ASSUMED_TO_FIT, BURST_MS, megabytes, memoryOf, UNLIMITED } from './state.ts';
+import { ASSUMED_TO_FIT, BURST_MS, megabytes, memoryOf, noteFailure, UNLIMITED } from './state.ts';
 
 const MAX_LISTED = 20;
 /** An allocation older than this did not come just before a loss. */
@@ -168,6 +168,6 @@ export function suspectMemory(gpu: Gpu, cycle: Cycle): void {
   }
   const fitted = Math.min(resident * ASSUMED_TO_FIT, resident - memory.lastGrowth);
   // A single suspicion is not worth releasing what frames use.
-  memory.noteFailure(fitted, resident - fitted, simulated || memory.ceiling < UNLIMITED);
+  noteFailure(memory, fitted, resident - fitted, simulated || memory.ceiling < UNLIMITED);
   memoryOf(gpu).rebuildOnDemand = true;
 }

@@ -51,8 +51,7 @@ function groupBy<T>(items: Iterable<T>, nameOf: (item: T) => string): [string, T
 const bytesOf = (items: { bytes: number }[]): number => items.reduce((sum, { bytes }) => sum + bytes, 0);
 export const largestFirst = <T extends { bytes: number }>(items: T[]): T[] => items.sort((a, b) => b.bytes - a.bytes);
 
-export function addTo(site: Site, { label: own, kind, bytes, count }: Group): void {
-  const label = own.replace(SERIAL, '$1#');
+function addGroup(site: Site, { label, kind, bytes, count }: Group): void {
   const group = site.groups.get(label) ?? { label, kind, bytes: 0, count: 0 };
   site.groups.set(label, group);
   for (const total of [site, group]) {
@@ -61,6 +60,9 @@ export function addTo(site: Site, { label: own, kind, bytes, count }: Group): vo
   }
 }
 
+export const addTo = (site: Site, objects: Group): void =>
+  addGroup(site, { ...objects, label: objects.label.replace(SERIAL, '$1#') });
+
 /** One site for each line of the page's own code, whoever called it and whichever way a library went on from it. */
 export const mergeByLine = (sites: Site[]): (Site & { parts: Site[] })[] =>
   largestFirst(
@@ -68,7 +70,7 @@ export const mergeByLine = (sites: Site[]): (Site & { parts: Site[] })[] =>
       const [{ line }] = parts;
       const growth = parts.reduce((sum, part) => sum + part.growth, 0);
       const merged = { ...line, line, parts, growth, groups: new Map(), count: 0, bytes: 0 };
-      for (const { groups } of parts) for (const group of groups.values()) addTo(merged, group);
+      for (const { groups } of parts) for (const group of groups.values()) addGroup(merged, group);
       return merged;
     }),
   );

@@ -52,30 +52,29 @@ class MemoryState {
   rebuildOnDemand = false;
   /** Something has been allocated since the driver was last asked for its errors. */
   unchecked = false;
-
-  /** For the first draw of a frame. */
-  noteDrawFrame(frame: number): void {
-    const { drawFrames } = this;
-    if (drawFrames[0] === frame) return;
-    drawFrames.copyWithin(1, 0);
-    drawFrames[0] = frame;
-  }
-
-  /** Back to knowing nothing of the GPU's room. */
-  forgetLimits(checkedBytes: number): void {
-    this.ceiling = UNLIMITED;
-    this.checkedBytes = checkedBytes;
-    this.firm = this.workingSetReported = false;
-    this.failedAt = this.overruns = 0;
-  }
-
-  /** `resident` bytes fitted, and `growth` more did not. One huge request says little of where the limit is. */
-  noteFailure(resident: number, growth: number, firm: boolean): void {
-    this.firm ||= firm;
-    this.ceiling = Math.min(this.ceiling, Math.max(resident, (resident + growth) / 2));
-    this.checkedBytes = 0;
-    this.trimmedTo = 0;
-  }
 }
 
 export const memoryOf = stateOn((_: Gpu) => new MemoryState());
+
+/** For the first draw of a frame. */
+export function countDrawFrame({ drawFrames }: MemoryState, frame: number): void {
+  if (drawFrames[0] === frame) return;
+  drawFrames.copyWithin(1, 0);
+  drawFrames[0] = frame;
+}
+
+/** Back to knowing nothing of the GPU's room. */
+export function forgetLimits(memory: MemoryState, checkedBytes: number): void {
+  memory.ceiling = UNLIMITED;
+  memory.checkedBytes = checkedBytes;
+  memory.firm = memory.workingSetReported = false;
+  memory.failedAt = memory.overruns = 0;
+}
+
+/** `resident` bytes fitted, and `growth` more did not. One huge request says little of where the limit is. */
+export function noteFailure(memory: MemoryState, resident: number, growth: number, firm: boolean): void {
+  memory.firm ||= firm;
+  memory.ceiling = Math.min(memory.ceiling, Math.max(resident, (resident + growth) / 2));
+  memory.checkedBytes = 0;
+  memory.trimmedTo = 0;
+}

@@ -1,4 +1,4 @@
-import { memoryOf } from '../../memory/state.ts';
+import { countDrawFrame, memoryOf } from '../../memory/state.ts';
 import { byteRange } from '../gl/box.ts';
 import * as GL from '../gl/constants.ts';
 import type { Link, LinkSource } from '../gl/link.ts';
@@ -150,7 +150,7 @@ function drawBindings(captures: boolean, tested: Content[]): Binding[] {
 function noteDrawFrame(context: Context): void {
   const memory = memoryOf(context);
   const { frame } = context.clock;
-  memory.noteDrawFrame(frame);
+  countDrawFrame(memory, frame);
   if (memory.loadFrame === frame) for (const texture of unitsOf(context).textures) if (texture) texture.loadFrame = 0;
 }
 

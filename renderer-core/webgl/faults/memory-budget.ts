@@ -1,6 +1,6 @@
 import { DEFAULT_OUTAGE_MS } from '../../lifecycle/simulated.ts';
 import { ledgerOf } from '../../memory/ledger.ts';
-import { megabytes, memoryOf, UNLIMITED } from '../../memory/state.ts';
+import { forgetLimits, megabytes, memoryOf, UNLIMITED } from '../../memory/state.ts';
 import { timing } from '../../platform/timing.ts';
 import * as GL from '../gl/constants.ts';
 import type { RawContext } from '../gl/driver.ts';
@@ -29,7 +29,7 @@ export const memoryBudget: DriverFault = ({ memoryBudget: budget }, context, cal
   const state = budgets.get(context) ?? { name: '', refused: false };
   budgets.set(context, state);
   // What the layer learnt under another budget no longer holds.
-  if (state.name !== name) memory.forgetLimits(budget ? 0 : UNLIMITED);
+  if (state.name !== name) forgetLimits(memory, budget ? 0 : UNLIMITED);
   state.name = name;
   if (!budget) return;
 

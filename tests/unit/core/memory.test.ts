@@ -3,7 +3,7 @@ import { checkpointInterval, hasSettled, StallAllowance } from '../../../rendere
 import { otherCopiesOf, withinBudget } from '../../../renderer-core/memory/copy-budget.ts';
 import { evict, forceRoom, listEvictable, trim } from '../../../renderer-core/memory/eviction.ts';
 import { ledgerOf, newEntry, noteSize, setResident, track } from '../../../renderer-core/memory/ledger.ts';
-import { memoryOf } from '../../../renderer-core/memory/state.ts';
+import { countDrawFrame, memoryOf } from '../../../renderer-core/memory/state.ts';
 import { world } from './support.ts';
 
 const MB = 2 ** 20;
@@ -50,7 +50,7 @@ function gallery(settings, isHeld = () => true) {
     texture.entry = newEntry(texture, index + 1, 'texture');
     track(gpu, texture);
     noteSize(gpu, texture.entry, MB);
-    memoryOf(gpu).noteDrawFrame(index + 1);
+    countDrawFrame(memoryOf(gpu), index + 1);
     return texture;
   });
   gpu.clock.frame = 10;

@@ -1,7 +1,7 @@
 import { forceRoom, prepareFor, reportWorkingSet } from '../../../memory/eviction.ts';
 import { reportOutOfMemory } from '../../../memory/incidents.ts';
 import { ledgerOf, noteAllocation, setResident } from '../../../memory/ledger.ts';
-import { memoryOf } from '../../../memory/state.ts';
+import { memoryOf, noteFailure } from '../../../memory/state.ts';
 import { timing } from '../../../platform/timing.ts';
 import * as GL from '../../gl/constants.ts';
 import { borrow } from '../../shadow/borrow.ts';
@@ -32,7 +32,7 @@ export function tryOnce(context: Context, growth: number, work: () => void): Set
   request(context, growth, work);
   const errors = dropDyingErrors(context, takeErrors(gl));
   const ledger = ledgerOf(context);
-  if (errors.has(GL.OUT_OF_MEMORY)) memory.noteFailure(ledger.resident, growth, true);
+  if (errors.has(GL.OUT_OF_MEMORY)) noteFailure(memory, ledger.resident, growth, true);
   else if (!errors.size && !gl.isContextLost()) {
     memory.checkedBytes = Math.max(memory.checkedBytes, ledger.resident + growth);
     memory.ceiling = Math.max(memory.ceiling, ledger.resident + growth);

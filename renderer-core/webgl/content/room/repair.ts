@@ -1,7 +1,7 @@
 import { forceRoom, releaseIdle } from '../../../memory/eviction.ts';
 import { reportOutOfMemory } from '../../../memory/incidents.ts';
 import { ledgerOf, setResident } from '../../../memory/ledger.ts';
-import { ASSUMED_TO_FIT, memoryOf } from '../../../memory/state.ts';
+import { ASSUMED_TO_FIT, memoryOf, noteFailure } from '../../../memory/state.ts';
 import { timing } from '../../../platform/timing.ts';
 import * as GL from '../../gl/constants.ts';
 import { isDepthOrStencil } from '../../gl/formats.ts';
@@ -98,7 +98,7 @@ export function handleLateFailure(context: Context, queueEmptied: boolean): void
   memory.confirmed = memory.allocations;
   for (const { entry } of failed) setResident(context, entry, 0);
   const [first] = failed;
-  memory.noteFailure(ledgerOf(context).resident * (first ? 1 : ASSUMED_TO_FIT), first?.entry.bytes ?? 0, !!first);
+  noteFailure(memory, ledgerOf(context).resident * (first ? 1 : ASSUMED_TO_FIT), first?.entry.bytes ?? 0, !!first);
   reportOutOfMemory(context, first, first?.entry.bytes);
   for (const resource of context.protecting ? suspects : failed)
     if (resource.kind !== 'renderbuffer') memory.starved.add(resource.entry);
