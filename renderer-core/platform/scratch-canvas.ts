@@ -4,6 +4,10 @@ import type { Canvas } from './canvas.ts';
 
 export type Pen = OffscreenCanvasRenderingContext2D;
 
+const scratches = new WeakSet<Canvas>();
+
+export const isScratch = (canvas: Canvas): boolean => scratches.has(canvas);
+
 /** A 2D context in main memory. Null in a worker of a browser that has none there. */
 export function scratchPen(width: number, height: number, colorSpace?: string): Pen | null {
   const settings = { willReadFrequently: true, colorSpace };
@@ -12,7 +16,9 @@ export function scratchPen(width: number, height: number, colorSpace?: string): 
     globalThis.OffscreenCanvas && globalThis.OffscreenCanvasRenderingContext2D
       ? new OffscreenCanvas(width, height)
       : globalThis.document && Object.assign(globalThis.document.createElement('canvas'), { width, height });
-  return canvas ? (canvas.getContext('2d', settings) as Pen | null) : null;
+  if (!canvas) return null;
+  scratches.add(canvas);
+  return canvas.getContext('2d', settings) as Pen | null;
 }
 
 /** Without this, a canvas that was ever copied or exported gives blank copies for good after a GPU crash. */

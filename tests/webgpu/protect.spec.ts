@@ -99,7 +99,25 @@ function declareCases(crashes) {
   check('offscreen', 'but not one that the page has constructed', expectRecovery);
   check('exported', 'nor a loose element', expectRecovery);
 
+  for (const name of ['blob', 'offscreenBlob']) {
+    check(name, `${name}: an export in the outage waits for the picture`, (outcome) => {
+      expectRecovery(outcome);
+      expect(outcome.result).toEqual({ isSame: true, heard: [] });
+    });
+  }
+
+  for (const name of ['dataUrl', 'pixelsOfCopy', 'blobThenFrame']) {
+    check(name, `${name}: a blank picture never passes for the page's`, (outcome) =>
+      expect([outcome.result, ...handOversOf(outcome)]).toEqual([
+        { isSame: false, heard: ['unknown'] },
+        'readOfLostContent',
+      ]),
+    );
+  }
+
   if (crashes) return;
+
+  check('exportsJustBefore', 'an export that came before the loss is no reason to hand over', expectRecovery);
 
   check('weakerButUnused', 'a weaker GPU serves until the page uses what it lacks', (outcome) => {
     expect(outcome.result).toEqual([]);

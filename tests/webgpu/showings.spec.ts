@@ -90,3 +90,32 @@ test("a worker's device is protected, and what cannot be seen is not called reco
   await expect.poll(() => page.evaluate(outcomes)).toEqual(['contentLost', 'recovered', 'unknown']);
   await expectPicture(fed, sent, 'after a crash');
 });
+
+test('a read of a copy that comes before the browser tells of a crash is not passed over', async ({
+  page,
+  browser,
+  server,
+}) => {
+  await addKitAndLayer(page, { mode: 'protect' });
+  await page.goto(server.url('/'));
+  await page.exposeFunction('crashGpu', () => killGpuProcess(browser));
+  const outcome = await page.evaluate(async () => {
+    const app = await (await import('/tests/webgpu/fixtures/app.js')).startApp({ recovery: 'logs' });
+    const pen = new OffscreenCanvas(64, 48).getContext('2d', { willReadFrequently: true });
+    function read() {
+      app.draw();
+      pen.clearRect(0, 0, 64, 48);
+      pen.drawImage(app.canvases[0], 0, 0);
+      return `${pen.getImageData(20, 20, 1, 1).data}`;
+    }
+    const right = read();
+    const release = kit.hold();
+    crashGpu();
+    // No task runs meanwhile, so nobody can hear of the loss.
+    while (read() === right);
+    release();
+    await kit.gpuUntil(() => app.heard.length || kit.eventsOf('verdict').length);
+    return kit.eventsOf('handOver').map(({ reason }) => reason);
+  });
+  expect(outcome).toEqual(['readOfLostContent']);
+});

@@ -1,5 +1,6 @@
 import { Job, stateOn } from '../../lifecycle/hooks.ts';
 import { type Canvas, isInDocument } from '../../platform/canvas.ts';
+import { timing } from '../../platform/timing.ts';
 import { type Weak, weakly } from '../../platform/weak.ts';
 import { canvasOf, type KeptCanvas } from '../shadow/canvases.ts';
 import type { Shadow } from '../shadow/shadow.ts';
@@ -21,6 +22,8 @@ class Showings {
   taken: Picture | undefined;
   /** The generation of the device that last crashed. */
   crashedIn = -1;
+
+  constructor(readonly shadow: Weak<Shadow>) {}
 }
 
 /** Pixels that were copied from a device's canvas. */
@@ -29,9 +32,11 @@ interface Picture {
   generation: number;
   /** The device was lost at the time. */
   isBlank: boolean;
+  /** When it was copied, until a read of it has made us ask whether the device was alive. */
+  uncheckedSince: number;
 }
 
-const showingsOf = stateOn((_: Shadow) => new Showings());
+const showingsOf = stateOn((shadow: Shadow) => new Showings(weakly(shadow)));
 const pictures = new WeakMap<object, Picture>();
 
 const mayHaveElement = (canvas: Canvas): boolean => !('isConnected' in canvas || freeCanvases.has(canvas));
@@ -41,7 +46,7 @@ export function pictureIn(source: object): Picture | undefined {
   const shadow = canvasOf(source)?.shadow;
   if (!shadow) return pictures.get(source);
   const { generation, isAlive } = shadow.device;
-  return { showings: showingsOf(shadow), generation, isBlank: !isAlive };
+  return { showings: showingsOf(shadow), generation, isBlank: !isAlive, uncheckedSince: timing.now() };
 }
 
 /** `target` is a canvas or a bitmap. */
