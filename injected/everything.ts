@@ -59,9 +59,10 @@ const ALL_OF_WEBGPU: Part<DeviceHost> = {
   ...DEVICES,
   features: [
     ...DEVICES.features,
-    filling,
     exceptionFindings,
     faults,
+    // After the faults, which lie below it, or its wrappers would be made twice and run slower.
+    filling,
     outOfMemory,
     moduleReports,
     deviceDiagnosis,

@@ -1,7 +1,7 @@
 import { stateOn } from '../../lifecycle/hooks.ts';
 import { bytesOf } from '../shadow/arguments.ts';
 import { type Commands, KeptBundle, KeptEncoder, KeptPass, type Recorder, Work } from '../shadow/encoders.ts';
-import { keptBuffer, keptGroup, keptOf, keptPass, nativeOf } from '../shadow/kept.ts';
+import { keptOf, nativeBuffer, nativeGroup, nativeOf } from '../shadow/kept.ts';
 import { noteInScope } from '../shadow/scopes.ts';
 import type { Shadow } from '../shadow/shadow.ts';
 import type { Wrap, Wrappers } from '../track/host.ts';
@@ -10,6 +10,12 @@ import { everyMethod, intercept } from './call.ts';
 // The commands of encoders. A loss gives no notice, so all are kept until their work has been replaced or read back.
 
 const MOST_PASSES = 256;
+
+/** The pass that was begun last, until it ends. Its commands are the most frequent calls, and need no look-up. */
+const latest: { handle?: object; pass?: KeptPass } = { handle: undefined, pass: undefined };
+
+const passAt = (handle: object): Recorder | undefined => (handle === latest.handle ? latest.pass : keptOf(handle));
+const nativePass = (pass: Recorder): object => (pass.epoch === pass.shadow.epoch ? pass.backing : pass.native());
 
 /** How many entries each pass of the last frame had. Its next is likely to have the same, and then need not grow. */
 const passesOf = stateOn((_: Shadow) => ({ frame: 0, begun: 0, lengths: [] as number[] }));
@@ -49,6 +55,8 @@ const beginPass = intercept<KeptEncoder>((call) => {
   const handle = call.make();
   const pass = new KeptPass(encoder.shadow, handle, call.recipe);
   if (addWork(encoder, new Work(encoder.shadow, method, args, makeRoom(pass)))) encoder.pass = pass;
+  latest.handle = handle;
+  latest.pass = pass;
   return handle;
 });
 
@@ -89,6 +97,7 @@ const endPass = intercept<KeptPass>((call) => {
   pass.note('end', 0);
   passesOf(pass.shadow).lengths[pass.place] = pass.take().length;
   if (encoder.pass === pass) encoder.pass = undefined;
+  latest.handle = latest.pass = undefined;
 });
 
 const finishBundle = intercept<Recorder>((call) => {
@@ -102,10 +111,8 @@ const finishBundle = intercept<Recorder>((call) => {
   return handle;
 });
 
-const bufferNow = ({ shadow }: Recorder, handle: unknown): unknown =>
-  (shadow.epoch && keptBuffer(handle)?.native()) || handle;
-const groupNow = ({ shadow }: Recorder, handle: unknown): unknown =>
-  (shadow.epoch && keptGroup(handle)?.native()) || handle;
+const bufferNow = ({ shadow }: Recorder, handle: unknown): unknown => (shadow.epoch ? nativeBuffer(handle) : handle);
+const groupNow = ({ shadow }: Recorder, handle: unknown): unknown => (shadow.epoch ? nativeGroup(handle) : handle);
 
 /**
  * A frame has thousands of these. Each has a function of its own, since the engine then calls the browser directly.
@@ -114,43 +121,43 @@ const groupNow = ({ shadow }: Recorder, handle: unknown): unknown =>
 const FREQUENT: Record<string, Wrap> = {
   setPipeline: (native) =>
     function (this: object, pipeline: unknown) {
-      const pass = keptPass<Recorder>(this);
+      const pass = passAt(this);
       if (!pass) return native.call(this, pipeline);
-      native.call(pass.native(), pass.shadow.epoch ? nativeOf(pipeline) : pipeline);
+      native.call(nativePass(pass), pass.shadow.epoch ? nativeOf(pipeline) : pipeline);
       pass.note('setPipeline', 1, pipeline);
     },
   setBindGroup(native) {
     const general = passCommand(native);
     return function (this: object, ...args: unknown[]) {
-      const pass = keptPass<Recorder>(this);
+      const pass = passAt(this);
       const offsets = args[2];
       if (pass && args.length === 2) {
-        native.call(pass.native(), args[0], groupNow(pass, args[1]));
+        native.call(nativePass(pass), args[0], groupNow(pass, args[1]));
         pass.note('setBindGroup', 2, args[0], args[1]);
       } else if (pass && args.length === 3 && Array.isArray(offsets)) {
-        native.call(pass.native(), args[0], groupNow(pass, args[1]), offsets);
+        native.call(nativePass(pass), args[0], groupNow(pass, args[1]), offsets);
         pass.note('setBindGroup', 3, args[0], args[1], offsets.slice());
       } else return general.apply(this, args);
     };
   },
   setVertexBuffer: (native) =>
     function (this: object, ...args: unknown[]) {
-      const pass = keptPass<Recorder>(this);
+      const pass = passAt(this);
       if (!pass || args.length < 2) return native.apply(this, args);
-      native.call(pass.native(), args[0], bufferNow(pass, args[1]), args[2], args[3]);
+      native.call(nativePass(pass), args[0], bufferNow(pass, args[1]), args[2], args[3]);
       pass.note('setVertexBuffer', 4, args[0], args[1], args[2], args[3]);
     },
   setIndexBuffer: (native) =>
     function (this: object, buffer: unknown, format: unknown, offset: unknown, size: unknown) {
-      const pass = keptPass<Recorder>(this);
+      const pass = passAt(this);
       if (!pass) return native.call(this, buffer, format, offset, size);
-      native.call(pass.native(), bufferNow(pass, buffer), format, offset, size);
+      native.call(nativePass(pass), bufferNow(pass, buffer), format, offset, size);
       pass.note('setIndexBuffer', 4, buffer, format, offset, size);
     },
   draw: (native) =>
     function (this: object, count: unknown, instances: unknown = 1, first: unknown = 0, firstInstance: unknown = 0) {
-      const pass = keptPass<Recorder>(this);
-      native.call(pass ? pass.native() : this, count, instances, first, firstInstance);
+      const pass = passAt(this);
+      native.call(pass ? nativePass(pass) : this, count, instances, first, firstInstance);
       pass?.note('draw', 4, count, instances, first, firstInstance);
     },
   drawIndexed: (native) =>
@@ -162,8 +169,8 @@ const FREQUENT: Record<string, Wrap> = {
       base: unknown = 0,
       firstInstance: unknown = 0,
     ) {
-      const pass = keptPass<Recorder>(this);
-      native.call(pass ? pass.native() : this, count, instances, first, base, firstInstance);
+      const pass = passAt(this);
+      native.call(pass ? nativePass(pass) : this, count, instances, first, base, firstInstance);
       pass?.note('drawIndexed', 5, count, instances, first, base, firstInstance);
     },
 };

@@ -83,9 +83,10 @@ const writeBuffer: Wrap = (native) => {
       return refuse.call(this, handle, at, data, start, count);
     const { shadow } = buffer;
     const isWhole = start === undefined && count === undefined;
+    const backing = buffer.epoch === shadow.epoch ? buffer.backing : buffer.native();
     // The browser takes time over each argument.
-    if (isWhole) native.call(shadow.native.queue, buffer.native(), at, data);
-    else native.call(shadow.native.queue, buffer.native(), at, data, start, count);
+    if (isWhole) native.call(shadow.native.queue, backing, at, data);
+    else native.call(shadow.native.queue, backing, at, data, start, count);
     const offset = Math.trunc(at);
     const bytes = isWhole && data instanceof Float32Array ? data : bytesOf(data, start, count);
     const length = bytes.byteLength;

@@ -13,7 +13,7 @@ import { allocated } from '../../memory/ledger.ts';
 import { timing } from '../../platform/timing.ts';
 import type { Device } from '../track/device.ts';
 import { errorSeen } from '../track/errors.ts';
-import type { WebGpuHost } from '../track/host.ts';
+import { type WebGpuHost, wrapForAWhile } from '../track/host.ts';
 import { calledWhileDead, staleUse } from '../track/made.ts';
 import { pipelineMade } from '../track/pipelines.ts';
 import { type Screen, screensOf } from '../track/screens.ts';
@@ -37,7 +37,7 @@ const watchOf = stateOn((_: WebGpuHost): { judging?: Device[]; stop?: () => void
 function watchPasses(host: WebGpuHost): void {
   const watch = watchOf(host);
   watch.judging = host.contexts().filter(({ phase, cycle }) => phase === 'live' && attemptOf(cycle));
-  if (watch.judging.length) watch.stop ??= host.wrap(CLOSE_WATCH);
+  if (watch.judging.length) watch.stop ??= wrapForAWhile(host, CLOSE_WATCH);
   else {
     watch.stop?.();
     watch.stop = undefined;

@@ -7,7 +7,7 @@ import type { Faults } from '../../log/events.ts';
 import { boundary, callerStack } from '../../platform/stack.ts';
 import { timing } from '../../platform/timing.ts';
 import { awaitedOf, type Device, disguiseLoss } from '../track/device.ts';
-import { each, LEVELS, type WebGpuHost, type Wrap, type Wrappers } from '../track/host.ts';
+import { each, LEVELS, type WebGpuHost, type Wrap, type Wrappers, wrapForAWhile } from '../track/host.ts';
 import { madeOf } from '../track/made.ts';
 import { disguise, loseDevice, outageOf, waitOut } from './lose.ts';
 import { withinBudget } from './memory-budget.ts';
@@ -64,7 +64,7 @@ export function armDevices(host: WebGpuHost, faults: Faults, rearm: (faults: Fau
   const outage = outageOf(host);
   const spend = (): void => rearm({ ...faults, loseAtCall: undefined });
   state.stopCounting?.();
-  state.stopCounting = faults.loseAtCall ? host.wrap(countCalls(faults.loseAtCall, spend)) : undefined;
+  state.stopCounting = faults.loseAtCall ? wrapForAWhile(host, countCalls(faults.loseAtCall, spend)) : undefined;
   state.armed = faults;
   state.hasLost = awaitedOf(host).length > 0;
   if (outage.endsAt === Number.POSITIVE_INFINITY) outage.endsAt = 0;

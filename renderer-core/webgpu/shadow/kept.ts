@@ -62,27 +62,28 @@ class KeptStamp extends Stamp {
     return isObject(handle) && #kept in handle ? handle.#kept : undefined;
   }
 
-  // The same for the most frequent calls. A look-up that sees only one class of object is many times quicker.
-
-  static readPass(handle: unknown): Kept | undefined {
-    return isObject(handle) && #kept in handle ? handle.#kept : undefined;
-  }
+  // The same for the most frequent calls. Code that sees only one class of object is many times quicker.
 
   static readBuffer(handle: unknown): Kept | undefined {
     return isObject(handle) && #kept in handle ? handle.#kept : undefined;
   }
 
-  static readGroup(handle: unknown): Kept | undefined {
-    return isObject(handle) && #kept in handle ? handle.#kept : undefined;
+  static nativeBuffer(handle: unknown): unknown {
+    const kept = KeptStamp.readBuffer(handle);
+    return kept ? (kept.epoch === kept.shadow.epoch ? kept.backing : kept.native()) : handle;
+  }
+
+  static nativeGroup(handle: unknown): unknown {
+    const kept = isObject(handle) && #kept in handle && handle.#kept;
+    return kept ? (kept.epoch === kept.shadow.epoch ? kept.backing : kept.native()) : handle;
   }
 }
 
 type Reader = <K extends Kept = Kept>(handle: unknown) => K | undefined;
 
 export const keptOf = KeptStamp.read as Reader;
-export const keptPass = KeptStamp.readPass as Reader;
 export const keptBuffer = KeptStamp.readBuffer as Reader;
-export const keptGroup = KeptStamp.readGroup as Reader;
+export const { nativeBuffer, nativeGroup } = KeptStamp;
 
 /** For a wrapper's `this`: undefined during calls of our own. */
 export const calledOn = <K extends Kept = Kept>(handle: unknown): K | undefined =>

@@ -30,8 +30,6 @@ export class Device extends Gpu implements Identity {
   shownOn?: Weak<Canvas>;
   /** We have destroyed it. Of any other loss nothing can be known until `lost` resolves. */
   doomed = false;
-  /** It is in an animation that makes no new buffers. */
-  isSteady = false;
   /** The page's objects work only through our wrappers. */
   translated = false;
 

@@ -1,11 +1,12 @@
 import type { Feature } from '../../lifecycle/host.ts';
 import { timing } from '../../platform/timing.ts';
 import { each, type WebGpuHost, type Wrap, type Wrappers } from './host.ts';
-import { after, given, type Made, madeOf, madeOfBuffer, madeOfQueue, stamp } from './made.ts';
+import { after, given, Made, madeOf, madeOfBuffer, stamp } from './made.ts';
 import { BindGroup } from './pipelines.ts';
 import { Screen } from './screens.ts';
+import { followSteadiness, steady } from './steadiness.ts';
 import { Storage } from './storage.ts';
-import { part, plain } from './tracking.ts';
+import { part } from './tracking.ts';
 
 // The calls that only diagnosis follows. None is a command of a render pass, of which a frame has thousands.
 
@@ -53,23 +54,35 @@ function noteAttachment(self: Made, view: unknown, loadOp?: string): void {
 }
 
 /** Whether another upload would tell nothing new. */
-function isUploadedOn(queue: Made, raw: unknown): boolean {
+function isUploadedOn(queue: GPUQueue, raw: unknown): boolean {
   const buffer = madeOfBuffer(raw) as Storage | undefined;
-  return buffer?.shadow === queue.shadow && buffer.origin === 'page' && !buffer.buildingFrames;
+  return (
+    buffer?.device.queue === queue &&
+    buffer.shadow === buffer.device.shadow &&
+    buffer.origin === 'page' &&
+    !buffer.buildingFrames
+  );
 }
 
+const noteWrite = after((self, [buffer]: [Place]) => noteUpload(self, buffer))(() => {}, 'writeBuffer');
+
 /** A frame may have thousands of these, and in a steady animation they tell nothing new. */
-const writeBuffer: Wrap = (native) => {
-  const follow = after((self, args: [Place]) => noteUpload(self, args[0]))(native);
-  return function (this: GPUQueue, ...args: unknown[]) {
-    const queue = madeOfQueue(this);
-    const isKnown = queue && !queue.isStale && (queue.device.isSteady || isUploadedOn(queue, args[0]));
-    return isKnown ? native.apply(this, args) : follow.apply(this, args);
+const writeBuffer: Wrap = (native) =>
+  function (this: GPUQueue, ...args: unknown[]) {
+    native.apply(this, args);
+    if (this !== steady.queue && !isUploadedOn(this, args[0])) noteWrite.call(this, args[0]);
   };
-};
+
+/** The result is an object of its own. */
+const plain = (kind: string): Wrap => after((self, _, result: object) => stamp(result, new Made(self, kind)));
 
 const CALLS: Wrappers = {
-  GPUDevice: { createSampler: plain('sampler'), createQuerySet: plain('query set'), createCommandEncoder: part },
+  GPUDevice: {
+    createSampler: plain('sampler'),
+    createQuerySet: plain('query set'),
+    createRenderBundleEncoder: plain('render bundle'),
+    createCommandEncoder: part,
+  },
   GPUQueue: {
     writeBuffer,
     writeTexture: after((self, args: [Place]) => noteUpload(self, args[0])),
@@ -94,6 +107,16 @@ const CALLS: Wrappers = {
     clearBuffer: after((self, [buffer]: [Place]) => noteUpload(self, buffer)),
     resolveQuerySet: after((self, args: Place[]) => noteCopy(self, args[0], args[3])),
   },
+  GPURenderBundleEncoder: {
+    ...each(
+      'setPipeline setBindGroup setVertexBuffer setIndexBuffer drawIndirect drawIndexedIndirect',
+      after((bundle, args: unknown[]) => {
+        const made = given(bundle, args[0]) ?? given(bundle, args[1]);
+        if (made) bundle.holds.push(made);
+      }),
+    ),
+    finish: part,
+  },
   GPUComputePassEncoder: {
     setBindGroup: after((self, args: unknown[]) => {
       const group = given(self, args[1]);
@@ -112,4 +135,5 @@ const CALLS: Wrappers = {
 /** Follows what the page fills its buffers, textures and canvases with. */
 export const filling: Feature<WebGpuHost> = (host) => {
   host.wrap(CALLS);
+  followSteadiness(host);
 };

@@ -22,3 +22,17 @@ export const each = (names: string, wrap: Wrap): Record<string, Wrap> =>
 
 /** Undefined in a browser without WebGPU, and on a page that is not secure. */
 export const prototypeOf = (className: string): object | undefined => Reflect.get(globalThis, className)?.prototype;
+
+/** Returns a function that takes the wrappers off, and leaves the methods as quick as they were. */
+export function wrapForAWhile(host: WebGpuHost, wrappers: Wrappers): () => void {
+  const unwrap = host.wrap(wrappers);
+  return () => {
+    unwrap();
+    // V8 stops treating a method as constant once it has been replaced, until its holder loses a property.
+    const key = Symbol();
+    for (const prototype of Object.keys(wrappers).flatMap((name) => prototypeOf(name) ?? [])) {
+      Reflect.set(prototype, key, 0);
+      Reflect.deleteProperty(prototype, key);
+    }
+  };
+}

@@ -4,7 +4,6 @@ import { Stamp } from '../../platform/stamp.ts';
 import { outsideZones } from '../../platform/timing.ts';
 import { isObject, type Native } from '../../platform/values.ts';
 import type { Device } from './device.ts';
-import type { Wrap } from './host.ts';
 
 interface Owner {
   readonly device: Device;
@@ -48,10 +47,6 @@ class MadeStamp extends Stamp {
   }
 
   /** The same once more. A look-up that sees only one class of object is many times quicker. */
-  static readQueue(raw: object): Made | undefined {
-    return isObject(raw) && #made in raw ? raw.#made : undefined;
-  }
-
   static readBuffer(raw: unknown): Made | undefined {
     return isObject(raw) && #made in raw ? raw.#made : undefined;
   }
@@ -59,7 +54,6 @@ class MadeStamp extends Stamp {
 
 export const stamp = MadeStamp.put;
 export const madeOf = MadeStamp.read;
-export const madeOfQueue = MadeStamp.readQueue;
 export const madeOfBuffer = MadeStamp.readBuffer;
 
 export const isUnseen = (): boolean => isOurs;
@@ -92,14 +86,13 @@ export function given(owner: Made, raw: unknown): Made | undefined {
 /** The method that the page is calling. */
 export const presentMethod = (): string => method;
 
+type Follow<Args, Result, Self> = (self: Self, args: Args, result: Result) => void;
+
 /** Follows a method on the objects that we know. `follow` runs once the browser has taken the call without throwing. */
 export const after =
-  <Args extends unknown[], Result, Self extends Made = Made>(
-    follow: (self: Self, args: Args, result: Result) => void,
-  ): Wrap =>
-  (native) => {
-    const { name } = native;
-    return function (this: Record<string, Native>, ...args: Args) {
+  <Args extends unknown[], Result, Self extends Made = Made>(follow: Follow<Args, Result, Self>) =>
+  (native: Native, name = native.name): Native =>
+    function (this: Record<string, Native>, ...args: Args) {
       const self = madeOf(this);
       if (!self) return native.apply(this, args);
       // Other wrappers may lie around this one.
@@ -114,4 +107,3 @@ export const after =
       }
       return result;
     };
-  };

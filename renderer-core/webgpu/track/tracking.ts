@@ -1,16 +1,15 @@
-import { finishTask, frameEnded, tick } from '../../lifecycle/clock.ts';
+import { finishTask, frameEnded } from '../../lifecycle/clock.ts';
 import { created, resized, shadowState } from '../../lifecycle/gpu.ts';
 import { Job } from '../../lifecycle/hooks.ts';
 import type { Feature } from '../../lifecycle/host.ts';
-import { describeWork, restored, revealing } from '../../lifecycle/losses.ts';
+import { describeWork, restored } from '../../lifecycle/losses.ts';
 import { measureScreen } from '../../memory/figures.ts';
 import { boundary } from '../../platform/stack.ts';
 import { timing } from '../../platform/timing.ts';
 import type { Device } from './device.ts';
 import { ERROR_SCOPES, listenForErrors } from './errors.ts';
-import { BUFFER } from './flags.ts';
 import { each, type WebGpuHost, type Wrap, type Wrappers } from './host.ts';
-import { after, given, Made, madeOf, stamp } from './made.ts';
+import { after, Made, madeOf, stamp } from './made.ts';
 import {
   addBindGroup,
   addLayout,
@@ -29,12 +28,9 @@ import { addBuffer, addTexture, noteDestroyed } from './storage.ts';
 /** Frames that are no further apart than this are one run, and this many in a run are an animation. */
 const RUN_GAP_MS = 250;
 const ANIMATION_FRAMES = 5;
-/** Buffer writes are followed for this many frames after a buffer is made, and then in one frame of so many. */
-const SETTLING_FRAMES = 10;
-const SAMPLED_EVERY = 8;
 
 /** The frames that have submitted work to the present device. */
-export const workOf = shadowState((_: Device) => ({ frames: 0, streak: 0, lastAt: 0, grewInFrame: 0 }));
+export const workOf = shadowState((_: Device) => ({ frames: 0, streak: 0, lastAt: 0 }));
 
 /** Whether the GPU had left work unfinished for so long that a driver would reset it. */
 export const hasHung = new Job<Device, [], boolean>();
@@ -48,20 +44,8 @@ function countFrame(device: Device): void {
   work.frames++;
   work.streak = now - work.lastAt < RUN_GAP_MS ? work.streak + 1 : 1;
   work.lastAt = now;
-  const hasSettled = work.frames > work.grewInFrame + SETTLING_FRAMES && work.streak >= ANIMATION_FRAMES;
-  device.isSteady = hasSettled && work.frames % SAMPLED_EVERY > 0;
 }
 
-const isUnfilled = ({ usage, mapState }: GPUBuffer): boolean =>
-  mapState === 'unmapped' && (usage & (BUFFER.COPY_DST | BUFFER.MAP_READ)) === BUFFER.COPY_DST;
-
-function unsettle(device: Device): void {
-  device.isSteady = false;
-  workOf(device).grewInFrame = workOf(device).frames;
-}
-
-/** The result is an object of its own. */
-export const plain = (kind: string): Wrap => after((self, _, result: object) => stamp(result, new Made(self, kind)));
 /** The result belongs to whatever made it. */
 export const part = after((self, _, result: object) => stamp(result, self));
 
@@ -102,12 +86,8 @@ const PIPELINE = {
 
 const CALLS: Wrappers = {
   GPUDevice: {
-    createBuffer: after((self, _, raw: GPUBuffer) => {
-      addBuffer(self, raw);
-      if (isUnfilled(raw)) unsettle(self.device);
-    }),
+    createBuffer: after((self, _, raw: GPUBuffer) => addBuffer(self, raw)),
     createTexture: after((self, _, raw: GPUTexture) => addTexture(self, raw)),
-    createRenderBundleEncoder: plain('render bundle'),
     createShaderModule: after((self, [descriptor]: [never], raw: never) => addModule(self, descriptor, raw)),
     createBindGroupLayout: after((self, [descriptor]: [never], raw: never) => addLayout(self, descriptor, raw)),
     createPipelineLayout: after((self, [descriptor]: [never], raw: never) => addPipelineLayout(self, descriptor, raw)),
@@ -122,16 +102,6 @@ const CALLS: Wrappers = {
     submit: after(({ device, isStale }) => {
       if (!isStale) device.clock.touch();
     }),
-  },
-  GPURenderBundleEncoder: {
-    ...each(
-      'setPipeline setBindGroup setVertexBuffer setIndexBuffer drawIndirect drawIndexedIndirect',
-      after((bundle, args: unknown[]) => {
-        const made = given(bundle, args[0]) ?? given(bundle, args[1]);
-        if (made) bundle.holds.push(made);
-      }),
-    ),
-    finish: part,
   },
   GPURenderPipeline: PIPELINE,
   GPUComputePipeline: PIPELINE,
@@ -169,8 +139,6 @@ export const tracking: Feature<WebGpuHost> = (host) => {
   created.on(host, begin);
   restored.on(host, (device, { isHidden }) => isHidden || begin(device));
   frameEnded.on(host, countFrame);
-  tick.on(host, (device, isIdle) => isIdle && unsettle(device));
-  revealing.on(host, unsettle);
   finishTask.doneBy(host, ({ clock }) => clock.endFrame());
   describeWork.doneBy(host, (device) => ({ animated: isAnimated(device), hung: !!hasHung.run(device) }));
   measureScreen.doneBy(host, screenBytes);
