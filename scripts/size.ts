@@ -11,7 +11,7 @@ import { fail } from './run.ts';
 const LIMITS: [name: string, from: string, limit: number][] = [
   ['install', 'gpu-vitals/monitor', 8],
   ['install', 'gpu-vitals/webgl', 88],
-  ['install', 'gpu-vitals/webgpu', 39],
+  ['install', 'gpu-vitals/webgpu', 40],
   ['Shader', 'gpu-vitals', 5],
   ['install', 'gpu-vitals', 143],
 ];

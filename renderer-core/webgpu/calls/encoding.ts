@@ -11,8 +11,13 @@ import { everyMethod, intercept } from './call.ts';
 
 const MOST_PASSES = 256;
 
-/** The pass that was begun last, until it ends. Its commands are the most frequent calls, and need no look-up. */
+/** The pass that was begun last. Its commands are the most frequent calls, and need no look-up. */
 const latest: { handle?: object; pass?: KeptPass } = { handle: undefined, pass: undefined };
+
+/** Between frames, or it would keep its device alive. */
+export function forgetLatestPass(): void {
+  latest.handle = latest.pass = undefined;
+}
 
 const passAt = (handle: object): Recorder | undefined => (handle === latest.handle ? latest.pass : keptOf(handle));
 const nativePass = (pass: Recorder): object => (pass.epoch === pass.shadow.epoch ? pass.backing : pass.native());
@@ -57,6 +62,7 @@ const beginPass = intercept<KeptEncoder>((call) => {
   if (addWork(encoder, new Work(encoder.shadow, method, args, makeRoom(pass)))) encoder.pass = pass;
   latest.handle = handle;
   latest.pass = pass;
+  encoder.shadow.device.clock.wake();
   return handle;
 });
 
@@ -97,7 +103,6 @@ const endPass = intercept<KeptPass>((call) => {
   pass.note('end', 0);
   passesOf(pass.shadow).lengths[pass.place] = pass.take().length;
   if (encoder.pass === pass) encoder.pass = undefined;
-  latest.handle = latest.pass = undefined;
 });
 
 const finishBundle = intercept<Recorder>((call) => {

@@ -1,5 +1,6 @@
 import { handOver } from '../../lifecycle/losses.ts';
 import type { Canvas } from '../../platform/canvas.ts';
+import { deferred } from '../../platform/deferred.ts';
 import { isScratch, type Pen } from '../../platform/scratch-canvas.ts';
 import { inPresentZone, timing } from '../../platform/timing.ts';
 import { damageBehind } from '../content/gaps.ts';
@@ -37,7 +38,7 @@ function readTruly<T>(source: Canvas, first: T | Promise<T>, again?: () => Promi
 const readAtOnce: Wrap = (native) =>
   function (this: Canvas | Pen, ...args: unknown[]) {
     const result = native.apply(this, args);
-    void readTruly('canvas' in this ? this.canvas : this, 0);
+    void readTruly('getContext' in this ? this : this.canvas, 0);
     return result;
   };
 
@@ -49,15 +50,21 @@ export const EXPORTS: Record<string, Wrap> = {
       const convert = (): Promise<Blob> => native.apply(this, args);
       return readTruly(this, convert(), convert);
     },
-  toBlob: (native) =>
-    function (this: Canvas, ...args: [BlobCallback, ...unknown[]]) {
+  toBlob(native) {
+    const general = readAtOnce(native);
+    return function (this: Canvas, ...args: [BlobCallback, ...unknown[]]) {
       const [callback, ...rest] = args;
-      if (!canvasOf(this) || typeof callback !== 'function') return readAtOnce(native).apply(this, args);
-      const convert = (): Promise<Blob | null> => new Promise((resolve) => native.call(this, resolve, ...rest));
+      if (!canvasOf(this) || typeof callback !== 'function') return general.apply(this, args);
+      const convert = (): Promise<Blob | null> => {
+        const { promise, resolve } = deferred<Blob | null>();
+        native.call(this, resolve, ...rest);
+        return promise;
+      };
       const deliver = inPresentZone(callback);
       // In a microtask of its own, what the callback throws is an uncaught error, as it would be without us.
       void Promise.resolve(readTruly(this, convert(), convert)).then((blob) =>
         timing.queueMicrotask(() => deliver(blob)),
       );
-    },
+    };
+  },
 };

@@ -1,12 +1,12 @@
 import type { Feature } from '../../lifecycle/host.ts';
 import { timing } from '../../platform/timing.ts';
 import { each, type WebGpuHost, type Wrap, type Wrappers } from './host.ts';
-import { after, given, Made, madeOf, madeOfBuffer, stamp } from './made.ts';
+import { after, given, type Made, madeOf, madeOfBuffer, stamp } from './made.ts';
 import { BindGroup } from './pipelines.ts';
 import { Screen } from './screens.ts';
 import { followSteadiness, steady } from './steadiness.ts';
 import { Storage } from './storage.ts';
-import { part } from './tracking.ts';
+import { part, plain } from './tracking.ts';
 
 // The calls that only diagnosis follows. None is a command of a render pass, of which a frame has thousands.
 
@@ -73,14 +73,10 @@ const writeBuffer: Wrap = (native) =>
     if (this !== steady.queue && !isUploadedOn(this, args[0])) noteWrite.call(this, args[0]);
   };
 
-/** The result is an object of its own. */
-const plain = (kind: string): Wrap => after((self, _, result: object) => stamp(result, new Made(self, kind)));
-
 const CALLS: Wrappers = {
   GPUDevice: {
     createSampler: plain('sampler'),
     createQuerySet: plain('query set'),
-    createRenderBundleEncoder: plain('render bundle'),
     createCommandEncoder: part,
   },
   GPUQueue: {
@@ -106,16 +102,6 @@ const CALLS: Wrappers = {
     ),
     clearBuffer: after((self, [buffer]: [Place]) => noteUpload(self, buffer)),
     resolveQuerySet: after((self, args: Place[]) => noteCopy(self, args[0], args[3])),
-  },
-  GPURenderBundleEncoder: {
-    ...each(
-      'setPipeline setBindGroup setVertexBuffer setIndexBuffer drawIndirect drawIndexedIndirect',
-      after((bundle, args: unknown[]) => {
-        const made = given(bundle, args[0]) ?? given(bundle, args[1]);
-        if (made) bundle.holds.push(made);
-      }),
-    ),
-    finish: part,
   },
   GPUComputePassEncoder: {
     setBindGroup: after((self, args: unknown[]) => {

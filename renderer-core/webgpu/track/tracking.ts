@@ -9,7 +9,7 @@ import { timing } from '../../platform/timing.ts';
 import type { Device } from './device.ts';
 import { ERROR_SCOPES, listenForErrors } from './errors.ts';
 import { each, type WebGpuHost, type Wrap, type Wrappers } from './host.ts';
-import { after, Made, madeOf, stamp } from './made.ts';
+import { after, given, Made, madeOf, stamp } from './made.ts';
 import {
   addBindGroup,
   addLayout,
@@ -46,6 +46,8 @@ function countFrame(device: Device): void {
   work.lastAt = now;
 }
 
+/** The result is an object of its own. */
+export const plain = (kind: string): Wrap => after((self, _, result: object) => stamp(result, new Made(self, kind)));
 /** The result belongs to whatever made it. */
 export const part = after((self, _, result: object) => stamp(result, self));
 
@@ -88,6 +90,7 @@ const CALLS: Wrappers = {
   GPUDevice: {
     createBuffer: after((self, _, raw: GPUBuffer) => addBuffer(self, raw)),
     createTexture: after((self, _, raw: GPUTexture) => addTexture(self, raw)),
+    createRenderBundleEncoder: plain('render bundle'),
     createShaderModule: after((self, [descriptor]: [never], raw: never) => addModule(self, descriptor, raw)),
     createBindGroupLayout: after((self, [descriptor]: [never], raw: never) => addLayout(self, descriptor, raw)),
     createPipelineLayout: after((self, [descriptor]: [never], raw: never) => addPipelineLayout(self, descriptor, raw)),
@@ -102,6 +105,16 @@ const CALLS: Wrappers = {
     submit: after(({ device, isStale }) => {
       if (!isStale) device.clock.touch();
     }),
+  },
+  GPURenderBundleEncoder: {
+    ...each(
+      'setPipeline setBindGroup setVertexBuffer setIndexBuffer drawIndirect drawIndexedIndirect',
+      after((bundle, args: unknown[]) => {
+        const made = given(bundle, args[0]) ?? given(bundle, args[1]);
+        if (made) bundle.holds.push(made);
+      }),
+    ),
+    finish: part,
   },
   GPURenderPipeline: PIPELINE,
   GPUComputePipeline: PIPELINE,
