@@ -53,8 +53,10 @@ export interface View {
 export class Camera {
   frames = 0;
   latest: Shot | undefined;
-  /** Well before `latest`: together they tell whether the picture moves. */
+  /** Before `latest`: together they tell whether the picture moves. */
   earlier: Shot | undefined;
+  /** The `earlier` that this one replaced. It tells how far the picture moves while those two are close together. */
+  earliest: Shot | undefined;
   /** Still on the GPU, where a loss takes it. */
   private pending: (Omit<Shot, 'image'> & { thumbnail: PendingThumbnail }) | undefined;
   private takenAt = Number.NEGATIVE_INFINITY;
@@ -103,8 +105,10 @@ export class Camera {
     const { thumbnail, ...shot } = pending;
     const image = thumbnail.read();
     if (!image) return;
-    if (latest && (!earlier || shot.time - latest.time >= SPACING_MS || latest.time - earlier.time >= SPACING_MS))
+    if (latest && (!earlier || shot.time - latest.time >= SPACING_MS || latest.time - earlier.time >= SPACING_MS)) {
+      this.earliest = earlier;
       this.earlier = latest;
+    }
     this.latest = { ...shot, image };
   }
 }
@@ -142,10 +146,11 @@ const DRIFT_FACTOR = 4;
 const LEAST_CHANGE = 0.15;
 
 /** The share of the picture that its own motion may change over an outage. All of it, if that motion is not known. */
-export function expectedChange({ earlier, latest }: Camera): number {
+export function expectedChange({ earliest, earlier, latest }: Camera): number {
   if (!earlier || !latest) return 1;
-  const motion = difference(earlier.image, latest.image, 0);
+  const from = latest.time - earlier.time < SPACING_MS ? (earliest ?? earlier) : earlier;
+  const motion = difference(from.image, latest.image, 0);
   // Two shots close together show only part of the motion, and if they are the same they show nothing.
-  const shortfall = Math.max(1, SPACING_MS / (latest.time - earlier.time));
+  const shortfall = Math.max(1, SPACING_MS / (latest.time - from.time));
   return !motion && shortfall > 1 ? 1 : Math.max(LEAST_CHANGE, DRIFT_FACTOR * motion * shortfall);
 }
