@@ -98,22 +98,25 @@ test('a read of a copy that comes before the browser tells of a crash is not pas
 }) => {
   await addKitAndLayer(page, { mode: 'protect' });
   await page.goto(server.url('/'));
-  await page.exposeFunction('crashGpu', () => killGpuProcess(browser));
+  const session = await browser.newBrowserCDPSession();
+  const gpuProcess = async () =>
+    (await session.send('SystemInfo.getProcessInfo')).processInfo.find(({ type }) => type === 'GPU')?.id;
+  await page.route('**/crash', async (route) => {
+    const before = await gpuProcess();
+    await killGpuProcess(browser);
+    await expect.poll(gpuProcess).not.toBe(before);
+    await route.fulfill({ body: '' });
+  });
   const outcome = await page.evaluate(async () => {
     const app = await (await import('/tests/webgpu/fixtures/app.js')).startApp({ recovery: 'logs' });
     const pen = new OffscreenCanvas(64, 48).getContext('2d', { willReadFrequently: true });
-    function read() {
-      app.draw();
-      pen.clearRect(0, 0, 64, 48);
-      pen.drawImage(app.canvases[0], 0, 0);
-      return `${pen.getImageData(20, 20, 1, 1).data}`;
-    }
-    const right = read();
-    const release = kit.hold();
-    crashGpu();
-    // No task runs meanwhile, so nobody can hear of the loss.
-    while (read() === right);
-    release();
+    // No task runs during this request, so nobody can hear of the loss.
+    const request = new XMLHttpRequest();
+    request.open('GET', '/crash', false);
+    request.send();
+    app.draw();
+    pen.drawImage(app.canvases[0], 0, 0);
+    pen.getImageData(20, 20, 1, 1);
     await kit.gpuUntil(() => app.heard.length || kit.eventsOf('verdict').length);
     return kit.eventsOf('handOver').map(({ reason }) => reason);
   });
